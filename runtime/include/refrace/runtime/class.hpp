@@ -1,0 +1,116 @@
+// Classes, selectors and methods as data. ClassRegistry makes them and Messages uses them.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include <refrace/runtime/detail/count_word.hpp>
+#include <refrace/runtime/object.hpp>
+
+namespace refrace::rt {
+
+struct SelectorName {
+  const char* text;
+};
+// Interned, so equal names are equal pointers.
+using Selector = const SelectorName*;
+
+// The messages that the runtime itself sends. Every registry interns their names to these.
+namespace selectors {
+inline constexpr SelectorName kInit{"init"};                // consumes self, returns +1
+inline constexpr SelectorName kCopy{"copy"};                // returns +1
+inline constexpr SelectorName kTypeId{"typeID"};            // returns a TypeId
+inline constexpr SelectorName kHash{"hash"};                // returns the hash
+inline constexpr SelectorName kIsEqual{"isEqual:"};         // takes an Object*, returns 0 or 1
+inline constexpr SelectorName kDescription{"description"};  // takes a std::string* to assign to
+}  // namespace selectors
+
+// One signature for all methods, so that calling one never needs a cast between function types.
+// Anything larger than a word travels by pointer.
+using Method = std::uintptr_t (*)(Object* self, Selector selector, std::uintptr_t argument);
+
+struct MethodSpec {
+  Selector selector;
+  Method method;
+};
+
+using Destructor = void (*)(Object* self);
+using ClassCallback = void (*)(Class* receiver);
+// May add the missing method. Its answer is ignored: the search is repeated either way.
+using Resolver = bool (*)(Class* receiver, Selector selector);
+// Names another receiver, at +0, or nil.
+using Forwarder = Object* (*)(Object* self, Selector selector);
+
+struct ClassSpec {
+  const char* name = "";
+  Class* superclass = nullptr;
+  // The bytes after the header, inherited ones included. Raised to the superclass's if lower.
+  std::size_t fields_size = 0;
+  Destructor destructor = nullptr;
+  std::span<const MethodSpec> methods = {};
+  std::span<const MethodSpec> class_methods = {};
+  ClassCallback load = nullptr;
+  // These five are inherited when null.
+  ClassCallback initialize = nullptr;
+  Resolver resolve_instance = nullptr;
+  Resolver resolve_class = nullptr;
+  Forwarder forward_instance = nullptr;
+  Forwarder forward_class = nullptr;
+  void* context = nullptr;  // the caller's own, for callbacks to find their state
+};
+
+struct CategorySpec {
+  std::span<const MethodSpec> methods = {};
+  std::span<const MethodSpec> class_methods = {};
+  ClassCallback load = nullptr;
+};
+
+// The destructor of a class whose fields are one T.
+template <class T>
+void destroy_fields(Object* self) {
+  fields<T>(self).~T();
+}
+
+namespace detail {
+class ClassTable;
+class MethodCache;
+}  // namespace detail
+
+// An immortal object. Everything that is not atomic is fixed once the class is defined.
+struct Class : Object {
+  Class() : Object{nullptr, detail::Header::kImmortal} {}
+
+  const char* name = "";
+  Class* superclass = nullptr;
+  Class* non_meta = this;  // for a metaclass, the class that it describes
+  std::size_t fields_size = 0;
+  Destructor destructor = nullptr;
+  Forwarder forwarder = nullptr;
+  void* context = nullptr;
+
+  // A native object's header points to a record of its type, which poses as the bridged class and
+  // answers some selectors itself (bridge.hpp).
+  Class* poses_as = this;
+  Method (*native_method)(Selector) = nullptr;
+
+  detail::ClassTable* table = nullptr;
+  std::atomic<detail::MethodCache*> cache{nullptr};
+  std::atomic<bool> initialized{false};  // this class and all its ancestors
+
+  bool is_metaclass() const noexcept { return non_meta != this; }
+};
+
+namespace detail {
+
+void run_initializers(Class* cls);
+
+inline void ensure_initialized(Class* cls) {
+  // Acquire: pairs with the release in ClassTable::initialize(), to see what initialize wrote.
+  if (!cls->initialized.load(std::memory_order_acquire)) [[unlikely]]
+    run_initializers(cls);
+}
+
+}  // namespace detail
+}  // namespace refrace::rt

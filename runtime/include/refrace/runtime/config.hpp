@@ -1,0 +1,45 @@
+// The template argument of everything in the runtime: a variant and its limits.
+//
+// To change a limit, derive and hide it:
+//
+//   struct Tiny : LockFree { static constexpr std::uint32_t kInlineStrongMax = 2; };
+//
+// Each configuration is a runtime of its own, with its own locks, tables and pools. Any number can
+// share a process, but an object must stay with the one that made it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace refrace::rt {
+
+struct Limits {
+  // The largest strong count kept in the header. One more forms a side table.
+  static constexpr std::uint32_t kInlineStrongMax = 255;
+  // Passing one of these is fatal. The unowned and weak limits include the implicit count.
+  static constexpr std::uint32_t kStrongMax = 1U << 30;
+  static constexpr std::uint32_t kUnownedMax = (1U << 31) - 1;
+  static constexpr std::uint32_t kWeakMax = UINT32_MAX;
+  static constexpr std::size_t kArcCountMax = PTRDIFF_MAX;
+
+  static constexpr std::size_t kPoolPageEntries = 505;
+  // The first size of a class's method cache, which doubles as it fills. A power of two.
+  static constexpr std::size_t kMethodCacheEntries = 8;
+  static constexpr std::size_t kTypeIdMax = 1023;
+  // A branch of the lock-free association trie has 2^kTrieBits children.
+  static constexpr unsigned kTrieBits = 3;
+  static constexpr std::size_t kLockStripes = 64;
+};
+
+// Counts, weak variables, slots and associations never wait for another thread.
+struct LockFree : Limits {
+  static constexpr bool kLockFree = true;
+};
+
+// Side tables, weak variables, slots and Arc counts are guarded by address-striped spinlocks, and
+// all associations by one more.
+struct Spinlock : Limits {
+  static constexpr bool kLockFree = false;
+};
+
+}  // namespace refrace::rt

@@ -1,0 +1,75 @@
+// Autorelease pools, and the handoff that lets a returned object skip them. All of it is private to
+// the calling thread. What is autoreleased outside any pool waits for the thread to exit.
+#pragma once
+
+#include <cstddef>
+#include <utility>
+
+#include <refrace/runtime/detail/pool_stack.hpp>
+#include <refrace/runtime/objects.hpp>
+
+namespace refrace::rt {
+
+template <class C>
+class Pools {
+  static_assert(C::kPoolPageEntries >= 1);
+
+ public:
+  static PoolToken pool_push() { return stack().push(); }
+
+  // Releases everything added since the push, newest first, including what destructors add
+  // meanwhile, and closes inner pools.
+  static void pool_pop(PoolToken token) { stack().pop(token); }
+
+  // Consumes `x` and returns it at +0. A DYING object is released at once.
+  static Object* autorelease(Object* x) {
+    if (can_wait(x)) {
+      stack().add(x);
+    } else {
+      Objects<C>::release(x);
+      stack().flush();
+    }
+    return x;
+  }
+
+  // As autorelease(), but `x` waits in the handoff slot, where the caller can claim it.
+  static Object* autorelease_return_value(Object* x) {
+    if (!can_wait(x)) return autorelease(x);
+    stack().park(x);
+    return x;
+  }
+
+  // +1: takes the reference in the handoff slot if that is `x`, and otherwise retains.
+  static Object* retain_autoreleased_return_value(Object* x) {
+    return stack().claim(x) ? x : Objects<C>::retain(x);
+  }
+
+  // Runs `callback` in a pool of its own, which is popped even if it throws.
+  template <class Callback>
+  static void run_loop_turn(Callback&& callback) {
+    const PoolToken token = pool_push();
+    detail::FirstError error;
+    error.attempt([&] { std::forward<Callback>(callback)(); });
+    error.attempt([token] { pool_pop(token); });
+    error.rethrow();
+  }
+
+  // Does now what thread exit would: closes every pool, releases everything and frees the pages.
+  // For a thread that is reused.
+  static void drain_thread() { stack().drain_all(); }
+
+  // How many releases this thread's pools owe, not counting the handoff slot.
+  static std::size_t pooled_count() noexcept { return stack().object_count(); }
+
+ private:
+  static bool can_wait(const Object* x) noexcept {
+    return x != nullptr && !Objects<C>::is_immortal(x) && Objects<C>::state_of(x) == State::Live;
+  }
+
+  static detail::PoolStack& stack() noexcept {
+    static constinit thread_local detail::PoolStack stack(C::kPoolPageEntries, Objects<C>::release);
+    return stack;
+  }
+};
+
+}  // namespace refrace::rt
