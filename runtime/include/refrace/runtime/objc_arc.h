@@ -1,0 +1,41 @@
+/* The calls that clang emits for Objective-C's automatic reference counting, for C and C++ callers.
+ *
+ * Link refrace::objc_lockfree or refrace::objc_spinlock. They work on the objects and pools of
+ * Runtime<LockFree> and Runtime<Spinlock>. Every function accepts nil. Code that is compiled with
+ * -fobjc-arc needs no declarations and should not include this file.
+ */
+#pragma once
+
+#ifdef __cplusplus
+namespace refrace::rt {
+struct Object;
+}
+typedef refrace::rt::Object* refrace_id;
+extern "C" {
+#else
+typedef struct objc_object* refrace_id;
+#endif
+
+refrace_id objc_retain(refrace_id x);
+void objc_release(refrace_id x);
+void objc_storeStrong(refrace_id* variable, refrace_id x);
+
+refrace_id objc_autorelease(refrace_id x);
+refrace_id objc_autoreleaseReturnValue(refrace_id x);
+refrace_id objc_retainAutorelease(refrace_id x);
+refrace_id objc_retainAutoreleaseReturnValue(refrace_id x);
+refrace_id objc_retainAutoreleasedReturnValue(refrace_id x);
+void* objc_autoreleasePoolPush(void);
+void objc_autoreleasePoolPop(void* token);
+
+refrace_id objc_initWeak(refrace_id* variable, refrace_id x);
+refrace_id objc_storeWeak(refrace_id* variable, refrace_id x);
+refrace_id objc_loadWeak(refrace_id* variable);
+refrace_id objc_loadWeakRetained(refrace_id* variable);
+void objc_copyWeak(refrace_id* to, refrace_id* from);
+void objc_moveWeak(refrace_id* to, refrace_id* from);
+void objc_destroyWeak(refrace_id* variable);
+
+#ifdef __cplusplus
+}
+#endif
