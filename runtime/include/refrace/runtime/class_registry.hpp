@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstddef>
 #include <string_view>
+#include <type_traits>
 
 #include <refrace/runtime/class.hpp>
 #include <refrace/runtime/detail/class_table.hpp>
@@ -53,7 +54,8 @@ class ClassRegistry {
   // A class whose fields are one T, for Objects::emplace().
   template <class T>
   Class* define_for(const char* name) {
-    return define({.name = name, .fields_size = sizeof(T), .destructor = destroy_fields<T>});
+    const Destructor destructor = std::is_trivially_destructible_v<T> ? nullptr : destroy_fields<T>;
+    return define({.name = name, .fields_size = sizeof(T), .destructor = destructor});
   }
 
   // The category's methods win over older categories' and the class's own.

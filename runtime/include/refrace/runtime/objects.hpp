@@ -23,27 +23,21 @@ template <class C>
 class Objects {
  public:
   // +1, with zeroed fields. Initializes the class first.
-  static Object* alloc(Class* cls) { return allocate(cls, Header::pack(detail::kSoleOwner)); }
+  static Object* alloc(Class* cls) { return allocate(cls, kNewHeader); }
 
-  // +1, with a T built in the fields, for which the class must have room. If the constructor
+  // +1, with a T built at the start of the fields, which must have room for it. If the constructor
   // throws, the object goes away without its destructors.
   template <class T, class... Args>
   static Object* emplace(Class* cls, Args&&... args) {
     static_assert(alignof(T) <= alignof(Object));
-    return alloc_with(cls, [&](Object* x) { ::new (x + 1) T(std::forward<Args>(args)...); });
+    return fill_new(allocate(cls, kNewHeader, sizeof(T)),
+                    [&](Object* x) { ::new (x + 1) T(std::forward<Args>(args)...); });
   }
 
-  // As emplace(), with fill(x) in the place of a constructor.
+  // As alloc(), and then fill(x) in the place of a constructor.
   template <class Fill>
   static Object* alloc_with(Class* cls, Fill fill) {
-    Object* x = alloc(cls);
-    detail::FirstError error;
-    error.attempt([&] { fill(x); });
-    if (error.any() && Counting::release(x) == Outcome::Last) {
-      Teardown::run_after_destructors(x, error);
-    }
-    error.rethrow();
-    return x;
+    return fill_new(alloc(cls), fill);
   }
 
   static Object* alloc_immortal(Class* cls) { return allocate(cls, Header::kImmortal); }
@@ -127,11 +121,28 @@ class Objects {
   using Outcome = detail::Outcome;
   using Teardown = detail::Teardown<C>;
 
-  static Object* allocate(Class* cls, std::uint64_t word) {
+  static constexpr std::uint64_t kNewHeader = Header::pack(detail::kSoleOwner);
+
+  // Zeroes the fields after the first `constructed` bytes.
+  static Object* allocate(Class* cls, std::uint64_t word, std::size_t constructed = 0) {
     if (cls == nullptr) fatal(Cause::NilArgument, "alloc needs a class");
     detail::ensure_initialized(cls->poses_as);
-    auto* x = ::new (::operator new(sizeof(Object) + cls->fields_size)) Object{cls, word};
-    std::memset(static_cast<void*>(x + 1), 0, cls->fields_size);
+    const std::size_t size = cls->fields_size;
+    auto* x = ::new (::operator new(sizeof(Object) + size)) Object{cls, word};
+    if (size > constructed) {
+      std::memset(reinterpret_cast<char*>(x + 1) + constructed, 0, size - constructed);
+    }
+    return x;
+  }
+
+  template <class Fill>
+  static Object* fill_new(Object* x, Fill fill) {
+    detail::FirstError error;
+    error.attempt([&] { fill(x); });
+    if (error.any() && Counting::release(x) == Outcome::Last) {
+      Teardown::run_after_destructors(x, error);
+    }
+    error.rethrow();
     return x;
   }
 };

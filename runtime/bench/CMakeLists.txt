@@ -1,0 +1,5 @@
+find_package(benchmark QUIET)
+if(benchmark_FOUND)
+  add_executable(runtime_scaling scaling.cpp)
+  target_link_libraries(runtime_scaling PRIVATE refrace::runtime benchmark::benchmark)
+endif()

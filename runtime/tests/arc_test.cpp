@@ -1,0 +1,174 @@
+#include <stdexcept>
+
+#include <refrace/runtime/arc.hpp>
+#include <refrace/runtime/box.hpp>
+
+#include "support.hpp"
+
+namespace refrace::rt::test {
+namespace {
+
+// Owns a block, so that the leak check sees a missed destructor. Copying a negative one throws.
+struct Value {
+  explicit Value(int number) : box(Box<int>::make(number)) {}
+  Value(const Value& other) : box(other.box.clone()), copies(other.copies + 1) {
+    if (*box < 0) throw std::runtime_error("copy");
+  }
+  Value(Value&&) noexcept = default;
+
+  Box<int> box;
+  int copies = 0;
+};
+
+template <class>
+class SharedTest : public testing::Test {
+  LeakCheck leak_check_;
+};
+using Pointers = testing::Types<Rc<Value, Tiny<LockFree>>, Arc<Value, Tiny<LockFree>>,
+                                Arc<Value, Tiny<Spinlock>>>;
+TYPED_TEST_SUITE(SharedTest, Pointers, );
+
+template <class C>
+class ArcTest : public SharedTest<C> {};
+TYPED_TEST_SUITE(ArcTest, Variants, );
+
+TEST(BoxTest, OwnsClonesAndRoundTrips) {
+  const LeakCheck leak_check;
+  auto a = Box<int>::make(1);
+  auto b = a.clone();
+  *b = 2;
+  EXPECT_EQ(*a, 1);
+  a = Box<int>::from_raw(std::move(b).into_raw());
+  EXPECT_EQ(*a, 2);
+}
+
+TYPED_TEST(SharedTest, CountsAndLimits) {
+  auto a = TypeParam::make(1);
+  const auto weak = a.downgrade();
+  {
+    const TypeParam more[] = {a, weak.upgrade()};
+    const auto second_weak = a.downgrade();
+    EXPECT_FATAL("count-overflow", TypeParam{a});
+    EXPECT_FATAL("count-overflow", weak.upgrade());
+    EXPECT_FATAL("count-overflow", a.downgrade());
+    EXPECT_FATAL("count-overflow", typename TypeParam::Weak{weak});
+    EXPECT_TRUE(more[1].ptr_eq(a) && second_weak.ptr_eq(weak));
+    EXPECT_TRUE(a.strong_count() == 3 && a.weak_count() == 2 && weak.weak_count() == 2);
+  }
+  a.reset();
+  EXPECT_TRUE(!weak.upgrade() && weak.strong_count() == 0 && weak.weak_count() == 0);
+  const typename TypeParam::Weak none;
+  EXPECT_TRUE(!none.upgrade() && none.ptr_eq({}) && none.weak_count() == 0);
+}
+
+TYPED_TEST(SharedTest, Scenario26AWeakStopsGetMutAndMakeMutMoves) {
+  auto a = TypeParam::make(1);
+  const auto weak = a.downgrade();
+  EXPECT_EQ(a.get_mut(), nullptr);
+  const auto unchanged = [&] { EXPECT_TRUE(weak.upgrade().ptr_eq(a) && *a->box == 1); };
+  EXPECT_EQ(fail_each_allocation([&] { a.make_mut(); }, unchanged), 1);
+  EXPECT_TRUE(a->copies == 0 && *a->box == 1 && !weak.upgrade());
+  const Value* before = a.get();
+  EXPECT_TRUE(&a.make_mut() == before && a.get_mut() == before);
+}
+
+TYPED_TEST(SharedTest, MakeMutCopiesASharedValue) {
+  auto a = TypeParam::make(-1);
+  const auto b = a;
+  EXPECT_THROW(a.make_mut(), std::runtime_error);
+  EXPECT_TRUE(a.ptr_eq(b) && a.strong_count() == 2);
+  *b->box = 1;
+  *a.make_mut().box = 2;
+  EXPECT_TRUE(a->copies == 1 && *b->box == 1 && b.strong_count() == 1);
+}
+
+TYPED_TEST(SharedTest, TryUnwrapMindsOwnersButNotWeaks) {
+  auto a = TypeParam::make(1);
+  auto b = a;
+  const auto weak = a.downgrade();
+  EXPECT_TRUE(!a.try_unwrap() && a);
+  EXPECT_FALSE(std::move(b).into_inner());
+  EXPECT_EQ(*a.try_unwrap().value().box, 1);
+  EXPECT_TRUE(!a && !weak.upgrade());
+}
+
+TYPED_TEST(SharedTest, Scenario28NewCyclic) {
+  typename TypeParam::Weak kept;
+  const auto a = TypeParam::new_cyclic([&](const auto& weak) {
+    EXPECT_FALSE(weak.upgrade());
+    kept = weak;
+    return Value(1);
+  });
+  EXPECT_TRUE(a.strong_count() == 1 && a.weak_count() == 1 && kept.upgrade().ptr_eq(a));
+  const auto fails = [&](const auto& weak) -> Value {
+    kept = weak;
+    throw std::runtime_error("build");
+  };
+  EXPECT_THROW(TypeParam::new_cyclic(fails), std::runtime_error);
+  EXPECT_FALSE(kept.upgrade());
+}
+
+TYPED_TEST(SharedTest, RawPointersLeaveCountsAlone) {
+  using Weak = typename TypeParam::Weak;
+  const Value* raw = TypeParam::make(1).into_raw();
+  const auto a = TypeParam::from_raw(raw);
+  const Value* raw_weak = a.downgrade().into_raw();
+  const Weak weak = Weak::from_raw(raw_weak);
+  EXPECT_TRUE(raw == a.get() && raw_weak == raw && a.strong_count() == 1 && a.weak_count() == 1);
+  EXPECT_TRUE(Weak::from_raw(Weak().into_raw()).ptr_eq({}));
+}
+
+TYPED_TEST(ArcTest, Scenario25ExactlyOneIntoInnerWins) {
+  for (int round = 0; round < 200; ++round) {
+    Arc<int, TypeParam> handles[2] = {Arc<int, TypeParam>::make(1)};
+    handles[1] = handles[0];
+    int got[2] = {};
+    race(2, [&](int i) { got[i] = std::move(handles[i]).into_inner().value_or(0); });
+    ASSERT_EQ(got[0] + got[1], 1);
+  }
+}
+
+TYPED_TEST(ArcTest, Scenario27GetMutRacesWeakCount) {
+  auto a = Arc<int, TypeParam>::make(1);
+  const auto b = a;
+  race(2, [&](int thread) {
+    for (int i = 0; i < 100'000; ++i) {
+      ASSERT_TRUE(thread == 0 ? a.get_mut() == nullptr : b.weak_count() == 0);
+    }
+  });
+}
+
+TYPED_TEST(ArcTest, GetMutNeverMissesAnOwnerThatTradesHandles) {
+  auto a = Arc<int, TypeParam>::make(1);
+  auto b = a;
+  race(2, [&](int thread) {
+    for (int i = 0; i < 100'000; ++i) {
+      if (thread == 0) {
+        ASSERT_EQ(a.get_mut(), nullptr);
+      } else {
+        const auto weak = b.downgrade();
+        b.reset();
+        b = weak.upgrade();
+      }
+    }
+  });
+}
+
+TYPED_TEST(ArcTest, ASlotLosesNoUpdate) {
+  using Counter = Arc<int, TypeParam>;
+  ArcSlot<int, TypeParam> slot(Counter::make(0));
+  race(4, [&](int) {
+    for (int i = 0; i < 5000; ++i) {
+      Counter seen = slot.load();
+      Counter next;
+      do {
+        next = Counter::make(*seen + 1);
+      } while (!slot.compare_exchange(seen, next));
+    }
+  });
+  Counter last = slot.exchange({});
+  EXPECT_TRUE(*last == 20'000 && last.get_mut() != nullptr);
+}
+
+}  // namespace
+}  // namespace refrace::rt::test

@@ -1,0 +1,34 @@
+// What Objective-C code without classes or messages needs from C++: objects, and a look at them.
+#pragma once
+
+#ifdef __OBJC__
+typedef id HostObject;
+#define HOST_RETURNS_RETAINED __attribute__((ns_returns_retained))
+#else
+#include <refrace/runtime/objc_arc.h>
+typedef refrace_id HostObject;
+#define HOST_RETURNS_RETAINED
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+HostObject host_new(long value) HOST_RETURNS_RETAINED;
+long host_value(HostObject x);
+long host_live_objects(void);
+long host_pooled_count(void);
+// Calls body(0) to body(threads - 1), each on a thread of its own, and waits for them.
+void host_race(int threads, void (*body)(int));
+void host_check(int passed, const char* condition, const char* file, int line);
+
+void run_objc_tests(void);
+void run_objcxx_tests(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#define CHECK(condition) host_check(!!(condition), #condition, __FILE__, __LINE__)
+// Without this, ARC may release a local variable right after its last use.
+#define PRECISE __attribute__((objc_precise_lifetime))
