@@ -294,7 +294,7 @@ std::uintptr_t reject_selector(Object* self, Selector selector, std::uintptr_t /
 void describe_by_address(const char* name, const Object* x, std::uintptr_t out) {
   char address[24];
   std::snprintf(address, sizeof address, " 0x%" PRIxPTR ">", to_word(x));
-  from_word<std::string>(out)->assign("<").append(name).append(address);
+  from_word<std::string>(out)->assign(1, '<').append(name).append(address);
 }
 
 }  // namespace refrace::rt::detail

@@ -20,7 +20,9 @@ void count(void* block, long sign) {
 }
 
 void* allocate(std::size_t size) noexcept {
-  if (allocations_until_failure >= 0 && allocations_until_failure-- == 0) return nullptr;
+  const bool fail = allocations_until_failure == 0;
+  if (allocations_until_failure >= 0) --allocations_until_failure;
+  if (fail) return nullptr;
   void* block = std::malloc(size);
   if (block != nullptr) count(block, 1);
   return block;

@@ -63,7 +63,8 @@ struct Sync<C, false> {
     static bool replace_if(CellWord& cell, Accept accept, std::uintptr_t desired,
                            std::uintptr_t& old, FirstError& /*error*/) noexcept {
       const Reader locked(cell);
-      if (!accept(old = locked.value())) return false;
+      old = locked.value();
+      if (!accept(old)) return false;
       cell.store(desired, std::memory_order_relaxed);
       return true;
     }
