@@ -1,0 +1,45 @@
+// The value that every object under test carries.
+#pragma once
+
+#include <cstdint>
+#include <refrace/detail/abi.hpp>
+
+namespace refrace {
+
+// Names one object. Never reused within a process.
+struct Token {
+  std::uint64_t id;
+};
+
+// Make it a member or a base of your class, or point to it directly. Its accesses are plain ones,
+// so the sanitizers see them. Its destructor records the death and runs the object's script, which
+// may call back into the adapter.
+class Payload {
+ public:
+  explicit Payload(Token token) : value_(token.id) { refrace_payload_born(this, token.id); }
+  Payload(const Payload&) = delete;
+  Payload& operator=(const Payload&) = delete;
+  ~Payload() {
+    const std::uint32_t object = refrace_payload_dying(this);
+    value_ = 0;
+    refrace_payload_run_script(object);
+  }
+
+ private:
+  friend struct detail::PayloadAccess;
+  // Volatile keeps the destructor's write. A whole aligned word keeps TSan's record of it apart
+  // from that of a neighbouring count.
+  alignas(8) volatile std::uint64_t value_;
+};
+
+namespace detail {
+struct PayloadAccess {
+  static std::uint64_t read(const void* payload) {
+    return static_cast<const Payload*>(payload)->value_;
+  }
+  static void write(void* payload, std::uint64_t value) {
+    static_cast<Payload*>(payload)->value_ = value;
+  }
+};
+}  // namespace detail
+}  // namespace refrace

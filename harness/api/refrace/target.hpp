@@ -1,0 +1,19 @@
+// The adapter API: describe a reference-counted type to refrace. See docs/adapters.md.
+//
+//   struct StdSharedPtr {
+//     using Strong = std::shared_ptr<refrace::Payload>;
+//     static Strong make(refrace::Token t) { return std::make_shared<refrace::Payload>(t); }
+//   };
+//   REFRACE_TARGET(StdSharedPtr, "std-shared-ptr");
+//
+// Everything under refrace/ compiles as C++17, without exceptions or RTTI.
+#pragma once
+
+#include <refrace/detail/bind.hpp>
+#include <refrace/handle.hpp>
+#include <refrace/payload.hpp>
+
+// Use once in a program, at global scope.
+#define REFRACE_TARGET(Adapter, name)                                               \
+  extern "C" void refrace_bind_target() { ::refrace::detail::bind<Adapter>(name); } \
+  static_assert(true, "takes the semicolon")

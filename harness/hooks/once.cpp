@@ -1,0 +1,106 @@
+// One-time initialisation: pthread_once, C11's call_once and the guards of function-local statics.
+// The real functions would block while another thread runs the initialiser, so we wait that out
+// in the scheduler first.
+#include <pthread.h>
+#include <threads.h>
+
+#include <algorithm>
+#include <climits>
+#include <cstdint>
+#include <vector>
+
+#include "hooks/hook.hpp"
+
+REFRACE_NEXT(pthread_once);
+
+// Not weak aliases in TSan, unlike its other interceptors, so the build renames them.
+extern "C" {
+[[gnu::weak]] int real__cxa_guard_acquire(std::int64_t* guard);
+[[gnu::weak]] void real__cxa_guard_release(std::int64_t* guard);
+[[gnu::weak]] void real__cxa_guard_abort(std::int64_t* guard);
+}
+
+namespace refrace {
+namespace {
+
+// Only scheduled threads touch it, one at a time.
+std::vector<const void*>& running_initialisers() {
+  static auto* running = new std::vector<const void*>;
+  return *running;
+}
+
+void enter(const void* flag, void* pc) {
+  Scheduler* scheduler = current_scheduler();
+  if (scheduler == nullptr) return;
+  scheduler->step();
+  while (std::ranges::count(running_initialisers(), flag) != 0) scheduler->block(flag, false, pc);
+  running_initialisers().push_back(flag);
+  scheduler->count_initialiser(1);
+  scheduler->observe({.act = Act::Once, .address = flag, .pc = pc});
+  if (WeakMemory* memory = scheduler->weak_memory()) {
+    memory->acquire(this_thread.scheduled->id(), flag);
+  }
+}
+
+void leave(const void* flag) {
+  Scheduler* scheduler = current_scheduler();
+  if (scheduler == nullptr || std::erase(running_initialisers(), flag) == 0) return;
+  scheduler->count_initialiser(-1);
+  scheduler->wake(flag, INT_MAX);
+  if (WeakMemory* memory = scheduler->weak_memory()) {
+    memory->release(this_thread.scheduled->id(), flag);
+  }
+}
+
+template <class Function>
+Function* guard_function(Function* renamed, void*& found, const char* name) {
+  return reinterpret_cast<Function*>(find_next(found, reinterpret_cast<void*>(renamed), name));
+}
+
+}  // namespace
+
+extern "C" int pthread_once(pthread_once_t* flag, void (*initialise)()) {
+  enter(flag, REFRACE_CALLER);
+  // std::call_once lets the initialiser throw.
+  const struct Leaving {
+    const void* flag;
+    ~Leaving() { leave(flag); }
+  } leaving{flag};
+  return next_pthread_once()(flag, initialise);
+}
+
+extern "C" void call_once(once_flag* flag, void (*initialise)()) {
+  pthread_once(reinterpret_cast<pthread_once_t*>(flag), initialise);
+}
+
+extern "C" int __cxa_guard_acquire(std::int64_t* guard) {
+  static constinit void* found = nullptr;
+  enter(guard, REFRACE_CALLER);
+  const int first = guard_function(real__cxa_guard_acquire, found, __func__)(guard);
+  if (first == 0) leave(guard);
+  return first;
+}
+
+extern "C" void __cxa_guard_release(std::int64_t* guard) {
+  static constinit void* found = nullptr;
+  guard_function(real__cxa_guard_release, found, __func__)(guard);
+  leave(guard);
+  // Later threads see the guard through an inline acquire load, of a store that we could not hook.
+  if (Scheduler* scheduler = current_scheduler()) {
+    scheduler->observe({.act = Act::Store,
+                        .order = Order::Release,
+                        .size = 1,
+                        .address = guard,
+                        .pc = REFRACE_CALLER,
+                        .before = 0,
+                        .after = 1});
+  }
+}
+
+extern "C" void __cxa_guard_abort(std::int64_t* guard) {
+  static constinit void* found = nullptr;
+  guard_function(real__cxa_guard_abort, found, __func__)(guard);
+  leave(guard);
+}
+
+}  // namespace refrace

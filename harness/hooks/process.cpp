@@ -1,0 +1,61 @@
+#include "hooks/process.hpp"
+
+#include <pthread.h>
+#include <threads.h>
+
+#include <atomic>
+
+#include "hooks/hook.hpp"
+
+REFRACE_NEXT(pthread_create);
+REFRACE_NEXT(thrd_create);
+
+extern "C" int __sanitizer_install_malloc_and_free_hooks(void (*on_malloc)(const volatile void*,
+                                                                           std::size_t),
+                                                         void (*on_free)(const volatile void*));
+
+namespace refrace {
+namespace {
+
+// Relaxed throughout: it is read only after the threads that change it have stopped.
+constinit std::atomic<std::int64_t> live_blocks = 0;
+constinit bool started_a_thread = false;
+constinit void (*thread_handler)() = nullptr;
+
+void on_malloc(const volatile void* block, std::size_t size) {
+  live_blocks.fetch_add(1, std::memory_order_relaxed);
+  if (Scheduler* scheduler = current_scheduler()) {
+    if (WeakMemory* memory = scheduler->weak_memory()) memory->forget(block, size);
+  }
+}
+
+void on_free(const volatile void* block) {
+  if (block != nullptr) live_blocks.fetch_sub(1, std::memory_order_relaxed);
+}
+
+void note_new_thread() {
+  if (this_thread.starts_engine_thread) return;
+  started_a_thread = true;
+  if (thread_handler != nullptr) thread_handler();
+}
+
+}  // namespace
+
+void watch_heap() { __sanitizer_install_malloc_and_free_hooks(on_malloc, on_free); }
+std::int64_t live_heap_blocks() { return live_blocks.load(std::memory_order_relaxed); }
+
+bool target_started_a_thread() { return started_a_thread; }
+void on_target_thread(void (*handler)()) { thread_handler = handler; }
+
+extern "C" int pthread_create(pthread_t* thread, const pthread_attr_t* attributes,
+                              void* (*body)(void*), void* argument) noexcept {
+  note_new_thread();
+  return next_pthread_create()(thread, attributes, body, argument);
+}
+
+extern "C" int thrd_create(thrd_t* thread, thrd_start_t body, void* argument) {
+  note_new_thread();
+  return next_thrd_create()(thread, body, argument);
+}
+
+}  // namespace refrace

@@ -1,0 +1,165 @@
+#include "model/checker.hpp"
+
+#include <algorithm>
+
+namespace refrace {
+namespace {
+
+constexpr Table kStepped("atomic step taken");
+
+}  // namespace
+
+void Checker::index_history() {
+  open_.clear();
+  open_starts_.clear();
+  rests_after_.clear();
+  std::vector<std::uint32_t> in_flight;
+  in_flight.reserve(8);
+  for (const Event& event : history_->recorded_events()) {
+    open_starts_.push_back(static_cast<std::uint32_t>(open_.size()));
+    for (const std::uint32_t call : in_flight) {
+      if (steps_of(history_->calls[call].code).atomic != nullptr) open_.push_back(call);
+    }
+    if (event.kind == Event::Kind::Begin) {
+      in_flight.push_back(event.subject);
+      if (in_flight.size() > 1) {
+        for (const std::uint32_t call : in_flight) model_.set_overlapped(call);
+      }
+    } else if (event.kind == Event::Kind::End) {
+      std::erase(in_flight, event.subject);
+    }
+    rests_after_.push_back(static_cast<char>(in_flight.empty()));
+  }
+  open_starts_.push_back(static_cast<std::uint32_t>(open_.size()));
+}
+
+std::span<const std::uint32_t> Checker::open_calls(std::uint32_t event) const {
+  return {open_.data() + open_starts_[event], open_.data() + open_starts_[event + 1]};
+}
+
+bool Checker::stepped(std::uint32_t call) const { return model_.state.get(kStepped(call)) != 0; }
+
+bool Checker::object_to(std::uint32_t event, const Verdict& verdict) {
+  if (!furthest_ || event > *furthest_) {
+    furthest_ = event;
+    verdict_ = verdict;
+  }
+  return false;
+}
+
+bool Checker::passes(Step step, const Call& call, std::uint32_t event) {
+  const Objection objection = step != nullptr ? step(model_, call) : nullptr;
+  return objection == nullptr || object_to(event, {FindingKind::WrongResult, objection, call.id});
+}
+
+// With nothing in flight, no hidden reference is left to excuse a missing death.
+bool Checker::check_rest(std::uint32_t event) {
+  if (model_.traits().delays_releases) return true;
+  for (const auto& [born, object] : births_) {
+    if (born > event) break;
+    if (model_.owners(object) > 0 || model_.destroyed(object) || model_.linked(object)) continue;
+    if (model_.traits().weak_keeps_payload && model_.weak_references(object) > 0 &&
+        model_.kill(object)) {
+      continue;
+    }
+    return object_to(event, {FindingKind::WrongResult,
+                             "{object} had no owner left when {call} returned, but died only later",
+                             history_->events[event].subject, object});
+  }
+  return true;
+}
+
+bool Checker::apply(std::uint32_t index) {
+  const Event& event = history_->events[index];
+  if (event.kind == Event::Kind::Dying) {
+    return model_.destroy(event.subject) ||
+           object_to(index, {FindingKind::UseAfterFree,
+                             "{object} was destroyed while it still had an owner", std::nullopt,
+                             event.subject});
+  }
+  if (event.kind != Event::Kind::Begin && event.kind != Event::Kind::End) return true;
+
+  const Call& call = history_->calls[event.subject];
+  const Steps& steps = steps_of(call.code);
+  if (event.kind == Event::Kind::End) {
+    return (steps.atomic == nullptr || stepped(call.id)) && passes(steps.at_end, call, index) &&
+           (rests_after_[index] == 0 || check_rest(index));
+  }
+  if (const OpInfo& info = op_info(call.code); info.has_result()) {
+    const Hold hold = kind_info(info.operands[0].kind).hold;
+    if (hold == Hold::Strong) model_.release(call.arguments[0]);
+    if (hold == Hold::Weak) model_.add_weak(call.arguments[0], -1);
+  }
+  return passes(steps.at_begin, call, index);
+}
+
+bool Checker::take_atomic_step(std::uint32_t id, std::uint32_t event) {
+  const Call& call = history_->calls[id];
+  const Event& next = history_->events[event];
+  model_.state.set(kStepped(id), 1);
+  // A call is to blame only at its end: until then it may just be too early for its step.
+  if (next.kind == Event::Kind::End && next.subject == id) {
+    return passes(steps_of(call.code).atomic, call, event);
+  }
+  return steps_of(call.code).atomic(model_, call) == nullptr;
+}
+
+bool Checker::choose_at(std::uint32_t event) {
+  const std::uint64_t situation = mix(model_.state.hash(), event);
+  if (budget_ == 0 || (!dead_ends_.empty() && dead_ends_.contains(situation))) return false;
+  const std::size_t mark = model_.state.mark();
+  const auto tries = [&](bool progressed, std::uint32_t next) {
+    if (progressed && explain_from(next)) return true;
+    model_.state.undo_to(mark);
+    return false;
+  };
+  if (tries(apply(event), event + 1)) return true;
+
+  const Event& next = history_->events[event];
+  for (const bool ending : {true, false}) {
+    for (const std::uint32_t call : open_calls(event)) {
+      const bool ends_here = next.kind == Event::Kind::End && next.subject == call;
+      if (ends_here == ending && !stepped(call) && tries(take_atomic_step(call, event), event)) {
+        return true;
+      }
+    }
+  }
+  dead_ends_.insert(situation);
+  budget_ -= budget_ > 0 ? 1 : 0;
+  return false;
+}
+
+bool Checker::explain_from(std::uint32_t event) {
+  for (; event < history_->event_count; ++event) {
+    // A step that could come just before a call begins can as well come just after.
+    const Event::Kind kind = history_->events[event].kind;
+    const bool constrains = kind == Event::Kind::End || kind == Event::Kind::Dying;
+    if (constrains && !std::ranges::all_of(open_calls(event),
+                                           [&](std::uint32_t call) { return stepped(call); })) {
+      return choose_at(event);
+    }
+    if (!apply(event)) return false;
+  }
+  return true;
+}
+
+Checker::Result Checker::check(const History& history, const Traits& traits, std::uint64_t budget) {
+  if (history.overflowed) return Result::Unchecked;
+  history_ = &history;
+  births_.clear();
+  ObjectId last_object = 0;
+  for (std::uint32_t index = 0; index < history.event_count; ++index) {
+    if (history.events[index].kind != Event::Kind::Born) continue;
+    births_.emplace_back(index, history.events[index].subject);
+    last_object = std::max(last_object, history.events[index].subject);
+  }
+  model_.reset(traits, history.call_count, last_object);
+  index_history();
+  if (!dead_ends_.empty()) dead_ends_ = {};
+  budget_ = budget;
+  furthest_.reset();
+  if (explain_from(0)) return Result::Explained;
+  return budget_ == 0 ? Result::Unchecked : Result::Unexplained;
+}
+
+}  // namespace refrace

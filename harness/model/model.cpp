@@ -1,0 +1,101 @@
+#include "model/model.hpp"
+
+#include <algorithm>
+
+namespace refrace {
+namespace {
+
+constexpr Table kDirectOwners("direct owners");
+constexpr Table kWeakReferences("weak references");
+constexpr Table kLinks("links");
+constexpr Table kInexact("inexact references");
+constexpr Table kLife("life");
+enum Life : std::int64_t { kLive, kDead, kDestroyed };
+
+constinit std::array<Steps, kMaxOpCodes> all_steps{};
+
+}  // namespace
+
+void set_steps(OpCode code, Steps steps) { all_steps[code] = steps; }
+const Steps& steps_of(OpCode code) { return all_steps[code]; }
+
+void Model::reset(const Traits& traits, std::size_t calls, std::size_t objects) {
+  state.clear();
+  traits_ = traits;
+  overlapped_.assign(calls, 0);
+  holders_.resize(objects + 1);
+  for (auto& holders : holders_) holders.clear();
+}
+
+Objection Model::acquire(ObjectId object, std::int64_t count) {
+  if (object == 0) return nullptr;
+  if (dead(object)) return "{call} gave {result} after that object had been seen dead";
+  state.add(kDirectOwners(object), count);
+  return nullptr;
+}
+
+void Model::release(ObjectId object, std::int64_t count) {
+  if (object != 0) state.add(kDirectOwners(object), -count);
+}
+
+void Model::add_weak(ObjectId object, std::int64_t delta) {
+  if (object != 0) state.add(kWeakReferences(object), delta);
+}
+
+void Model::add_link(ObjectId holder, ObjectId object, std::int64_t delta) {
+  if (object == 0) return;
+  std::vector<ObjectId>& holders = holders_[object];
+  if (std::ranges::find(holders, holder) == holders.end()) holders.push_back(holder);
+  state.add(kLinks(object, holder), delta);
+}
+
+void Model::add_inexact(ObjectId object, std::int64_t delta) {
+  if (object != 0) state.add(kInexact(object), delta);
+}
+
+bool Model::dead(ObjectId object) const { return state.get(kLife(object)) != kLive; }
+bool Model::destroyed(ObjectId object) const { return state.get(kLife(object)) == kDestroyed; }
+
+bool Model::settle_owners(ObjectId object, std::int64_t count) {
+  return state.get(kDirectOwners(object)) == count &&
+         std::ranges::all_of(holders_[object], [&](ObjectId holder) {
+           return state.get(kLinks(object, holder)) == 0 || kill(holder);
+         });
+}
+
+bool Model::kill(ObjectId object) {
+  if (dead(object)) return true;
+  if (!settle_owners(object, 0)) return false;
+  state.set(kLife(object), kDead);
+  return true;
+}
+
+bool Model::destroy(ObjectId object) {
+  if (!kill(object)) return false;
+  state.set(kLife(object), kDestroyed);
+  return true;
+}
+
+std::int64_t Model::owners(ObjectId object) const {
+  std::int64_t count = state.get(kDirectOwners(object));
+  for (const ObjectId holder : holders_[object]) {
+    if (!dead(holder)) count += state.get(kLinks(object, holder));
+  }
+  return count;
+}
+
+std::int64_t Model::weak_references(ObjectId object) const {
+  return state.get(kWeakReferences(object));
+}
+
+bool Model::linked(ObjectId object) const {
+  return std::ranges::any_of(holders_[object], [&](ObjectId holder) {
+    return state.get(kLinks(object, holder)) != 0 && !destroyed(holder);
+  });
+}
+
+bool Model::count_is_exact(ObjectId object) const {
+  return state.get(kInexact(object)) == 0 && !linked(object);
+}
+
+}  // namespace refrace

@@ -1,0 +1,41 @@
+// What was wrong with an execution.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "program/program.hpp"
+
+namespace refrace {
+
+enum class FindingKind : std::uint8_t {
+  DataRace,
+  UseAfterFree,
+  DoubleFree,
+  Leak,
+  WrongResult,
+  Deadlock,
+  Livelock,
+  NotLockFree,
+  Crash,
+};
+
+inline constexpr std::array<std::string_view, 9> kFindingKindNames = {
+    "data-race", "use-after-free", "double-free",   "leak", "wrong-result",
+    "deadlock",  "livelock",       "not-lock-free", "crash"};
+
+inline std::string_view name_of(FindingKind kind) {
+  return kFindingKindNames[static_cast<std::size_t>(kind)];
+}
+
+struct Verdict {
+  FindingKind kind;
+  // A sentence in which {call}, {result} and {object} stand for the two fields below.
+  std::string_view cause;
+  std::optional<std::uint32_t> call = std::nullopt;
+  ObjectId object = 0;
+};
+
+}  // namespace refrace

@@ -1,0 +1,253 @@
+#include "program/builder.hpp"
+
+#include <algorithm>
+
+namespace refrace {
+namespace {
+
+constexpr int kDeepestProvision = 4;
+
+bool takes(const OpInfo& info, KindId kind) {
+  return std::ranges::any_of(info.operands, [&](const Operand& operand) {
+    return (operand.role == Role::Read || operand.role == Role::Consumed) && operand.kind == kind;
+  });
+}
+
+bool takes_a_handle(const OpInfo& info) {
+  return std::ranges::any_of(info.operands, [](const Operand& operand) {
+    return (operand.role == Role::Read || operand.role == Role::Consumed) &&
+           !kind_info(operand.kind).shared;
+  });
+}
+
+bool has_role(const OpInfo& info, Role role) {
+  return std::ranges::find(info.operands, role, &Operand::role) != info.operands.end();
+}
+
+// An operation that gives the kind from nothing but handles: `make`, `clone`, `downgrade`.
+bool derives(const OpInfo& info, KindId kind) {
+  return info.has_result() && info.operands[0].kind == kind && !has_role(info, Role::Consumed) &&
+         !has_role(info, Role::Number) &&
+         std::ranges::none_of(info.operands, [](const Operand& operand) {
+           return operand.is_variable() && kind_info(operand.kind).shared;
+         });
+}
+
+}  // namespace
+
+Builder::Builder(Program& program, Random& random, const OpSet& allowed, const OpSet& favoured)
+    : program_(program), random_(random), allowed_(allowed), favoured_(favoured & allowed) {}
+
+template <class Filter>
+std::optional<OpCode> Builder::pick_op(const OpSet& among, Filter filter) {
+  std::optional<OpCode> picked;
+  std::uint32_t total = 0;
+  for (std::size_t code = 0, count = op_count(); code < count; ++code) {
+    if (!among[code]) continue;
+    const OpInfo& info = op_info(static_cast<OpCode>(code));
+    if (info.weight == 0 || !filter(info)) continue;
+    total += info.weight;
+    if (random_.below(total) < info.weight) picked = static_cast<OpCode>(code);
+  }
+  return picked;
+}
+
+std::uint32_t Builder::new_variable(KindId kind) {
+  program_.variables.push_back({kind, {}});
+  return static_cast<std::uint32_t>(program_.variables.size() - 1);
+}
+
+std::vector<std::uint32_t> Builder::full_handles(const Cursor& at,
+                                                 std::optional<KindId> kind) const {
+  std::vector<char> full(program_.variables.size());
+  const auto run = [&](std::span<const Op> ops) {
+    for (const Op& op : ops) {
+      for_each_variable(op, [&](const Operand& operand, std::uint32_t variable) {
+        if (operand.role == Role::Consumed) full[variable] = 0;
+      });
+      if (op.info().has_result()) full[op.arguments[0]] = 1;
+    }
+  };
+  if (at.block != kSetup) run(program_.blocks[kSetup]);
+  run(std::span(program_.blocks[at.block]).first(at.position));
+
+  const std::vector<BlockId> owners = owners_of_variables(program_);
+  std::vector<std::uint32_t> handles;
+  for (std::uint32_t variable = 0; variable < full.size(); ++variable) {
+    const bool nameable =
+        at.block == kSetup || owners[variable] == at.block || owners[variable] == kSetup;
+    if (full[variable] != 0 && nameable && (!kind || program_.variables[variable].kind == *kind)) {
+      handles.push_back(variable);
+    }
+  }
+  return handles;
+}
+
+// Before the set-up starts to give handles up, so that all its objects are still there to share.
+Builder::Cursor Builder::setup_cursor() {
+  const Block& setup = program_.blocks[kSetup];
+  const auto first_loss =
+      std::ranges::find_if(setup, [](const Op& op) { return has_role(op.info(), Role::Consumed); });
+  return {kSetup, static_cast<std::size_t>(first_loss - setup.begin())};
+}
+
+std::optional<std::uint32_t> Builder::provide(Cursor& at, KindId kind, int depth) {
+  if (depth > kDeepestProvision) return std::nullopt;
+  Cursor in_setup = at.block == kSetup ? at : setup_cursor();
+  const bool none_yet = full_handles(in_setup, kind).empty();
+  const bool fresh = none_yet || random_.percent(new_object_percent_);
+  auto code = pick_op(allowed_, [&](const OpInfo& info) {
+    return derives(info, kind) && (fresh ? info.creates_object : takes(info, kind));
+  });
+  // Weak handles and their like are made from other kinds.
+  if (!code || (!op_info(*code).creates_object && random_.percent(20))) {
+    const auto converts = pick_op(
+        allowed_, [&](const OpInfo& info) { return derives(info, kind) && !takes(info, kind); });
+    if (converts) code = converts;
+  }
+  if (!code) return std::nullopt;
+  const std::uint32_t variable = new_variable(kind);
+  const bool placed = place(in_setup, *code, variable, depth + 1);
+  if (at.block == kSetup) at = in_setup;
+  return placed ? std::optional(variable) : std::nullopt;
+}
+
+std::optional<std::uint32_t> Builder::pick_input(Cursor& at, KindId kind, int depth) {
+  const std::vector<std::uint32_t> handles = full_handles(at, kind);
+  const std::uint32_t another_percent = at.block == kSetup ? new_object_percent_ / 2 : 12;
+  if (handles.empty() || random_.percent(another_percent)) {
+    if (const auto provided = provide(at, kind, depth)) return provided;
+  }
+  if (handles.empty()) return std::nullopt;
+  // What an operation has just given is the most telling thing to use next.
+  return random_.percent(35) ? handles.back() : random_.pick(handles);
+}
+
+std::uint32_t Builder::pick_cell(Cursor& at, KindId kind, int depth) {
+  std::vector<std::uint32_t> cells;
+  for (std::uint32_t variable = 0; variable < program_.variables.size(); ++variable) {
+    if (program_.variables[variable].kind == kind) cells.push_back(variable);
+  }
+  if (!cells.empty() && !random_.percent(new_cell_percent_)) return random_.pick(cells);
+
+  const std::uint32_t cell = new_variable(kind);
+  const auto fills = pick_op(allowed_, [&](const OpInfo& info) {
+    return takes(info, kind) && takes_a_handle(info) && !info.has_result() &&
+           !has_role(info, Role::Consumed);
+  });
+  if (fills && at.block != kSetup && random_.percent(80)) {
+    Cursor in_setup = setup_cursor();
+    place(in_setup, *fills, cell, depth + 1);
+  }
+  return cell;
+}
+
+std::uint32_t Builder::pick_result(const Cursor& at, KindId kind) {
+  if (random_.percent(15)) {
+    const std::vector<std::uint32_t> handles = full_handles(at, kind);
+    if (!handles.empty()) return random_.pick(handles);
+  }
+  return new_variable(kind);
+}
+
+// Counts change representation, and tables grow, just past powers of two.
+std::uint32_t Builder::pick_number(const Operand& operand) {
+  if (operand.role == Role::Word) return random_.between(0, operand.maximum);
+  if (operand.role == Role::Number) {
+    const std::uint32_t spread = random_.percent(55) ? 0 : random_.percent(70) ? 3 : 40;
+    return random_.between(0, std::min(spread, operand.maximum));
+  }
+  const std::uint32_t roll = random_.below(100);
+  const std::uint32_t bits = roll < 55   ? random_.between(1, 3)
+                             : roll < 80 ? random_.between(4, 7)
+                             : roll < 93 ? 8
+                             : roll < 98 ? random_.between(9, 12)
+                                         : random_.between(15, 16);
+  const std::uint32_t near = (1U << bits) + random_.below(8);
+  return std::clamp(near > 4 ? near - 4 : near, 1U, operand.maximum);
+}
+
+bool Builder::place(Cursor& at, OpCode code, std::optional<std::uint32_t> fixed, int depth) {
+  Op op{.code = code};
+  const auto& operands = op.info().operands;
+  std::optional<std::size_t> open_result;
+  for (std::size_t i = 0; i < operands.size(); ++i) {
+    const Operand& operand = operands[i];
+    if (operand.role == Role::Script) continue;
+    if (!operand.is_variable()) {
+      op.arguments[i] = pick_number(operand);
+    } else if (fixed && program_.variables[*fixed].kind == operand.kind) {
+      op.arguments[i] = *std::exchange(fixed, std::nullopt);
+    } else if (operand.role == Role::Result) {
+      open_result = i;
+    } else if (kind_info(operand.kind).shared) {
+      op.arguments[i] = pick_cell(at, operand.kind, depth);
+    } else {
+      auto input = pick_input(at, operand.kind, depth);
+      // Two handles in one operation, such as an owner and its value, should mostly differ.
+      const auto earlier = std::span(op.arguments).first(i).subspan(open_result ? 1 : 0);
+      if (input && std::ranges::find(earlier, *input) != earlier.end() && random_.percent(90)) {
+        const auto usual = std::exchange(new_object_percent_, 80);
+        if (const auto other = provide(at, operand.kind, depth)) input = other;
+        new_object_percent_ = usual;
+      }
+      if (!input) return false;
+      op.arguments[i] = *input;
+    }
+  }
+  if (open_result) op.arguments[0] = pick_result(at, operands[0].kind);
+  Block& block = program_.blocks[at.block];
+  block.insert(block.begin() + static_cast<std::ptrdiff_t>(at.position++), op);
+  return true;
+}
+
+bool Builder::add_random_op(BlockId block, std::size_t position) {
+  const auto code = pick_op(favoured_, [](const OpInfo&) { return true; });
+  Cursor at{block, position};
+  return code && place(at, *code, std::nullopt, 0);
+}
+
+void Builder::drop_leftovers(BlockId block, std::uint32_t percent) {
+  const std::vector<BlockId> owners = owners_of_variables(program_);
+  std::vector<std::uint32_t> handles =
+      full_handles({block, program_.blocks[block].size()}, std::nullopt);
+  if (random_.percent(50)) std::ranges::reverse(handles);
+  for (const std::uint32_t handle : handles) {
+    const OpCode drop = op_that_ends(program_.variables[handle].kind);
+    if (owners[handle] == block && allowed_[drop] && op_info(drop).weight != 0 &&
+        random_.percent(percent)) {
+      program_.blocks[block].push_back({.code = drop, .arguments = {handle}});
+    }
+  }
+}
+
+void Builder::attach_script(std::uint32_t script) {
+  std::vector<std::uint32_t*> open;
+  for (Op& op : program_.blocks[kSetup]) {
+    std::uint32_t* argument = script_argument(op);
+    if (argument != nullptr && *argument == 0) open.push_back(argument);
+  }
+  if (!open.empty()) *random_.pick(open) = script;
+}
+
+void Builder::change_operand(BlockId block, std::size_t position) {
+  Op op = program_.blocks[block][position];
+  const auto& operands = op.info().operands;
+  if (operands.empty()) return;
+  const std::size_t i = random_.below(operands.size());
+  const Operand& operand = operands[i];
+  Cursor at{block, position};
+  if (operand.role == Role::Script) return;
+  if (operand.role == Role::Count && random_.percent(50)) {
+    op.arguments[i] = std::clamp(op.arguments[i] + random_.below(5), 3U, operand.maximum + 2) - 2;
+  } else if (!operand.is_variable()) {
+    op.arguments[i] = pick_number(operand);
+  } else if (kind_info(operand.kind).shared) {
+    op.arguments[i] = pick_cell(at, operand.kind, 0);
+  } else if (const auto handle = pick_input(at, operand.kind, 0)) {
+    op.arguments[i] = *handle;
+  }
+  program_.blocks[block][at.position] = op;
+}
+
+}  // namespace refrace

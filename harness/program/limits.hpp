@@ -1,0 +1,18 @@
+// The size limits of a program, as docs/programs.md states them.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace refrace {
+
+inline constexpr std::size_t kMaxFileBytes = std::size_t{256} * 1024;
+inline constexpr std::size_t kMaxThreads = 64;
+inline constexpr std::size_t kMaxScripts = 64;
+inline constexpr std::size_t kMaxOps = 2048;
+inline constexpr std::size_t kMaxVariables = 1024;
+inline constexpr std::size_t kMaxNameLength = 32;
+inline constexpr std::size_t kMaxDecisions = 1024;
+inline constexpr std::uint32_t kMaxRepeats = 100'000;
+
+}  // namespace refrace

@@ -1,0 +1,68 @@
+#include "program/op_table.hpp"
+
+#include <stdexcept>
+#include <string>
+
+namespace refrace {
+namespace {
+
+// Families register from static initialisers, so these must exist before any of those run, and a
+// target's static destructors may still reach them.
+std::vector<KindInfo>& kinds() {
+  static auto* table = new std::vector<KindInfo>;
+  return *table;
+}
+
+std::vector<OpInfo>& ops() {
+  static auto* table = new std::vector<OpInfo>;
+  return *table;
+}
+
+}  // namespace
+
+KindId kind_id(std::string_view name) {
+  for (std::size_t id = 0; id < kinds().size(); ++id) {
+    if (kinds()[id].name == name) return static_cast<KindId>(id);
+  }
+  kinds().push_back({.name = name, .names = {}, .adapter_type = {}});
+  return static_cast<KindId>(kinds().size() - 1);
+}
+
+void define_kind(KindInfo info) {
+  const KindId id = kind_id(info.name);
+  kinds()[id] = std::move(info);
+}
+
+const KindInfo& kind_info(KindId kind) { return kinds()[kind]; }
+std::size_t kind_count() { return kinds().size(); }
+
+OpCode add_op(OpInfo info) {
+  if (ops().size() == kMaxOpCodes || info.operands.size() > kMaxOperands) {
+    throw std::length_error("the operation table cannot hold " + std::string(info.name));
+  }
+  ops().push_back(std::move(info));
+  return static_cast<OpCode>(ops().size() - 1);
+}
+
+const OpInfo& op_info(OpCode code) { return ops()[code]; }
+std::size_t op_count() { return ops().size(); }
+
+std::vector<OpCode> ops_named(std::string_view name) {
+  std::vector<OpCode> codes;
+  for (std::size_t code = 0; code < ops().size(); ++code) {
+    if (ops()[code].name == name && !ops()[code].internal) {
+      codes.push_back(static_cast<OpCode>(code));
+    }
+  }
+  return codes;
+}
+
+OpCode op_that_ends(KindId kind) {
+  for (std::size_t code = 0; code < ops().size(); ++code) {
+    const OpInfo& info = ops()[code];
+    if (info.ends_variable && info.operands[0].kind == kind) return static_cast<OpCode>(code);
+  }
+  throw std::logic_error("no operation ends a " + std::string(kind_info(kind).name));
+}
+
+}  // namespace refrace

@@ -1,0 +1,51 @@
+// The contents of an .ops file, and its text form (docs/programs.md).
+#pragma once
+
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "program/program.hpp"
+#include "program/schedule.hpp"
+
+namespace refrace {
+
+inline constexpr std::uint32_t kOpsFormatVersion = 1;
+
+struct OpsFile {
+  std::string target;              // a name, or a path relative to the file
+  std::vector<std::string> flags;  // for the compiler; paths are relative to the file
+  std::string profile;
+  std::string finding;     // the kind of finding that this file reproduces
+  std::uint64_t seed = 0;  // of the schedules that the fuzzer tries on this input
+  Conditions conditions;
+  Program program;
+  Schedule schedule;
+
+  bool operator==(const OpsFile&) const = default;
+};
+
+class ParseError : public std::runtime_error {
+ public:
+  ParseError(std::size_t line, const std::string& cause) : std::runtime_error(cause), line_(line) {}
+  std::size_t line() const { return line_; }
+
+ private:
+  std::size_t line_;
+};
+
+// Throws ParseError.
+OpsFile parse_ops(std::string_view text);
+
+std::string print_ops(const OpsFile& file);
+std::string print_op(const Program& program, const Op& op);
+std::string print_block_name(const Program& program, BlockId block);
+std::string print_position(const Position& position);
+std::string print_decision(const Decision& decision);
+std::string print_object(ObjectId object);
+// Empty for an operation that has nothing to show.
+std::string print_result(const OpInfo& info, std::int64_t value);
+
+}  // namespace refrace

@@ -1,0 +1,199 @@
+// Reads the frame of an .ops file: its version, settings, sections and schedule.
+#include <limits>
+#include <map>
+#include <set>
+
+#include "program/limits.hpp"
+#include "program/nearest.hpp"
+#include "program/ops_file.hpp"
+#include "program/parse_ops.hpp"
+
+namespace refrace {
+namespace {
+
+constexpr auto kAny32 = std::numeric_limits<std::uint32_t>::max();
+
+void read_version(Line& line) {
+  if (!line.accept("refrace")) line.fail("an .ops file starts with the line `refrace 1`");
+  if (const auto version = line.number("the version", 1, kAny32); version > kOpsFormatVersion) {
+    line.fail("format version " + std::to_string(version) + " needs a newer refrace");
+  }
+  line.expect_end();
+}
+
+// Returns whether the word is the second choice.
+bool read_either(Line& line, std::string_view first, std::string_view second) {
+  if (line.accept(first)) return false;
+  if (line.accept(second)) return true;
+  line.fail("expected " + shown(first) + " or " + shown(second));
+}
+
+void read_setting(Line& line, const std::string& keyword, OpsFile& file) {
+  if (keyword == "target") {
+    file.target = line.word("the target");
+    if (!line.done()) line.fail("a target with spaces in its path needs double quotes");
+  } else if (keyword == "flags") {
+    while (!line.done()) file.flags.push_back(line.word("a flag"));
+  } else if (keyword == "profile") {
+    file.profile = read_either(line, "race", "memory") ? "memory" : "race";
+  } else if (keyword == "finding") {
+    file.finding = lower_case(line.word("the kind of finding"));
+  } else if (keyword == "seed") {
+    file.seed = line.number("the seed", 0, std::numeric_limits<std::uint64_t>::max());
+  } else if (keyword == "switching") {
+    file.conditions.real_threads = read_either(line, "fibers", "threads");
+  } else if (keyword == "memory") {
+    file.conditions.weak_memory = read_either(line, "sequential", "weak");
+  } else if (keyword == "layout") {
+    file.conditions.layout = line.number("the layout", 0, kAny32);
+  } else if (line.sees("=") || !ops_named(keyword).empty()) {
+    line.fail("an operation belongs under `setup:`, `thread N:` or `script N:`");
+  } else {
+    line.fail("unknown setting " + shown(keyword) +
+              suggestion(keyword, {"target", "flags", "profile", "finding", "seed", "switching",
+                                   "memory", "layout", "setup", "thread", "script", "schedule"}));
+  }
+  line.expect_end();
+}
+
+ThreadId read_thread(Line& line, const Program& program, std::uint32_t first) {
+  line.expect("thread");
+  const auto thread = line.number("the thread", first, kMaxThreads);
+  if (thread > program.threads) line.fail("there is no thread " + std::to_string(thread));
+  return static_cast<ThreadId>(thread);
+}
+
+// A position past the end of a thread is no error: it is what editing the program leaves behind,
+// and a replay then reports that it diverged there.
+Decision read_decision(Line& line, const Program& program) {
+  Decision decision{.at = {0, Position::kEnd, 0}};
+  line.expect("at");
+  if (!line.accept("start")) {
+    line.expect("thread");
+    decision.at.thread = line.number("the thread", 0, kMaxThreads);
+    if (!line.accept("end")) {
+      line.expect("op");
+      decision.at.op = line.number("the operation", 1, kMaxOps) - 1;
+    }
+    line.expect("step");
+    decision.at.step = line.number("the step", 0, kAny32);
+  }
+  if (line.accept("run")) {
+    decision.value = read_thread(line, program, 1);
+  } else if (line.accept("suspend")) {
+    line.expect("for");
+    decision.kind = Decision::Kind::Suspend;
+    decision.value = read_thread(line, program, 1);
+  } else if (line.accept("read")) {
+    line.expect("older");
+    decision.kind = Decision::Kind::Stale;
+    decision.value = line.number("the age", 1, kAny32);
+  } else if (line.accept("fail")) {
+    line.expect("spuriously");
+    decision.kind = Decision::Kind::Fail;
+    decision.value = 1;
+  } else {
+    line.fail("expected `run`, `suspend`, `read` or `fail`");
+  }
+  line.expect_end();
+  return decision;
+}
+
+class Sections {
+ public:
+  // Returns whether the line opens a section.
+  bool open(Line& line) {
+    if (line.sees("=", 1)) return false;
+    if (line.accept("setup")) {
+      enter(line, unnumbered_, kSetupKey);
+    } else if (line.accept("schedule")) {
+      enter(line, unnumbered_, kScheduleKey);
+    } else if (line.accept("thread")) {
+      enter(line, threads_, line.number("the thread", 1, kMaxThreads));
+    } else if (line.accept("script")) {
+      enter(line, scripts_, line.number("the script", 1, kMaxScripts));
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  bool any_open() const { return current_ != nullptr; }
+  void add(Line line) { current_->lines.push_back(std::move(line)); }
+  std::vector<Line>& schedule() { return unnumbered_[kScheduleKey].lines; }
+
+  Program parse_program() {
+    std::vector<std::vector<Line>> blocks;
+    blocks.push_back(std::move(unnumbered_[kSetupKey].lines));
+    // A thread that is left out is empty, so that one can be deleted from a file as it stands.
+    for (auto& [number, section] : threads_) {
+      blocks.resize(number);
+      blocks.push_back(std::move(section.lines));
+    }
+    const auto threads = static_cast<std::uint32_t>(blocks.size() - 1);
+    for (auto& [number, section] : scripts_) {
+      blocks.resize(threads + number);
+      blocks.push_back(std::move(section.lines));
+    }
+    return parse_blocks(std::move(blocks), threads);
+  }
+
+ private:
+  struct Section {
+    std::size_t opened_at = 0;
+    std::vector<Line> lines;
+  };
+  using Numbered = std::map<std::size_t, Section>;
+  static constexpr std::size_t kSetupKey = 0;
+  static constexpr std::size_t kScheduleKey = 1;
+
+  void enter(Line& line, Numbered& sections, std::size_t key) {
+    line.expect(":");
+    line.expect_end();
+    current_ = &sections[key];
+    if (current_->opened_at != 0) {
+      line.fail("this section is already at line " + std::to_string(current_->opened_at));
+    }
+    current_->opened_at = line.number();
+  }
+
+  Numbered unnumbered_, threads_, scripts_;
+  Section* current_ = nullptr;
+};
+
+}  // namespace
+
+OpsFile parse_ops(std::string_view text) {
+  std::vector<Line> lines = split_lines(text);
+  if (lines.empty()) throw ParseError(1, "the file is empty; it should start with `refrace 1`");
+  read_version(lines[0]);
+
+  OpsFile file;
+  Sections sections;
+  std::set<std::string> settings;
+  for (Line& line : std::span(lines).subspan(1)) {
+    if (sections.open(line)) continue;
+    if (sections.any_open()) {
+      sections.add(std::move(line));
+      continue;
+    }
+    const std::string keyword = lower_case(line.word("a setting"));
+    read_setting(line, keyword, file);
+    if (keyword != "flags" && !settings.insert(keyword).second) {
+      line.fail(shown(keyword) + " is given twice");
+    }
+  }
+  file.program = sections.parse_program();
+  for (Line& line : sections.schedule()) {
+    if (file.schedule.size() == kMaxDecisions) {
+      line.fail("a schedule has at most " + std::to_string(kMaxDecisions) + " lines");
+    }
+    file.schedule.push_back(read_decision(line, file.program));
+    if (!file.schedule.back().switches() && !file.conditions.weak_memory) {
+      line.fail("this line needs the setting `memory weak`");
+    }
+  }
+  return file;
+}
+
+}  // namespace refrace

@@ -1,0 +1,140 @@
+#include <algorithm>
+
+#include "program/ops_file.hpp"
+
+namespace refrace {
+namespace {
+
+std::string quoted_if_needed(const std::string& word) {
+  const bool plain = !word.empty() && std::ranges::none_of(word, [](unsigned char c) {
+    return c <= ' ' || c >= 0x7f || c == '"' || c == '#';
+  });
+  if (plain) return word;
+  std::string text = "\"";
+  for (const char c : word) {
+    if (c == '"' || c == '\\' || c == '\n' || c == '\r') text += '\\';
+    text += c == '\n' ? 'n' : c == '\r' ? 'r' : c;
+  }
+  return text + '"';
+}
+
+void append_op(std::string& text, const Program& program, const Op& op) {
+  const OpInfo& info = op.info();
+  if (info.has_result()) text.append(program.variables[op.arguments[0]].name).append(" = ");
+  text += info.name;
+  for (std::size_t i = info.has_result() ? 1 : 0; i < info.operands.size(); ++i) {
+    const Operand& operand = info.operands[i];
+    const std::uint32_t argument = op.arguments[i];
+    if (operand.role == Role::Script && argument == 0) continue;
+    text += ' ';
+    if (operand.is_variable()) {
+      text += program.variables[argument].name;
+    } else if (operand.role == Role::Word) {
+      text += operand.words[argument];
+    } else {
+      if (operand.role == Role::Script) text += "script ";
+      text += std::to_string(argument);
+    }
+  }
+}
+
+void append_header(std::string& text, const OpsFile& file) {
+  const auto line = [&](std::string_view keyword, const std::string& value) {
+    text.append(keyword).append(" ").append(value).append("\n");
+  };
+  line("refrace", std::to_string(kOpsFormatVersion));
+  if (!file.target.empty()) line("target", quoted_if_needed(file.target));
+  if (!file.flags.empty()) {
+    text += "flags";
+    for (const std::string& flag : file.flags) text.append(" ").append(quoted_if_needed(flag));
+    text += '\n';
+  }
+  if (!file.profile.empty()) line("profile", file.profile);
+  if (!file.finding.empty()) line("finding", quoted_if_needed(file.finding));
+  if (file.seed != 0) line("seed", std::to_string(file.seed));
+  if (file.conditions.real_threads) line("switching", "threads");
+  if (file.conditions.weak_memory) line("memory", "weak");
+  if (file.conditions.layout != 0) line("layout", std::to_string(file.conditions.layout));
+}
+
+}  // namespace
+
+std::string print_object(ObjectId object) {
+  return object == 0 ? "empty" : "obj" + std::to_string(object);
+}
+
+std::string print_result(const OpInfo& info, std::int64_t value) {
+  if (value < 0 && value >= -std::ssize(info.outcomes)) return std::string(info.outcomes[~value]);
+  switch (info.yields) {
+    case Yields::Object:
+      return print_object(static_cast<ObjectId>(value));
+    case Yields::Boolean:
+      return value != 0 ? "true" : "false";
+    case Yields::Number:
+      return std::to_string(value);
+    case Yields::Nothing:
+      break;
+  }
+  return "";
+}
+
+std::string print_op(const Program& program, const Op& op) {
+  std::string text;
+  append_op(text, program, op);
+  return text;
+}
+
+std::string print_block_name(const Program& program, BlockId block) {
+  if (block == kSetup) return "setup";
+  if (program.is_thread(block)) return "thread " + std::to_string(block);
+  return "script " + std::to_string(block - program.threads);
+}
+
+std::string print_position(const Position& position) {
+  if (position == Position{0, Position::kEnd, 0}) return "start";
+  std::string text = "thread " + std::to_string(position.thread);
+  text += position.op == Position::kEnd ? " end" : " op " + std::to_string(position.op + 1);
+  return text + " step " + std::to_string(position.step);
+}
+
+std::string print_decision(const Decision& decision) {
+  const std::string at = "at " + print_position(decision.at);
+  const std::string value = std::to_string(decision.value);
+  switch (decision.kind) {
+    case Decision::Kind::Run:
+      return at + " run thread " + value;
+    case Decision::Kind::Suspend:
+      return at + " suspend for thread " + value;
+    case Decision::Kind::Stale:
+      return at + " read older " + value;
+    case Decision::Kind::Fail:
+      break;
+  }
+  return at + " fail spuriously";
+}
+
+std::string print_ops(const OpsFile& file) {
+  std::string text;
+  append_header(text, file);
+  const Program& program = file.program;
+  for (BlockId block = 0; block < program.blocks.size(); ++block) {
+    if (block == kSetup && program.blocks[block].empty()) continue;
+    text.append(print_block_name(program, block)).append(":\n");
+    for (const Op& op : program.blocks[block]) {
+      text += "  ";
+      append_op(text, program, op);
+      if (op.expected) {
+        const std::string expected = print_result(op.info(), *op.expected);
+        text.append(" => ").append(expected.empty() ? "ok" : expected);
+      }
+      text += '\n';
+    }
+  }
+  if (!file.schedule.empty()) text += "schedule:\n";
+  for (const Decision& decision : file.schedule) {
+    text.append("  ").append(print_decision(decision)).append("\n");
+  }
+  return text;
+}
+
+}  // namespace refrace

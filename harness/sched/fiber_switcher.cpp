@@ -1,0 +1,131 @@
+#include <cstdlib>
+
+#include "sched/switcher.hpp"
+
+#ifdef __x86_64__
+#include <asm/hwcap2.h>
+#include <pthread.h>
+#include <sys/auxv.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <array>
+#include <atomic>
+#include <boost/context/detail/fcontext.hpp>
+#include <boost/thread/thread_only.hpp>
+#include <csignal>
+
+#include "program/limits.hpp"
+#include "sched/this_thread.hpp"
+
+namespace refrace {
+namespace {
+
+namespace context = boost::context::detail;
+
+std::uint64_t read_tls_base() {
+  std::uint64_t base = 0;
+  asm volatile("rdfsbase %0" : "=r"(base));
+  return base;
+}
+
+// No thread-local may be touched between this and the jump that follows it.
+void write_tls_base(std::uint64_t base) { asm volatile("wrfsbase %0" : : "r"(base) : "memory"); }
+
+struct Fiber {
+  context::fcontext_t context = nullptr;
+  std::atomic<std::uint64_t> tls_base = 0;
+  char* stack_top = nullptr;
+};
+
+// Lends its thread-local storage and the rest of its stack, which the sanitizers already take for
+// this thread's, and then never runs again.
+[[noreturn]] void donate(Fiber& fiber, ThreadId id) {
+  constexpr std::size_t kKeptForItself = std::size_t{32} << 10;
+  sigset_t all;
+  sigfillset(&all);
+  pthread_sigmask(SIG_BLOCK, &all, nullptr);
+  name_this_thread(id);
+  this_thread.kernel_id = gettid();
+  fiber.stack_top = static_cast<char*>(__builtin_frame_address(0)) - kKeptForItself;
+  // Release: pairs with the acquire in start_donor(), and publishes stack_top.
+  fiber.tls_base.store(read_tls_base(), std::memory_order_release);
+  // Not pause(3): libc and its interceptors would touch the storage that is now lent.
+  for (;;) {
+    long call = SYS_pause;
+    asm volatile("syscall" : "+a"(call) : : "rcx", "r11");
+  }
+}
+
+class FiberSwitcher final : public Switcher {
+ public:
+  void run(Client& client, std::uint32_t count) override {
+    client_ = &client;
+    while (started_ <= count) start_donor(started_++);
+    // Relaxed: the driver is one thread, and reads only what it wrote.
+    fibers_[kDriver].tls_base.store(read_tls_base(), std::memory_order_relaxed);
+    pass(kDriver, 0);
+  }
+
+  void pass(ThreadId from, ThreadId to) override {
+    running_ = to;
+    // Relaxed: start_donor() has acquired it, on this same kernel thread.
+    write_tls_base(fibers_[to].tls_base.load(std::memory_order_relaxed));
+    remember(context::jump_fcontext(fibers_[to].context, &fibers_[from]));
+  }
+
+ private:
+  static constexpr ThreadId kDriver = kMaxThreads + 1;
+
+  static void remember(context::transfer_t from) {
+    static_cast<Fiber*>(from.data)->context = from.fctx;
+  }
+
+  static void fiber_main(context::transfer_t first) {
+    remember(first);
+    auto& self = static_cast<FiberSwitcher&>(fiber_switcher());
+    for (const ThreadId id = self.running_;;) {
+      self.client_->run_thread(id);
+      self.pass(id, self.client_->thread_ended(id).value_or(kDriver));
+    }
+  }
+
+  void start_donor(ThreadId id) {
+    Fiber& fiber = fibers_[id];
+    boost::thread::attributes attributes;
+    attributes.set_stack_size(kThreadStackBytes);
+    const StartingEngineThreads starting;
+    boost::thread(attributes, [&fiber, id] { donate(fiber, id); }).detach();
+    // Acquire: pairs with the release in donate().
+    while (fiber.tls_base.load(std::memory_order_acquire) == 0) sched_yield();
+    fiber.context = context::make_fcontext(fiber.stack_top, kThreadStackBytes / 2, fiber_main);
+  }
+
+  std::array<Fiber, kDriver + 1> fibers_;
+  Client* client_ = nullptr;
+  ThreadId started_ = 0;
+  ThreadId running_ = kDriver;
+};
+
+}  // namespace
+
+bool fibers_available() {
+  static const bool available =
+      (getauxval(AT_HWCAP2) & HWCAP2_FSGSBASE) != 0 && std::getenv("REFRACE_NO_FIBERS") == nullptr;
+  return available;
+}
+
+Switcher& fiber_switcher() {
+  static auto* switcher = new FiberSwitcher;
+  return *switcher;
+}
+
+}  // namespace refrace
+#else
+namespace refrace {
+
+bool fibers_available() { return false; }
+Switcher& fiber_switcher() { return thread_switcher(); }
+
+}  // namespace refrace
+#endif

@@ -1,0 +1,44 @@
+// What the scheduler writes down as it goes. Plain data, which outlasts a crashed worker.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+
+#include "program/limits.hpp"
+#include "program/schedule.hpp"
+#include "sched/access.hpp"
+
+namespace refrace {
+
+struct TraceEntry {
+  Access access;
+  ThreadId thread;
+  std::uint32_t clock;    // how many events the history had by then
+  std::uint32_t repeats;  // of this very access, in a spin
+  std::uint32_t omitted;  // accesses after this one for which there was no room
+};
+
+// Every access of one execution, for the report.
+class Trace {
+ public:
+  void clear() { count_ = 0; }
+  void add(ThreadId thread, const Access& access, std::uint32_t clock);
+  std::span<const TraceEntry> entries() const { return {entries_.data(), count_}; }
+
+ private:
+  std::uint32_t count_ = 0;
+  std::array<TraceEntry, 2048> entries_;
+};
+
+struct RunLog {
+  std::uint64_t heartbeat = 0;  // rises for as long as the worker is getting anywhere
+  ThreadId running = 0;
+  std::uint32_t decision_count = 0;
+  std::array<Decision, kMaxDecisions> decisions;
+  Trace trace;
+
+  Schedule schedule() const { return {decisions.begin(), decisions.begin() + decision_count}; }
+};
+
+}  // namespace refrace

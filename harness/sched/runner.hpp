@@ -1,0 +1,46 @@
+// What an execution needs from whatever runs its threads: the scheduler, or real parallelism.
+#pragma once
+
+#include <cstdint>
+
+#include "program/program.hpp"
+
+namespace refrace {
+
+class Runner {
+ public:
+  class Threads {
+   public:
+    virtual void run_thread(ThreadId thread) = 0;
+    // On that thread, after its thread-local destructors if it is a real one.
+    virtual void thread_ended(ThreadId thread) = 0;
+
+   protected:
+    ~Threads() = default;
+  };
+
+  virtual ~Runner() = default;
+
+  // Runs thread 0 to its end. Threads 1 to `count` start when it first resumes them.
+  virtual void run(Threads& threads, std::uint32_t count) = 0;
+  // On thread 0: lets these threads run until each has parked or ended. What it did before happens
+  // before what they do, and that before what it does next. There are no other such edges.
+  virtual void resume(ThreadId first, ThreadId last) = 0;
+  virtual void park() = 0;
+
+  // The calling thread moves on to this operation of its block, or to Position::kEnd.
+  virtual void enter_op(std::uint16_t index) = 0;
+  // A point at which another thread may run.
+  virtual void step() = 0;
+  // Something was completed: the thread is in no livelock.
+  virtual void progress() = 0;
+  // Whether the calling thread is in an operation declared lock-free. Returns the old value.
+  virtual bool set_lock_free(bool lock_free) = 0;
+
+  // Whether threads run at the same time, so that the harness's own records need a lock.
+  virtual bool parallel() const = 0;
+  // Whether threads really exit, running their thread-local destructors.
+  virtual bool threads_exit() const = 0;
+};
+
+}  // namespace refrace

@@ -1,0 +1,91 @@
+#include "sched/strategy.hpp"
+
+#include <algorithm>
+
+namespace refrace {
+
+Guided::Guided(Schedule schedule) : schedule_(std::move(schedule)), followed_(schedule_.size()) {}
+
+Choice Guided::choose_thread(const Offer& offer) {
+  for (std::size_t i = 0; i < schedule_.size(); ++i) {
+    const Decision& decision = schedule_[i];
+    const bool suspend = decision.kind == Decision::Kind::Suspend;
+    if (decision.at == offer.at && decision.switches() && offer.runnable.has(decision.value) &&
+        (!suspend || (offer.may_suspend && decision.value != offer.at.thread))) {
+      followed_[i] = true;
+      return {static_cast<ThreadId>(decision.value), suspend};
+    }
+  }
+  return {offer.by_default};
+}
+
+std::uint32_t Guided::choose_value(const Position& at, Decision::Kind kind, std::uint32_t options) {
+  for (std::size_t i = 0; i < schedule_.size(); ++i) {
+    if (schedule_[i].at == at && schedule_[i].kind == kind && schedule_[i].value < options) {
+      followed_[i] = true;
+      return schedule_[i].value;
+    }
+  }
+  return 0;
+}
+
+std::optional<std::size_t> Guided::diverged_at() const {
+  const auto missed = std::find(followed_.begin(), followed_.end(), false);
+  if (missed == followed_.end()) return std::nullopt;
+  return missed - followed_.begin();
+}
+
+RandomValues::RandomValues(std::uint64_t seed)
+    : random_(seed), value_odds_(random_.between(2, 5)), suspends_(random_.percent(20)) {}
+
+std::uint32_t RandomValues::choose_value(const Position&, Decision::Kind kind,
+                                         std::uint32_t options) {
+  const std::uint32_t odds = kind == Decision::Kind::Fail ? 2 * value_odds_ : value_odds_;
+  if (values_left_ == 0 || random_.below(odds) != 0) return 0;
+  --values_left_;
+  return random_.between(1, options - 1);
+}
+
+Choice RandomValues::depart(const Offer& offer, ThreadId thread) {
+  if (thread == offer.by_default || departures_left_ == 0) return {offer.by_default};
+  --departures_left_;
+  return {thread, suspends_ && offer.may_suspend && thread != offer.at.thread};
+}
+
+RandomWalk::RandomWalk(std::uint64_t seed)
+    : RandomValues(seed), switch_odds_(2U << random_.below(4)), stubborn_(random_.percent(5)) {}
+
+Choice RandomWalk::choose_thread(const Offer& offer) {
+  if (offer.reason == Offer::Reason::Yield && stubborn_) return depart(offer, offer.at.thread);
+  if (offer.reason == Offer::Reason::Step) {
+    if (preemptions_left_ == 0 || random_.below(switch_odds_) != 0) return {offer.by_default};
+    --preemptions_left_;
+  }
+  const ThreadSet others = offer.runnable.without(offer.at.thread);
+  return depart(offer, others.nth(random_.below(others.size())));
+}
+
+Pct::Pct(std::uint64_t seed, std::uint32_t threads, std::uint32_t offers) : RandomValues(seed) {
+  for (std::uint32_t thread = 0; thread <= threads; ++thread) {
+    priority_[thread] = static_cast<std::int32_t>(random_.between(1, 1U << 30));
+  }
+  const std::uint32_t changes = random_.percent(45) ? 1 : random_.percent(70) ? 2 : 3;
+  for (std::uint32_t i = 0; i < changes; ++i) {
+    change_points_[i] = random_.between(1, std::max(offers, 1U));
+  }
+}
+
+Choice Pct::choose_thread(const Offer& offer) {
+  ++offers_;
+  if (offer.reason == Offer::Reason::Yield ||
+      std::ranges::find(change_points_, offers_) != change_points_.end()) {
+    priority_[offer.at.thread] = --lowest_;
+  }
+  ThreadId highest = offer.by_default;
+  offer.runnable.for_each([&](ThreadId thread) {
+    if (priority_[thread] > priority_[highest]) highest = thread;
+  });
+  return depart(offer, highest);
+}
+
+}  // namespace refrace

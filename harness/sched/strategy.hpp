@@ -1,0 +1,105 @@
+// Who makes the scheduler's choices. Whatever a strategy answers is written down, so any run can
+// be repeated by Guided.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <vector>
+
+#include "program/limits.hpp"
+#include "program/random.hpp"
+#include "program/schedule.hpp"
+#include "sched/thread_set.hpp"
+
+namespace refrace {
+
+// A point at which more than one thread could run.
+struct Offer {
+  enum class Reason : std::uint8_t {
+    Step,   // the thread could go on, and by default does
+    Yield,  // it is spinning or has run long, and by default gives way
+    Stop,   // it has blocked or ended
+  };
+
+  Position at;
+  Reason reason;
+  ThreadId by_default;
+  bool may_suspend;  // it is inside an operation that is declared lock-free
+  ThreadSet runnable;
+};
+
+struct Choice {
+  ThreadId thread;
+  bool suspend = false;
+};
+
+class Strategy {
+ public:
+  virtual ~Strategy() = default;
+  virtual Choice choose_thread(const Offer& offer) = 0;
+  // For Stale and Fail decisions: one of `options`, of which 0 is the default.
+  virtual std::uint32_t choose_value(const Position& at, Decision::Kind kind,
+                                     std::uint32_t options) = 0;
+};
+
+// Follows a schedule as far as it applies.
+class Guided final : public Strategy {
+ public:
+  explicit Guided(Schedule schedule);
+  Choice choose_thread(const Offer& offer) override;
+  std::uint32_t choose_value(const Position& at, Decision::Kind kind,
+                             std::uint32_t options) override;
+  // The index of the first decision that could not be followed.
+  std::optional<std::size_t> diverged_at() const;
+
+ private:
+  Schedule schedule_;
+  std::vector<bool> followed_;
+};
+
+// What the two random strategies share: a few old values and spurious failures in each run.
+class RandomValues : public Strategy {
+ public:
+  std::uint32_t choose_value(const Position& at, Decision::Kind kind, std::uint32_t options) final;
+
+ protected:
+  explicit RandomValues(std::uint64_t seed);
+  // Few departures from the default keep a schedule short, and leave the end of every run fair.
+  Choice depart(const Offer& offer, ThreadId thread);
+
+  Random random_;
+
+ private:
+  std::uint32_t departures_left_ = 200;
+  std::uint32_t values_left_ = 3;
+  std::uint32_t value_odds_;
+  bool suspends_;
+};
+
+// Switches at each point with one chance, drawn for the run.
+class RandomWalk final : public RandomValues {
+ public:
+  explicit RandomWalk(std::uint64_t seed);
+  Choice choose_thread(const Offer& offer) override;
+
+ private:
+  std::uint32_t switch_odds_;
+  std::uint32_t preemptions_left_ = 24;
+  bool stubborn_;  // lets a spin go on, to reach what a library does when it gives up spinning
+};
+
+// PCT (Burckhardt et al., ASPLOS 2010): run the thread of highest priority, and lower that priority
+// at a few points drawn from the `offers` that the run is expected to have.
+class Pct final : public RandomValues {
+ public:
+  Pct(std::uint64_t seed, std::uint32_t threads, std::uint32_t offers);
+  Choice choose_thread(const Offer& offer) override;
+
+ private:
+  std::array<std::int32_t, kMaxThreads + 1> priority_{};
+  std::array<std::uint32_t, 3> change_points_{};  // 0 is none
+  std::uint32_t offers_ = 0;
+  std::int32_t lowest_ = 0;
+};
+
+}  // namespace refrace

@@ -1,0 +1,49 @@
+// What the hooks know of the thread that calls them. A fiber borrows the thread-local storage of a
+// parked thread, so this is right for fibers too.
+#pragma once
+
+#include <cstdint>
+#include <utility>
+
+#include "sched/fence_model.hpp"
+
+namespace refrace {
+
+struct ScheduledThread;
+
+struct ThisThread {
+  ScheduledThread* scheduled = nullptr;  // null: hooks go straight to the real thing
+  void (*on_free_step)() = nullptr;      // called at each hook of a thread that is not scheduled
+  std::uint64_t synchronisations = 0;    // atomics and locks met
+  long kernel_id = 0;                    // of the thread that a fiber stands for; else 0
+  bool starts_engine_thread = false;
+  FenceModel fences;
+};
+
+extern constinit thread_local ThisThread this_thread;
+
+// Within its scope the thread runs freely, while any others stay stopped.
+class Unscheduled {
+ public:
+  Unscheduled() : scheduled_(std::exchange(this_thread.scheduled, nullptr)) {}
+  Unscheduled(const Unscheduled&) = delete;
+  Unscheduled& operator=(const Unscheduled&) = delete;
+  ~Unscheduled() { this_thread.scheduled = scheduled_; }
+
+ private:
+  ScheduledThread* scheduled_;
+};
+
+// A thread that is started outside such a scope is the target's own, which we cannot schedule.
+class StartingEngineThreads {
+ public:
+  StartingEngineThreads() : outer_(std::exchange(this_thread.starts_engine_thread, true)) {}
+  StartingEngineThreads(const StartingEngineThreads&) = delete;
+  StartingEngineThreads& operator=(const StartingEngineThreads&) = delete;
+  ~StartingEngineThreads() { this_thread.starts_engine_thread = outer_; }
+
+ private:
+  bool outer_;
+};
+
+}  // namespace refrace

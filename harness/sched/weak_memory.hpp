@@ -1,0 +1,76 @@
+// Which old values a load may see under the C++20 memory model, in the manner of tsan11 (Lidbury
+// and Donaldson, POPL 2017): each location keeps its recent writes, and vector clocks say which of
+// them a thread has left behind.
+//
+// It never offers a value that the standard forbids. docs/memory-model.md lists the allowed ones
+// that it does not offer.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "program/program.hpp"
+#include "sched/access.hpp"
+
+namespace refrace {
+
+class WeakMemory {
+ public:
+  // Including thread 0.
+  static constexpr std::size_t kThreads = 7;
+
+  void reset();
+
+  // The values older than `newest` that this load may see, newest first. `newest` is what memory
+  // holds.
+  const std::vector<Word128>& older_values(ThreadId thread, const Access& load, Word128 newest);
+  // Every atomic access, after it has happened. For a load of an old value, `age` is its place,
+  // from 1, in the list above.
+  void record(ThreadId thread, const Access& access);
+
+  void fence(ThreadId thread, Order order);
+  // membarrier(2): a full fence on every thread at once.
+  void fence_all_threads();
+  // Locks, once calls, and the start and end of threads.
+  void release(ThreadId thread, const volatile void* address);
+  void acquire(ThreadId thread, const volatile void* address);
+  // The memory is being used anew, so its old values are gone.
+  void forget(const volatile void* begin, std::size_t size);
+
+ private:
+  // The last component counts seq_cst accesses, as if they were one more thread's: a thread that
+  // has it at N cannot read behind what the first N of them saw.
+  static constexpr std::size_t kSeqCst = kThreads;
+  using Clock = std::array<std::uint32_t, kThreads + 1>;
+
+  struct Write {
+    Word128 value;
+    Clock released;    // what a reader that acquires it gains
+    Clock first_seen;  // when each thread wrote or first read it; 0 is never
+  };
+  struct Location {
+    std::uintptr_t address;
+    std::uint8_t size;
+    std::vector<Write> writes;  // in modification order
+  };
+  struct Thread {
+    Clock now;
+    Clock read;    // what its next acquire fence gains
+    Clock fenced;  // what its relaxed writes release
+  };
+
+  Location* find(const Access& access, Word128 newest);
+  Clock view(ThreadId thread, Order order) const;
+  void see(ThreadId thread, Write& write, Order order);
+
+  std::array<Thread, kThreads> threads_{};
+  std::vector<Location> locations_;
+  std::vector<std::pair<const volatile void*, Clock>> locks_;
+  std::vector<Word128> older_;
+  Clock seq_cst_fences_{};
+  std::uint32_t seq_cst_accesses_ = 0;
+  bool gave_up_ = false;  // too many locations: from here on every load sees the newest value
+};
+
+}  // namespace refrace
