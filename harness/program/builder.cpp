@@ -1,6 +1,7 @@
 #include "program/builder.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace refrace {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "program/program.hpp"
+#include "program/schedule.hpp"
 
 namespace refrace {
 

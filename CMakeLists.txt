@@ -1,0 +1,49 @@
+cmake_minimum_required(VERSION 3.25)
+project(refrace VERSION 0.1.0 LANGUAGES C CXX)
+
+if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang" OR CMAKE_CXX_COMPILER_VERSION VERSION_LESS 19)
+  message(FATAL_ERROR "refrace needs clang 19. The runtime alone builds with g++ too: see runtime/.")
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+option(REFRACE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(REFRACE_EXTENDED_TESTS "Also build the tests of `make test-all`" OFF)
+
+set(Boost_USE_STATIC_LIBS ON)
+find_package(Boost 1.81 REQUIRED COMPONENTS thread context)
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+if(REFRACE_BUILD_TESTS)
+  find_package(GTest REQUIRED)
+  enable_testing()
+endif()
+
+add_library(refrace_warnings INTERFACE)
+target_compile_options(refrace_warnings INTERFACE -Wall -Wextra -Werror
+                       -Wno-missing-designated-field-initializers)
+
+# The build folder has the layout of an installation, so the command finds its parts in one way.
+set(REFRACE_LIB_DIR "${PROJECT_BINARY_DIR}/lib/refrace")
+file(MAKE_DIRECTORY "${REFRACE_LIB_DIR}" "${PROJECT_BINARY_DIR}/share/refrace")
+file(CREATE_LINK "${PROJECT_SOURCE_DIR}/harness/api" "${PROJECT_BINARY_DIR}/include" SYMBOLIC)
+foreach(folder targets runtime)
+  file(CREATE_LINK "${PROJECT_SOURCE_DIR}/${folder}" "${PROJECT_BINARY_DIR}/share/refrace/${folder}"
+       SYMBOLIC)
+endforeach()
+
+include(cmake/Layers.cmake)
+include(cmake/Engine.cmake)
+
+add_subdirectory(runtime)
+add_subdirectory(harness)
+add_subdirectory(targets)
+add_subdirectory(fuzz)
+
+# The command and the engine list these alike, so that they give each operation the same code.
+set(REFRACE_LANGUAGE refrace_program refrace_model refrace_sched refrace_exec refrace_families)
+refrace_link_engine(${REFRACE_LANGUAGE} refrace_hooks refrace_fuzz)
+add_subdirectory(cli)

@@ -1,0 +1,44 @@
+#include "exec/action.hpp"
+
+namespace refrace {
+namespace {
+
+const KindId kStrongKind = kind_id(kStrong);
+constinit const Primitive<void*(const void*)> kPayload("payload");
+
+}  // namespace
+
+KindId strong_kind() { return kStrongKind; }
+
+Destination Action::destination() {
+  VariableState& result = variable(0);
+  if (!result.constructed) Arena::revive(result.storage, result.type->size);
+  return {result.storage, std::exchange(result.constructed, true)};
+}
+
+void* Action::payload_of(const void* strong) { return kPayload(strong); }
+
+ObjectId Action::yield_strong() {
+  const ObjectId object = execution_.identify(payload_of(storage(0)), call_);
+  execution_.fill(variable(0), object);
+  return object;
+}
+
+std::uint64_t Action::new_token() {
+  const Execution::Lock lock(execution_);
+  Ledger& ledger = execution_.ledger();
+  const ObjectId numbered = std::exchange(new_object_, 0);
+  if (numbered == 0) return ledger.token_of(ledger.add());
+  if (const std::uint32_t script = script_of(op_); script != 0) {
+    ledger[numbered].script = script;
+    ledger.link(numbered, Ledger::script_node(script));
+  }
+  return ledger.token_of(numbered);
+}
+
+bool Action::may_own(ObjectId holder, ObjectId held) {
+  const Execution::Lock lock(execution_);
+  return execution_.ledger().link(holder, held);
+}
+
+}  // namespace refrace

@@ -1,0 +1,203 @@
+// One operation's way through an execution: its handles, its record, and the deaths within it.
+#include <algorithm>
+
+#include "exec/action.hpp"
+#include "exec/execution.hpp"
+#include "exec/family.hpp"
+#include "sched/this_thread.hpp"
+
+namespace refrace {
+
+Execution::Outer Execution::begin(Call& call) {
+  {
+    const Lock lock(*this);
+    history_.begin(call);
+  }
+  return {runner_->set_lock_free(lock_free_[call.code]), this_thread.synchronisations};
+}
+
+void Execution::end(Call& call, const Outer& outer) {
+  runner_->set_lock_free(outer.lock_free);
+  runner_->progress();
+  const Lock lock(*this);
+  history_.end(call);
+  ++counts_.calls[call.code];
+  if (op_info(call.code).must_synchronise) {
+    ++counts_.should_synchronise;
+    if (this_thread.synchronisations != outer.synchronisations) ++counts_.did_synchronise;
+  }
+}
+
+void Execution::fill(VariableState& variable, ObjectId object, std::uint32_t copies) {
+  if (object == 0 || copies == 0) object = copies = 0;
+  if (kind_info(variable.kind).keeps_alive) {
+    const Lock lock(*this);
+    ledger_[variable.object].held -= variable.copies;
+    ledger_[object].held += copies;
+  }
+  variable.object = object;
+  variable.copies = copies;
+  variable.full = object != 0;
+}
+
+void Execution::destroy(VariableState& variable) {
+  variable.constructed = false;
+  variable.type->destroy(variable.storage);
+  Arena::retire(variable.storage, variable.type->size);
+}
+
+ObjectId Execution::identify(const void* payload, const Call& call) {
+  if (payload == nullptr) return 0;
+  const Lock lock(*this);
+  const ObjectId object = ledger_.at(payload);
+  if (object == 0) {
+    fail({FindingKind::WrongResult, "{call} came by a handle that points to no object", call.id});
+  }
+  if (ledger_[object].dying) {
+    fail({FindingKind::UseAfterFree,
+          "{call} came by a handle to {object}, whose destructor has run", call.id, object});
+  }
+  return object;
+}
+
+VariableState* Execution::borrow_handle_of(ObjectId object) {
+  const Lock lock(*this);
+  const std::uint32_t script = ledger_[object].script;
+  if (script == 0) return nullptr;
+  const BlockId block = program_->script_block(script);
+  const auto handle = std::ranges::find_if(variables_, [&](const VariableState& variable) {
+    return variable.owner == block && variable.kind == strong_kind() && variable.full &&
+           !variable.busy;
+  });
+  if (handle == variables_.end() ||
+      borrowers_[block].value_or(current_thread()) != current_thread()) {
+    return nullptr;
+  }
+  if (current_thread() != 0) borrowers_[block] = current_thread();
+  return &*handle;
+}
+
+void Execution::run_op(const Op& op, BlockId block, std::uint16_t index, ObjectId new_object) {
+  Action action(*this, op, new_object);
+  Call& call = action.call();
+  call.block = static_cast<std::uint16_t>(block);
+  call.index = index;
+  bool ready = true;
+  const auto& operands = op.info().operands;
+  for (std::size_t i = 0; i < operands.size(); ++i) {
+    if (!operands[i].is_variable()) continue;
+    const VariableState& variable = variables_[op.arguments[i]];
+    ready &= !variable.busy && (variable.full || operands[i].role == Role::Result);
+    if (!kind_info(variable.kind).shared) call.arguments[i] = variable.object;
+  }
+  const Behaviour& behaviour = behaviour_of(op.code);
+  if (!ready || (behaviour.applies != nullptr && !behaviour.applies(action))) {
+    if (op.expected.value_or(0) == 0) return;
+    begin(call);
+    fail({FindingKind::WrongResult, "{call} did nothing, but the program expects a result",
+          call.id});
+  }
+
+  const auto set_busy = [&](bool busy) {
+    for_each_variable(op, [&](const Operand& operand, std::uint32_t variable) {
+      if (!kind_info(operand.kind).shared) variables_[variable].busy = busy;
+    });
+  };
+  set_busy(true);
+  for_each_variable(op, [&](const Operand& operand, std::uint32_t variable) {
+    if (operand.role != Role::Read) fill(variables_[variable], 0);
+  });
+  record(call, [&] { return behaviour.perform(action); });
+  set_busy(false);
+  if (op.expected && *op.expected != call.result) {
+    fail({FindingKind::WrongResult, "{call} gave {result}, which is not what the program expects",
+          call.id});
+  }
+}
+
+// The set-up may give a script any handle, and only now do we know which object that names.
+void Execution::undo_cycle(std::uint32_t index) {
+  const VariableState& variable = variables_[index];
+  const KindInfo& kind = kind_info(variable.kind);
+  const bool owns = kind.keeps_alive || weak_keeps_payload_;
+  if (owns && variable.full && program_->is_script(variable.owner) &&
+      !ledger_.link(Ledger::script_node(variable.owner - program_->threads), variable.object)) {
+    end_variable(index);
+  }
+}
+
+void Execution::run_block(BlockId block) {
+  const bool is_script = program_->is_script(block);
+  ObjectId next_object = first_objects_[block];
+  std::uint16_t index = 0;
+  for (const Op& op : program_->blocks[block]) {
+    if (!is_script) runner_->enter_op(index);
+    runner_->step();
+    run_op(op, block, index++, op.info().creates_object ? next_object++ : 0);
+    if (block == kSetup && op.info().has_result()) undo_cycle(op.arguments[0]);
+  }
+  if (!is_script) runner_->enter_op(Position::kEnd);
+}
+
+void Execution::end_variable(std::uint32_t index) {
+  VariableState& variable = variables_[index];
+  if (variable.busy) return;
+  if (variable.full) {
+    run_op({.code = op_that_ends(variable.kind), .arguments = {index}}, variable.owner,
+           Call::kImplicit, 0);
+  } else if (variable.constructed && variable.type != nullptr) {
+    destroy(variable);
+  }
+}
+
+void Execution::end_variables_of(BlockId block) {
+  for (std::uint32_t index = 0; index < variables_.size(); ++index) {
+    const VariableState& variable = variables_[index];
+    if (variable.owner == block && !kind_info(variable.kind).shared) end_variable(index);
+  }
+}
+
+void Execution::payload_born(const void* payload, std::uint64_t token) {
+  if (!running_) return;
+  const Lock lock(*this);
+  const ObjectId object = ledger_.born(payload, token);
+  if (object == 0) {
+    fail({FindingKind::WrongResult,
+          "a second Payload was built from one Token; each names one object"});
+  }
+  history_.add({Event::Kind::Born, current_thread(), object});
+}
+
+ObjectId Execution::payload_dying(const void* payload) {
+  if (!running_) return 0;
+  ObjectId object = 0;
+  {
+    const Lock lock(*this);
+    object = ledger_.at(payload);
+    if (object == 0 && deferred_) return 0;
+    if (object == 0) fail({FindingKind::DoubleFree, "a destructor ran where no object is alive"});
+    history_.add({Event::Kind::Dying, current_thread(), object});
+    if (std::exchange(ledger_[object].dying, true)) {
+      fail({FindingKind::DoubleFree, "{object} was destroyed twice", std::nullopt, object});
+    }
+    if (ledger_[object].held > 0) {
+      fail({FindingKind::UseAfterFree, "{object} was destroyed while a handle still owned it",
+            std::nullopt, object});
+    }
+    ++deaths_;
+  }
+  runner_->progress();
+  runner_->step();
+  return object;
+}
+
+void Execution::run_script(ObjectId object) {
+  if (const std::uint32_t script = ledger_[object].script; script != 0 && scripts_run_) {
+    run_block(program_->script_block(script));
+    end_variables_of(program_->script_block(script));
+  }
+  const Lock lock(*this);
+  history_.add({Event::Kind::Died, current_thread(), object});
+}
+
+}  // namespace refrace

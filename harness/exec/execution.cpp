@@ -1,0 +1,248 @@
+// The life of an execution: its threads, from the set-up to the last leftover handle.
+#include "exec/execution.hpp"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <new>
+#include <stdexcept>
+
+#include "exec/action.hpp"
+#include "exec/family.hpp"
+#include "program/nearest.hpp"
+#include "sched/this_thread.hpp"
+
+namespace refrace {
+namespace {
+
+constinit Execution* the_execution = nullptr;
+constinit thread_local ThreadId thread_id = 0;
+
+void* construct_anew(const ErasedType& type) {
+  void* storage = operator new(type.size, std::align_val_t(type.alignment));
+  const Unscheduled unscheduled;
+  type.construct(storage);
+  return storage;
+}
+
+}  // namespace
+
+OpSet declared_lock_free() {
+  OpSet declared;
+  std::string_view rest = binding::trait("lock_free").value_or("");
+  while (!rest.empty()) {
+    const std::string name(rest.substr(0, rest.find_first_of(" ,")));
+    rest.remove_prefix(std::min(rest.size(), name.size() + 1));
+    if (name.empty()) continue;
+    if (ops_named(name).empty()) {
+      throw std::invalid_argument("`lock_free` names no operation: `" + name + "`" +
+                                  suggest_op(name));
+    }
+    for (const OpCode code : ops_named(name)) declared.set(code);
+  }
+  return declared;
+}
+
+Execution::Execution(History& history, ExecutionCounts& counts,
+                     std::function<void(const Verdict&)> on_fault)
+    : history_(history),
+      counts_(counts),
+      on_fault_(std::move(on_fault)),
+      thread_type_(binding::type("Thread")),
+      collect_(binding::function("collect")),
+      deferred_(binding::trait("deferred").has_value()),
+      weak_keeps_payload_(binding::traits().weak_keeps_payload),
+      lock_free_(declared_lock_free()) {
+  for (std::size_t kind = 0; kind < kind_count(); ++kind) {
+    types_.push_back(binding::type(kind_info(static_cast<KindId>(kind)).adapter_type));
+  }
+  the_execution = this;
+  if (const ErasedType* process = binding::type("Process")) construct_anew(*process);
+}
+
+Execution::~Execution() { the_execution = nullptr; }
+
+ThreadId Execution::current_thread() { return thread_id; }
+
+void Execution::fail(const Verdict& verdict) {
+  on_fault_(verdict);
+  std::abort();
+}
+
+Execution::Lock::Lock(Execution& execution) {
+  if (!execution.parallel_) return;
+  held_ = &execution.lock_;
+  // Acquire: pairs with the release in ~Lock().
+  while (held_->test_and_set(std::memory_order_acquire)) sched_yield();
+}
+
+Execution::Lock::~Lock() {
+  // Release: pairs with the acquire in Lock().
+  if (held_ != nullptr) held_->clear(std::memory_order_release);
+}
+
+void Execution::prepare(std::uint32_t layout) {
+  first_objects_.clear();
+  ObjectId objects = 0;
+  for (const Block& block : program_->blocks) {
+    first_objects_.push_back(objects + 1);
+    objects += std::ranges::count_if(block, [](const Op& op) { return op.info().creates_object; });
+  }
+  ledger_.reset(objects);
+  arena_.reset();
+  history_.clear();
+  borrowers_.assign(program_->blocks.size(), std::nullopt);
+
+  const std::vector<BlockId> owners = owners_of_variables(*program_);
+  variables_.clear();
+  for (const Variable& variable : program_->variables) {
+    const std::size_t index = variables_.size();
+    VariableState& state = variables_.emplace_back();
+    state.kind = variable.kind;
+    state.type = types_[variable.kind];
+    state.owner = owners[index];
+    if (state.type == nullptr) continue;
+    const std::size_t gap = layout == 0 ? 0 : mix(layout, index) % 4096;
+    state.storage = arena_.allocate(state.type->size, state.type->alignment, gap);
+    if (state.storage == nullptr) throw std::length_error("the adapter's types are too large");
+  }
+}
+
+void Execution::run(const Program& program, std::uint32_t layout, Runner& runner) {
+  program_ = &program;
+  runner_ = &runner;
+  parallel_ = runner.parallel();
+  prepare(layout);
+  scripts_run_ = running_ = true;
+  runner.run(*this, program.threads);
+  running_ = false;
+  if (const ObjectId survivor = ledger_.first_survivor(); survivor != 0 && !deferred_) {
+    fail({FindingKind::Leak, "{object} was never destroyed, though all its owners are gone",
+          std::nullopt, survivor});
+  }
+}
+
+void Execution::register_thread(ThreadId thread) {
+  if (thread_type_ == nullptr) return;
+  void*& registration =
+      runner_->threads_exit() ? threads_[thread].registration : lasting_registrations_[thread];
+  if (registration == nullptr) registration = construct_anew(*thread_type_);
+}
+
+void Execution::run_thread(ThreadId thread) {
+  thread_id = thread;
+  register_thread(thread);
+  if (thread == 0) {
+    run_main_thread();
+  } else {
+    run_other_thread(thread);
+  }
+  ThreadState& state = threads_[thread];
+  state.exit = {.code = exit_op(), .thread = thread, .block = thread};
+  state.outside_exit = begin(state.exit);
+  for (const Family::Hooks& hooks : family_hooks()) {
+    if (hooks.thread_ending != nullptr) hooks.thread_ending(*this, thread);
+  }
+  if (void* registration = std::exchange(state.registration, nullptr)) {
+    const Unscheduled unscheduled;
+    thread_type_->destroy(registration);
+    operator delete(registration, std::align_val_t(thread_type_->alignment));
+  }
+  state.outside_exit.synchronisations = this_thread.synchronisations;
+}
+
+void Execution::thread_ended(ThreadId thread) {
+  ThreadState& state = threads_[thread];
+  if (this_thread.synchronisations != state.outside_exit.synchronisations) ++counts_.eventful_exits;
+  end(state.exit, state.outside_exit);
+}
+
+// A thread that is registered, or that may hold delayed releases, stays until the very end.
+void Execution::run_other_thread(ThreadId thread) {
+  if (thread_type_ != nullptr) runner_->park();
+  run_block(thread);
+  if (thread_type_ == nullptr && collect_ == nullptr) return;
+  for (runner_->park(); collecting_; runner_->park()) collect();
+}
+
+void Execution::resume_each() {
+  for (ThreadId thread = 1; thread <= program_->threads; ++thread) runner_->resume(thread, thread);
+}
+
+void Execution::run_main_thread() {
+  // What comes before the set-up is counted as an operation that no program has.
+  runner_->enter_op(kMaxOps - 1);
+  if (thread_type_ != nullptr) resume_each();
+  for (const Family::Hooks& hooks : family_hooks()) {
+    if (hooks.starting != nullptr) hooks.starting(*this);
+  }
+  for (VariableState& variable : variables_) {
+    if (!kind_info(variable.kind).shared) continue;
+    if (variable.type != nullptr) variable.type->construct(variable.storage);
+    variable.constructed = variable.full = true;
+  }
+  run_block(kSetup);
+  runner_->resume(1, static_cast<ThreadId>(program_->threads));
+  clean_up();
+  if (thread_type_ != nullptr || collect_ != nullptr) resume_each();
+}
+
+void Execution::collect() {
+  Call call{.code = collect_op(), .thread = thread_id, .block = thread_id};
+  record(call, [&] {
+    collect_();
+    return 0;
+  });
+}
+
+// An epoch may have to advance a few times before anything dies, so while objects remain a quiet
+// round is not yet the last.
+void Execution::collect_everywhere() {
+  constexpr int kMostQuietRounds = 8;
+  if (collect_ == nullptr) return;
+  collecting_ = true;
+  for (int quiet = 0; quiet < (ledger_.first_survivor() != 0 ? kMostQuietRounds : 1);) {
+    const std::uint32_t before = deaths_;
+    collect();
+    resume_each();
+    quiet = deaths_ == before ? quiet + 1 : 0;
+  }
+  collecting_ = false;
+}
+
+void Execution::clean_up() {
+  for (BlockId block = 0; block <= program_->threads; ++block) end_variables_of(block);
+  // The set-up can fill the handles of a script that has no object, or that has already run.
+  for (std::uint32_t script = 1; script <= program_->scripts(); ++script) {
+    if (!ledger_.has_live_object(script)) end_variables_of(program_->script_block(script));
+  }
+  for (std::uint32_t index = 0; index < variables_.size(); ++index) {
+    if (kind_info(variables_[index].kind).shared) end_variable(index);
+  }
+  for (const Family::Hooks& hooks : family_hooks()) {
+    if (hooks.finishing != nullptr) hooks.finishing(*this);
+  }
+  collect_everywhere();
+  if (!deferred_) return;
+  // What has not died by now may die in some later execution, where its script has no meaning.
+  scripts_run_ = false;
+  for (std::uint32_t script = 1; script <= program_->scripts(); ++script) {
+    end_variables_of(program_->script_block(script));
+  }
+}
+
+extern "C" {
+void refrace_payload_born(void* payload, std::uint64_t token) {
+  if (the_execution != nullptr) the_execution->payload_born(payload, token);
+}
+
+std::uint32_t refrace_payload_dying(void* payload) {
+  return the_execution != nullptr ? the_execution->payload_dying(payload) : 0;
+}
+
+void refrace_payload_run_script(std::uint32_t object) {
+  if (object != 0) the_execution->run_script(object);
+}
+}
+
+}  // namespace refrace

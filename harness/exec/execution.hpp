@@ -1,0 +1,153 @@
+// Runs one program on the target, and records its history. Faults of lifetime that need no model
+// are reported the moment they happen, before they can corrupt anything else.
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "exec/arena.hpp"
+#include "exec/binding.hpp"
+#include "exec/ledger.hpp"
+#include "model/verdict.hpp"
+#include "program/limits.hpp"
+#include "sched/runner.hpp"
+
+namespace refrace {
+
+struct VariableState {
+  void* storage = nullptr;
+  const ErasedType* type = nullptr;  // null for a kind that its family stores by itself
+  KindId kind = 0;
+  BlockId owner = kSetup;
+  bool constructed = false;
+  bool full = false;  // a handle that names something; a cell whose destruction has not begun
+  bool busy = false;  // an operation is using the handle, so a script that it sets off must not
+  ObjectId object = 0;
+  std::uint32_t copies = 0;
+};
+
+struct ExecutionCounts {
+  std::array<std::uint64_t, kMaxOpCodes> calls;
+  std::uint64_t should_synchronise;  // calls of clone and drop
+  std::uint64_t did_synchronise;     // those that met an atomic or a lock
+  std::uint64_t eventful_exits;      // threads that synchronised as they exited
+};
+
+class Execution final : private Runner::Threads {
+ public:
+  // The target must be bound. `on_fault` must not return. There is one of these in a process.
+  Execution(History& history, ExecutionCounts& counts,
+            std::function<void(const Verdict&)> on_fault);
+  ~Execution();
+
+  // `layout` seeds the addresses of cells.
+  void run(const Program& program, std::uint32_t layout, Runner& runner);
+
+  // The rest is for families.
+
+  // Guards the ledger, the arena and the history where threads run in parallel. TSan cannot see
+  // it, so it hides no race. Never call the target while holding it.
+  class Lock {
+   public:
+    explicit Lock(Execution& execution);
+    Lock(const Lock&) = delete;
+    Lock& operator=(const Lock&) = delete;
+    ~Lock();
+
+   private:
+    std::atomic_flag* held_ = nullptr;
+  };
+
+  Ledger& ledger() { return ledger_; }
+  Arena& arena() { return arena_; }
+  Runner& runner() { return *runner_; }
+  std::span<VariableState> variables() { return variables_; }
+  static ThreadId current_thread();
+
+  // Makes the variable name `copies` references to the object; none leaves it empty.
+  void fill(VariableState& variable, ObjectId object, std::uint32_t copies = 1);
+  // Runs the adapter's destructor on it.
+  void destroy(VariableState& variable);
+  // The live object whose payload is here, which `call` has come by; 0 for null.
+  ObjectId identify(const void* payload, const Call& call);
+  // The first strong handle of the object's script, if it has a full one that no other thread has
+  // borrowed: a Strong need not be safe to copy from two threads at once.
+  VariableState* borrow_handle_of(ObjectId object);
+
+  // Records `body`, which returns the result, as one call.
+  template <class Body>
+  std::int64_t record(Call& call, Body body) {
+    const Outer outer = begin(call);
+    call.result = body();
+    end(call, outer);
+    return call.result;
+  }
+
+  [[noreturn]] void fail(const Verdict& verdict);
+
+  void payload_born(const void* payload, std::uint64_t token);
+  ObjectId payload_dying(const void* payload);
+  void run_script(ObjectId object);
+
+ private:
+  struct Outer {
+    bool lock_free;
+    std::uint64_t synchronisations;
+  };
+  struct ThreadState {
+    void* registration = nullptr;  // the adapter's Thread
+    Call exit;
+    Outer outside_exit{};
+  };
+
+  void prepare(std::uint32_t layout);
+  void run_thread(ThreadId thread) override;
+  void thread_ended(ThreadId thread) override;
+  void run_main_thread();
+  void run_other_thread(ThreadId thread);
+  void resume_each();
+  void register_thread(ThreadId thread);
+  void run_block(BlockId block);
+  void run_op(const Op& op, BlockId block, std::uint16_t index, ObjectId new_object);
+  void end_variable(std::uint32_t index);
+  void end_variables_of(BlockId block);
+  void undo_cycle(std::uint32_t variable);
+  void clean_up();
+  void collect();
+  void collect_everywhere();
+  Outer begin(Call& call);
+  void end(Call& call, const Outer& outer);
+
+  History& history_;
+  ExecutionCounts& counts_;
+  std::function<void(const Verdict&)> on_fault_;
+  std::vector<const ErasedType*> types_;  // by kind
+  const ErasedType* thread_type_;
+  detail::ErasedFunction collect_;
+  bool deferred_;
+  bool weak_keeps_payload_;
+  OpSet lock_free_;
+
+  const Program* program_ = nullptr;
+  Runner* runner_ = nullptr;
+  bool parallel_ = false;
+  std::atomic_flag lock_;
+  Ledger ledger_;
+  Arena arena_;
+  std::vector<VariableState> variables_;
+  std::vector<ObjectId> first_objects_;             // by block
+  std::vector<std::optional<ThreadId>> borrowers_;  // by block
+  std::array<ThreadState, kMaxThreads + 1> threads_;
+  std::array<void*, kMaxThreads + 1> lasting_registrations_{};  // of threads that never exit
+  std::uint32_t deaths_ = 0;
+  bool collecting_ = false;
+  bool scripts_run_ = false;
+  bool running_ = false;
+};
+
+// Throws std::invalid_argument if the adapter's `lock_free` has a word that names no operation.
+OpSet declared_lock_free();
+
+}  // namespace refrace

@@ -1,0 +1,51 @@
+// A family keeps together some operations, their meaning and the way to run them. Defining a
+// `Family` at namespace scope is all it takes to add it: see docs/architecture.md.
+#pragma once
+
+#include <vector>
+
+#include "model/model.hpp"
+#include "program/op_table.hpp"
+
+namespace refrace {
+
+class Action;
+class Execution;
+
+struct Row {
+  OpInfo info;
+  // Calls the target, and returns the result. It is not called if a handle that it reads is empty.
+  std::int64_t (*perform)(Action& action);
+  Steps steps = {};
+  // A further condition, without which the operation does nothing.
+  bool (*applies)(Action& action) = nullptr;
+};
+
+struct Family {
+  struct Hooks {
+    // On thread 0, before the set-up. It must check that the target has what it uses.
+    void (*starting)(Execution&) = nullptr;
+    // On each thread as it ends, within its `exit` call. Thread 0 is the last.
+    void (*thread_ending)(Execution&, ThreadId) = nullptr;
+    // On thread 0, once every variable has been ended.
+    void (*finishing)(Execution&) = nullptr;
+  };
+
+  Family(std::vector<KindInfo> kinds, std::vector<Row> rows, Hooks hooks);
+  Family(std::vector<KindInfo> kinds, std::vector<Row> rows)
+      : Family(std::move(kinds), std::move(rows), Hooks{}) {}
+};
+
+struct Behaviour {
+  std::int64_t (*perform)(Action& action);
+  bool (*applies)(Action& action);
+};
+
+const Behaviour& behaviour_of(OpCode code);
+const std::vector<Family::Hooks>& family_hooks();
+
+// The calls that the harness makes of its own accord.
+OpCode exit_op();
+OpCode collect_op();
+
+}  // namespace refrace

@@ -1,0 +1,55 @@
+// What the harness knows for certain of each object, whatever the order of the threads' steps.
+#pragma once
+
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "model/history.hpp"
+
+namespace refrace {
+
+struct ObjectState {
+  const void* payload = nullptr;
+  std::uint64_t value = 0;   // what its payload should hold
+  std::int64_t held = 0;     // by handles that no operation is giving up
+  std::uint32_t script = 0;  // its number, or 0
+  bool dying = false;
+  bool immortal = false;  // it need not die
+};
+
+class Ledger {
+ public:
+  // Ids up to `numbered` belong to the program's operations.
+  void reset(std::uint32_t numbered);
+
+  ObjectState& operator[](ObjectId object) { return objects_[object]; }
+  // A further id, for an operation that makes several objects. 0 when there are none left.
+  ObjectId add();
+  std::uint32_t room() const { return kMaxObjects - last_; }
+
+  std::uint64_t token_of(ObjectId object) const { return token_base_ + object; }
+  // Returns 0 for a token of another execution, or one that was used before.
+  ObjectId born(const void* payload, std::uint64_t token);
+  // The latest object whose payload is or was here, or 0. It does not touch the payload.
+  ObjectId at(const void* payload) const;
+  ObjectId first_survivor() const;
+  bool has_live_object(std::uint32_t script) const;
+
+  // Notes that `holder` is to own a reference to `held`, unless that could close a retain cycle.
+  // Both are objects, or scripts by script_node(). A link is never forgotten, so that the answer
+  // does not depend on what else is in flight.
+  bool link(std::uint32_t holder, std::uint32_t held);
+  static std::uint32_t script_node(std::uint32_t script) { return kMaxObjects + script; }
+
+ private:
+  bool reaches(std::uint32_t from, std::uint32_t to) const;
+
+  std::vector<ObjectState> objects_ = std::vector<ObjectState>(kMaxObjects + 1);
+  std::vector<ObjectId> births_;
+  std::vector<std::pair<std::uint32_t, std::uint32_t>> links_;
+  ObjectId last_ = 0;
+  std::uint64_t token_base_ = 0;
+};
+
+}  // namespace refrace

@@ -1,0 +1,12 @@
+#include <memory>
+#include <refrace/target.hpp>
+
+struct StdSharedPtr {
+  using Strong = std::shared_ptr<refrace::Payload>;
+  using Weak = std::weak_ptr<refrace::Payload>;
+  static Strong make(refrace::Token token) { return std::make_shared<refrace::Payload>(token); }
+  static Weak downgrade(const Strong& strong) { return strong; }
+  static Strong upgrade(const Weak& weak) { return weak.lock(); }
+  static long use_count(const Strong& strong) { return strong.use_count(); }
+};
+REFRACE_TARGET(StdSharedPtr, "std-shared-ptr");
