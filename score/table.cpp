@@ -1,0 +1,122 @@
+#include "table.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <set>
+
+namespace refrace::score {
+namespace {
+
+constexpr double kNever = std::numeric_limits<double>::infinity();
+
+double median(std::vector<double> values) {
+  if (values.empty()) return kNever;
+  std::ranges::sort(values);
+  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
+}
+
+std::string number(double value, int decimals) {
+  return std::isinf(value) ? "-" : fmt::format("{:.{}f}", value, decimals);
+}
+
+// The measurements of several runs.
+struct Samples {
+  void add(const Result& run) {
+    seconds.push_back(run.found() ? run.seconds : kNever);
+    executions.push_back(run.found() ? static_cast<double>(run.executions) : kNever);
+    if (run.found()) ops.push_back(static_cast<double>(run.ops));
+  }
+  std::size_t runs() const { return seconds.size(); }
+  std::size_t found() const { return ops.size(); }
+
+  std::vector<double> seconds;
+  std::vector<double> executions;
+  std::vector<double> ops;
+};
+
+std::string kinds_cell(const Row& row) {
+  std::set<std::string> kinds;
+  for (const Result& run : row.checks) {
+    if (run.found()) kinds.insert(run.kind + (row.fault.expects(run.kind) ? "" : " (unexpected)"));
+    if (run.verdict == Result::Verdict::None) kinds.insert("no verdict");
+  }
+  return kinds.empty() ? "-" : fmt::format("{}", fmt::join(kinds, ", "));
+}
+
+std::string twin_cell(const Row& row) {
+  if (row.twin.empty()) return "-";
+  const Result& run = row.twin.front();
+  if (run.verdict == Result::Verdict::Clean) return "clean";
+  return fmt::format("**{}**", run.found() ? run.kind : "no verdict");
+}
+
+std::string comparison_cell(const Result& run) {
+  if (run.found()) return number(run.seconds, 2);
+  return run.verdict == Result::Verdict::Clean ? "missed" : "no verdict";
+}
+
+std::string line(const std::vector<std::string>& cells) {
+  return fmt::format("| {} |\n", fmt::join(cells, " | "));
+}
+
+std::string line_of(const Row& row) {
+  Samples samples;
+  for (const Result& run : row.checks) samples.add(run);
+  std::vector<std::string> cells = {"`" + row.fault.name + "`",
+                                    row.fault.fault_class,
+                                    row.fault.design,
+                                    fmt::format("{}/{}", samples.found(), samples.runs()),
+                                    kinds_cell(row),
+                                    number(median(samples.seconds), 2),
+                                    number(std::ranges::max(samples.seconds), 2),
+                                    number(median(samples.executions), 0),
+                                    number(median(samples.ops), 0),
+                                    twin_cell(row)};
+  for (const Result& run : row.comparisons) cells.push_back(comparison_cell(run));
+  return line(cells);
+}
+
+std::string totals(const std::vector<Row>& rows) {
+  Samples all;
+  std::size_t always_found = 0;
+  std::size_t twins = 0;
+  std::size_t clean_twins = 0;
+  for (const Row& row : rows) {
+    for (const Result& run : row.checks) all.add(run);
+    always_found += std::ranges::all_of(row.checks, &Result::found) ? 1 : 0;
+    twins += row.twin.size();
+    clean_twins += std::ranges::count(row.twin, Result::Verdict::Clean, &Result::verdict);
+  }
+  return fmt::format(
+      "Found with every seed: {} of {} faults ({} of {} runs). Clean twins: {} of {}.\n"
+      "Medians over all runs: {} s, {} executions, {} operations.\n",
+      always_found, rows.size(), all.found(), all.runs(), clean_twins, twins,
+      number(median(all.seconds), 2), number(median(all.executions), 0),
+      number(median(all.ops), 0));
+}
+
+std::string comparison_totals(const std::vector<Row>& rows) {
+  const auto found_by = [&rows](std::size_t column) {
+    return std::ranges::count_if(rows,
+                                 [=](const Row& row) { return row.comparisons[column].found(); });
+  };
+  return fmt::format("Plain stress found {}, and check without coverage {}.\n", found_by(0),
+                     found_by(1));
+}
+
+}  // namespace
+
+std::string markdown_table(const std::vector<Row>& rows) {
+  const bool compared = !rows.empty() && !rows.front().comparisons.empty();
+  std::vector<std::string> headings = {"Fault",   "Class",   "Design",     "Found", "Kind",
+                                       "Seconds", "Slowest", "Executions", "Ops",   "Twin"};
+  if (compared) headings.insert(headings.end(), {"Stress", "No coverage"});
+  std::string text = line(headings) + line(std::vector<std::string>(headings.size(), "---"));
+  for (const Row& row : rows) text += line_of(row);
+  return text + "\n" + totals(rows) + (compared ? comparison_totals(rows) : "");
+}
+
+}  // namespace refrace::score

@@ -1,0 +1,10 @@
+# refrace compiles adapters itself, on first use. They are here for the warnings and for clang-tidy.
+if(REFRACE_BUILD_TESTS)
+  file(GLOB adapters CONFIGURE_DEPENDS adapters/*.cpp)
+  foreach(form IN ITEMS faults twins)
+    add_library(refrace_planted_${form} OBJECT ${adapters})
+    target_link_libraries(refrace_planted_${form} PRIVATE refrace_api refrace_warnings)
+    target_compile_options(refrace_planted_${form} PRIVATE -O0)
+  endforeach()
+  target_compile_definitions(refrace_planted_faults PRIVATE FAULT)
+endif()
