@@ -1,0 +1,32 @@
+configure_file(toolchain.hpp.in generated/toolchain.hpp @ONLY)
+
+# Starting programs and handling files, which the scoreboard and the tests need too.
+refrace_layer(cli SOURCES files.cpp process.cpp USES Boost::headers fmt::fmt)
+target_compile_definitions(refrace_cli PRIVATE BOOST_PROCESS_USE_STD_FS)
+
+add_executable(refrace
+  build.cpp
+  build_cache.cpp
+  campaign.cpp
+  catalogue.cpp
+  check_command.cpp
+  compiler_arguments.cpp
+  examine.cpp
+  main.cpp
+  options.cpp
+  replay_command.cpp
+  reproducer.cpp
+  subject.cpp
+  symbolizer.cpp
+  targets_command.cpp
+  terminal.cpp
+  triage.cpp
+  worker.cpp)
+target_include_directories(refrace PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated")
+target_link_libraries(refrace PRIVATE ${REFRACE_LANGUAGE} refrace_report refrace_cli CLI11::CLI11
+                                      refrace_warnings)
+# The command spends its time waiting for workers, so it is built for the speed of the build.
+target_compile_options(refrace PRIVATE -O0)
+target_compile_options(refrace_cli PRIVATE -O0)
+set_target_properties(refrace PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+add_dependencies(refrace refrace_engine)

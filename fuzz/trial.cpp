@@ -16,7 +16,7 @@ void trial(Record& record) {
   bool followed = orders.guided_runs == 0;
   for (std::uint32_t run = 0; run < orders.guided_runs; ++run) {
     Guided guided(file.schedule);
-    session.execute(guided, file.conditions, run);
+    session.execute(guided, session.permitted(file.conditions), run);
     followed |= !guided.diverged_at();
     if (run == 0) record.diverged_at = guided.diverged_at().value_or(0);
   }

@@ -11,20 +11,25 @@
 extern "C" {
 void* __libc_malloc(std::size_t size);
 void __libc_free(void* block);
-// Under other names, or the compiler would turn them back into the plain functions.
 void* checked_memcpy(void*, const void*, std::size_t, std::size_t) asm("__memcpy_chk");
 void* checked_memmove(void*, const void*, std::size_t, std::size_t) asm("__memmove_chk");
 void* checked_memset(void*, int, std::size_t, std::size_t) asm("__memset_chk");
 
+// A bound that the compiler could see through would let it turn those back into the plain
+// functions.
+static const volatile std::size_t kUnbounded = SIZE_MAX;
+
 void* memcpy(void* to, const void* from, std::size_t size) {
-  return checked_memcpy(to, from, size, size);
+  return checked_memcpy(to, from, size, kUnbounded);
 }
 
 void* memmove(void* to, const void* from, std::size_t size) {
-  return checked_memmove(to, from, size, size);
+  return checked_memmove(to, from, size, kUnbounded);
 }
 
-void* memset(void* to, int byte, std::size_t size) { return checked_memset(to, byte, size, size); }
+void* memset(void* to, int byte, std::size_t size) {
+  return checked_memset(to, byte, size, kUnbounded);
+}
 
 int memcmp(const void* left, const void* right, std::size_t size) {
   const auto* a = static_cast<const unsigned char*>(left);

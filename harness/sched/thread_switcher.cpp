@@ -1,5 +1,6 @@
 #include <linux/futex.h>
 #include <pthread.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -46,7 +47,11 @@ class Baton {
 // destructors. So scheduling stops for that stretch, and this, the first destructor, restarts it.
 struct ScheduleAgain {
   ScheduledThread* thread = std::exchange(this_thread.scheduled, nullptr);
-  ~ScheduleAgain() { this_thread.scheduled = thread; }
+  std::uint64_t synchronisations = this_thread.synchronisations;
+  ~ScheduleAgain() {
+    this_thread.scheduled = thread;
+    this_thread.synchronisations = synchronisations;
+  }
 };
 
 class ThreadSwitcher final : public Switcher {
@@ -127,7 +132,8 @@ Switcher& thread_switcher() {
 }
 
 void name_this_thread(ThreadId thread) {
-  pthread_setname_np(pthread_self(), ("thread " + std::to_string(thread)).c_str());
+  // The one way of naming a thread that both sanitizers notice.
+  prctl(PR_SET_NAME, ("thread " + std::to_string(thread)).c_str());
 }
 
 }  // namespace refrace

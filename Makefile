@@ -1,0 +1,45 @@
+# A thin front for CMake. Each target does its own set-up.
+BUILD ?= build
+PREFIX ?= /usr/local
+JOBS ?= $(shell nproc)
+REFRACE := $(BUILD)/bin/refrace
+export REFRACE_CACHE ?= $(abspath $(BUILD))/cache
+
+configure = cmake -S . -B $(BUILD) -G Ninja -DCMAKE_C_COMPILER=clang-19 \
+  -DCMAKE_CXX_COMPILER=clang++-19 -DCMAKE_BUILD_TYPE=Release -DREFRACE_EXTENDED_TESTS=$(1) \
+  --log-level=WARNING
+ctest = ctest --test-dir $(BUILD) --output-on-failure --no-tests=error -j $(JOBS)
+
+.PHONY: build run test test-all lint format clean
+
+build:
+	@scripts/install-packages.sh build
+	@test -f $(BUILD)/build.ninja || $(call configure,OFF)
+	@cmake --build $(BUILD) -j $(JOBS) --target refrace
+
+run: build
+	@scripts/demo.sh $(REFRACE)
+
+test: build
+	@cmake --build $(BUILD) -j $(JOBS)
+	@$(ctest) --label-exclude extended
+
+# Also optional libraries, packaging, and the slower half of the planted faults.
+test-all:
+	@scripts/install-packages.sh build optional
+	@$(call configure,ON)
+	@cmake --build $(BUILD) -j $(JOBS)
+	@$(ctest)
+
+lint:
+	@scripts/install-packages.sh build optional lint
+	@$(call configure,ON)
+	@cmake --build $(BUILD) -j $(JOBS)
+	@scripts/lint.sh $(BUILD) $(JOBS)
+
+format:
+	@scripts/install-packages.sh lint
+	@scripts/lint.sh --fix
+
+clean:
+	rm -rf $(BUILD)

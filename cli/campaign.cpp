@@ -1,0 +1,225 @@
+#include "cli/campaign.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "cli/errors.hpp"
+#include "cli/examine.hpp"
+#include "cli/reproducer.hpp"
+#include "cli/terminal.hpp"
+#include "cli/triage.hpp"
+#include "report/layout.hpp"
+#include "report/text_report.hpp"
+
+namespace refrace {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+// With fewer jobs than profiles, workers take turns. Turns are counted in executions, not time, so
+// that one seed gives one result.
+constexpr std::uint64_t kExecutionsPerTurn = 1000;
+
+constexpr const char* kNotInstrumented =
+    "clone and drop never met an atomic or a lock, so the library was not instrumented and nothing "
+    "was really checked. Compile its sources with the adapter, after `--`; or, if its atomics are "
+    "in "
+    "assembly or in a binary, add `static constexpr bool prebuilt = true;` to the adapter";
+
+struct Lane {
+  std::unique_ptr<Worker> worker;
+  std::uint64_t executions;  // its share; 0 is no limit
+  std::uint64_t starts = 0;
+  bool has_job = false;
+  bool done = false;
+};
+
+class Campaign {
+ public:
+  Campaign(Subject& subject, const SearchOptions& options, const Plan& plan)
+      : subject_(subject), options_(options), plan_(plan) {
+    const std::vector<Profile>& profiles = subject.profiles();
+    const std::uint64_t count = std::max<std::uint64_t>(options.jobs, profiles.size());
+    for (std::uint64_t i = 0; i < count; ++i) {
+      const std::uint64_t share =
+          options.executions / count + (i < options.executions % count ? 1 : 0);
+      if (options.executions != 0 && share == 0) break;
+      lanes_.push_back({subject.new_worker(profiles[i % profiles.size()], plan.programs), share});
+      workers_.push_back(lanes_.back().worker.get());
+    }
+  }
+
+  Summary run() && {
+    started_ = Clock::now();
+    try {
+      while (!std::ranges::all_of(lanes_, &Lane::done)) step();
+    } catch (const NoVerdict& error) {
+      summary_.no_verdict = error.what();
+    }
+    summary_.seconds = seconds();
+    abandon_all();
+    return sum_up();
+  }
+
+ private:
+  // Time spent on findings is no part of the search.
+  double seconds() const {
+    return std::chrono::duration<double>(Clock::now() - started_ - in_triage_).count();
+  }
+
+  std::uint64_t executions() const {
+    std::uint64_t total = 0;
+    for (const Worker* worker : workers_) total += worker->record().statistics.executions;
+    return total;
+  }
+
+  bool met_no_synchronisation() const {
+    return !subject_.has("prebuilt") && std::ranges::all_of(workers_, [](const Worker* worker) {
+      return worker->record().statistics.counts.did_synchronise == 0;
+    });
+  }
+
+  void step() {
+    const auto limit = options_.time_limit();
+    if (interrupted()) return abandon_all();
+    // A job that is asked to stop is still watched: it may be in the middle of a hang.
+    const bool stopping = limit && seconds() >= *limit && executions() > 0;
+    for (Lane& lane : lanes_) {
+      if (stopping) lane.worker->ask_to_stop();
+      lane.done |= stopping && !lane.has_job;
+    }
+    if (!stopping) give_turns();
+    Worker::attend(workers_);
+    for (Lane& lane : lanes_) {
+      if (lane.has_job && lane.worker->state() == Worker::State::Idle) job_ended(lane);
+    }
+    show_progress(
+        fmt::format("{}: {:.0f} s, {} executions, {} a second, {} found", subject_.name(),
+                    seconds(), with_commas(executions()),
+                    with_commas(std::llround(static_cast<double>(executions()) / seconds())),
+                    summary_.findings.size()));
+  }
+
+  void give_turns() {
+    auto running = std::ranges::count(workers_, Worker::State::Running, &Worker::state);
+    for (std::size_t tried = 0; tried < lanes_.size() && running < options_.jobs; ++tried) {
+      const std::size_t index = next_turn_++ % lanes_.size();
+      Lane& lane = lanes_[index];
+      if (lane.done || lane.worker->state() == Worker::State::Running) continue;
+      ++running;
+      if (lane.has_job) {
+        lane.worker->resume();
+        continue;
+      }
+      Orders orders = plan_.orders;
+      orders.seed = mix(mix(options_.seed, index), lane.starts++);
+      orders.executions = lane.executions;
+      orders.slice = lanes_.size() > options_.jobs ? kExecutionsPerTurn : 0;
+      orders.excluded = options_.without;
+      orders.weak_memory = !options_.no_weak_memory;
+      lane.worker->start(orders);
+      lane.has_job = true;
+    }
+  }
+
+  void abandon_all() {
+    for (Lane& lane : lanes_) {
+      lane.worker->abandon();
+      lane.has_job = false;
+      lane.done = true;
+    }
+  }
+
+  void job_ended(Lane& lane) {
+    lane.has_job = false;
+    lane.done = lane.worker->record().outcome == Outcome::Clean;
+    std::optional<Finding> found = examine(*lane.worker);
+    if (!found) return;
+    const double found_after = seconds();
+    const Clock::time_point began = Clock::now();
+    if (!plan_.keep_going) abandon_all();
+    add_source_lines(*found, *lane.worker);
+    // Atomics that TSan cannot see make every use of the payload look like a race.
+    if (found->kind == FindingKind::DataRace && met_no_synchronisation() &&
+        std::ranges::any_of(found->stacks, touches_payload)) {
+      throw NoVerdict(kNotInstrumented);
+    }
+    if (!followed_up_.insert(signature(*found)).second) return;
+    follow_up(std::move(*found), found_after);
+    in_triage_ += Clock::now() - began;
+  }
+
+  void follow_up(Finding found, double found_after) {
+    const std::uint64_t found_after_executions = executions();
+    Finding finding = confirm_and_shrink(subject_, std::move(found), !options_.no_weak_memory);
+    if (!reported_.insert(signature(finding)).second) return;
+    finding.found_after_seconds = found_after;
+    finding.found_after_executions = found_after_executions;
+    attribute(finding, subject_);
+    save_reproducer(finding, subject_, options_.out);
+    summary_.findings.push_back(std::move(finding));
+  }
+
+  Summary sum_up() {
+    summary_.target = subject_.name();
+    summary_.seed = options_.seed;
+    summary_.interrupted = interrupted();
+    summary_.capabilities = subject_.capabilities();
+    summary_.notes = subject_.caveats();
+    for (const Worker* worker : workers_)
+      summary_.add(name_of(worker->profile()), worker->record().statistics);
+    if (summary_.findings.empty() && summary_.no_verdict.empty() && !interrupted()) {
+      if (summary_.statistics.counts.should_synchronise == 0) {
+        summary_.no_verdict = "no program made an object, so nothing was checked";
+      } else if (met_no_synchronisation()) {
+        summary_.no_verdict = kNotInstrumented;
+      }
+    }
+    return std::move(summary_);
+  }
+
+  Subject& subject_;
+  const SearchOptions& options_;
+  const Plan& plan_;
+  std::vector<Lane> lanes_;
+  std::vector<Worker*> workers_;
+  std::size_t next_turn_ = 0;
+  Clock::time_point started_;
+  Clock::duration in_triage_{};
+  // Signatures, before and after shrinking.
+  std::set<std::string> followed_up_;
+  std::set<std::string> reported_;
+  Summary summary_;
+};
+
+}  // namespace
+
+Summary search(Subject& subject, const SearchOptions& options, const Plan& plan) {
+  return Campaign(subject, options, plan).run();
+}
+
+int conclude(const Summary& summary, const SearchOptions& options) {
+  if (options.json) {
+    print_result_text(summary_json(summary));
+  } else {
+    // A finding leads with its verdict and ends with its replay command, so it has the output to
+    // itself.
+    if (summary.findings.empty()) {
+      print_result_text(print_summary(summary));
+    } else {
+      print_aside(print_summary(summary) + "\n");
+    }
+    for (const Finding& finding : summary.findings) {
+      print_result_text((&finding == summary.findings.data() ? "" : "\n\n") +
+                        print_finding(finding));
+    }
+  }
+  if (!summary.no_verdict.empty()) remark(summary.no_verdict);
+  if (!summary.findings.empty()) return kFound;
+  if (!summary.no_verdict.empty()) return kNoVerdict;
+  return summary.interrupted ? kInterrupted : kNothingFound;
+}
+
+}  // namespace refrace

@@ -1,0 +1,40 @@
+// The options that several commands share.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/command.hpp"
+#include "cli/files.hpp"
+#include "cli/profile.hpp"
+#include "program/op_table.hpp"
+
+namespace refrace {
+
+// Each throws UsageError.
+double parse_duration(const std::string& text);
+std::uint64_t parse_number(const std::string& text, std::uint64_t least, std::uint64_t most);
+std::vector<std::string> split_list(const std::string& text);
+
+// `--profile`; with none given, both.
+void declare_profile(OptionSet& options, std::vector<Profile>& profiles);
+
+struct SearchOptions {
+  SearchOptions();
+  void declare(OptionSet& options);
+  // None when only `--executions` bounds the search.
+  std::optional<double> time_limit() const;
+
+  std::optional<double> seconds;
+  std::uint64_t executions = 0;  // 0 is no limit
+  std::uint64_t seed;
+  std::uint32_t jobs;
+  std::vector<Profile> profiles;
+  fs::path out = "refrace-out";
+  bool json = false;
+  bool no_weak_memory = false;
+  OpSet without;
+};
+
+}  // namespace refrace

@@ -1,0 +1,83 @@
+#include <fmt/format.h>
+
+#include "cli/campaign.hpp"
+#include "cli/errors.hpp"
+#include "cli/examine.hpp"
+#include "cli/reproducer.hpp"
+#include "cli/terminal.hpp"
+#include "cli/triage.hpp"
+#include "report/text_report.hpp"
+
+namespace refrace {
+namespace {
+
+std::string explain_divergence(const GivenFile& given, std::uint32_t decision) {
+  return fmt::format(
+      "{}: the replay diverged: it could not follow `{}`, line {} of the schedule. The target or "
+      "the "
+      "program has changed since; `refrace check TARGET --programs FILE` searches its schedules "
+      "afresh",
+      given.path.string(), print_decision(given.file.schedule.at(decision)), decision + 1);
+}
+
+class Replay final : public Command {
+ public:
+  About about() const override {
+    return {"replay", "Run a reproducer exactly",
+            "refrace replay refrace-out/my-ptr/use-after-free-1f3a.ops"};
+  }
+
+  void declare(OptionSet& options) override {
+    using Text = const std::string&;
+    options.value("FILE", "", "An .ops file; with no schedule it gets the default one",
+                  [this](Text text) { path_ = text; });
+    options.value("--target", "TARGET", "Run it on this target instead",
+                  [this](Text text) { target_ = text; });
+    declare_profile(options, options_.profiles);
+    options.flag("--json", "Print one JSON object on standard output, and nothing else",
+                 options_.json);
+  }
+
+  int run(const Arguments& compiler_arguments) override {
+    const GivenFile given = load_with_target(path_, target_, compiler_arguments);
+    if (options_.profiles.empty() && !given.file.profile.empty()) {
+      options_.profiles = {profile_named(given.file.profile)};
+    }
+    Subject subject(given.target, options_.profiles);
+    require_support(subject, given.file, path_);
+
+    Summary summary{.target = subject.name(),
+                    .capabilities = subject.capabilities(),
+                    .notes = subject.caveats()};
+    std::string text;
+    for (const Profile profile : subject.profiles()) {
+      std::optional<Finding> finding = replay(subject, given.file, profile);
+      const Worker& worker = subject.trial_worker(profile);
+      summary.add(name_of(profile), worker.record().statistics);
+      if (finding) {
+        attribute(*finding, subject);
+        finding->reproducer = path_;
+        text = print_finding(*finding);
+        summary.findings.push_back(std::move(*finding));
+        break;
+      }
+      if (worker.record().outcome == Outcome::Diverged) {
+        throw NoVerdict(explain_divergence(given, worker.record().diverged_at));
+      }
+      text = fmt::format("{}: nothing found under this schedule\n\nProgram\n{}", subject.name(),
+                         print_program_table(observe(worker)));
+    }
+    print_result_text(options_.json ? summary_json(summary) : text);
+    return summary.findings.empty() ? kNothingFound : kFound;
+  }
+
+ private:
+  fs::path path_;
+  std::string target_;
+  SearchOptions options_;
+};
+
+const Registered<Replay> kReplay;
+
+}  // namespace
+}  // namespace refrace

@@ -1,0 +1,80 @@
+#include "cli/subject.hpp"
+
+#include "cli/build.hpp"
+#include "cli/errors.hpp"
+
+namespace refrace {
+
+Subject::Subject(Target target, std::vector<Profile> profiles)
+    : target_(std::move(target)),
+      profiles_(profiles.empty() ? std::vector{Profile::Race, Profile::Memory}
+                                 : std::move(profiles)),
+      executables_(build_workers(target_, profiles_)),
+      description_(&trial_worker(profiles_.back()).record().description),
+      name_(target_.name.empty() ? description_->name.view() : target_.name) {
+  if (const std::string mistake(description_->mistake.view()); !mistake.empty()) {
+    throw UsageError(name_ + ": " + mistake);
+  }
+  if (description_->starts_threads) throw NoVerdict(kOwnThreadMessage);
+  if (has("prebuilt")) {
+    std::erase(profiles_, Profile::Race);
+    if (profiles_.empty())
+      throw UsageError(name_ + " is marked `prebuilt`, so it has no race profile");
+  }
+}
+
+bool Subject::has(std::string_view entry) const {
+  const std::string entries = " " + std::string(description_->entries.view());
+  return entries.find(" " + std::string(entry) + " ") != std::string::npos;
+}
+
+std::vector<std::string> Subject::capabilities() const {
+  static const std::vector<std::pair<std::string, std::string>> kByEntry = {
+      {"Strong", "strong"},
+      {"Weak", "weak"},
+      {"Slot", "slot"},
+      {"exchange", "exchange"},
+      {"WeakSlot", "weak-slot"},
+      {"unique", "unique"},
+      {"sole_strong", "sole_strong"},
+      {"use_count", "use_count"},
+      {"set_associated", "associations"},
+      {"collect", "collect"},
+      {"deferred", "deferred"},
+      {"weak_keeps_payload", "weak_keeps_payload"},
+      {"prebuilt", "prebuilt"},
+      {"lock_free", "lock_free"}};
+  std::vector<std::string> found;
+  for (const auto& [entry, capability] : kByEntry) {
+    if (has(entry)) found.push_back(capability);
+  }
+  return found;
+}
+
+std::vector<std::string> Subject::caveats() const {
+  std::vector<std::string> notes;
+  if (has("prebuilt")) {
+    notes.emplace_back(
+        "race detection is off: the adapter is marked `prebuilt`, so its atomics are not seen");
+  }
+  if (has("deferred"))
+    notes.emplace_back("leaks are not checked: the adapter is marked `deferred`");
+  if (!description_->fibers) {
+    notes.emplace_back(
+        "fibers are not available here, so every execution ran on Boost.Thread, which is slower");
+  }
+  return notes;
+}
+
+std::unique_ptr<Worker> Subject::new_worker(Profile profile,
+                                            const std::vector<std::string>& programs) const {
+  return std::make_unique<Worker>(executables_.at(profile), profile, programs);
+}
+
+Worker& Subject::trial_worker(Profile profile) {
+  std::unique_ptr<Worker>& worker = trial_workers_[profile];
+  if (worker == nullptr) worker = new_worker(profile);
+  return *worker;
+}
+
+}  // namespace refrace

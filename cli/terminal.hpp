@@ -1,0 +1,23 @@
+// The person at the other end: Ctrl-C, progress and remarks. All of it goes to standard error.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace refrace {
+
+// From now on SIGINT, SIGTERM and SIGHUP only set the flag below.
+void catch_interruptions();
+bool interrupted();
+
+// On a terminal, rewrites one line; elsewhere, adds a line now and then.
+void show_progress(const std::string& line);
+void clear_progress();
+
+void print_aside(std::string_view text);
+// One line, with the command's name in front.
+void remark(std::string_view text);
+// To standard output.
+void print_result_text(std::string_view text);
+
+}  // namespace refrace

@@ -1,0 +1,156 @@
+#include "cli/triage.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "cli/examine.hpp"
+#include "cli/terminal.hpp"
+#include "program/shrink.hpp"
+
+namespace refrace {
+namespace {
+
+// TSan may have evicted the earlier access of a race; each repeat moves what it evicts.
+constexpr std::uint32_t kReplayRuns = 32;
+constexpr std::uint32_t kSearchRuns = 400;
+constexpr int kFreshForks = 150;
+// While shrinking, a hang is expected, and the final replay checks it with full patience.
+constexpr Patience kBriefPatience{.computing_seconds = 0.05, .blocked_seconds = 0.2};
+
+Orders trial_orders(std::uint32_t guided_runs) {
+  Orders orders;
+  orders.job.assign("trial");
+  orders.guided_runs = guided_runs;
+  return orders;
+}
+
+class Triage {
+ public:
+  Triage(Subject& subject, const Finding& found, bool weak_memory)
+      : subject_(subject),
+        profile_(profile_named(found.observed.file.profile)),
+        kind_(found.kind),
+        hung_(found.hung),
+        weak_memory_(weak_memory) {}
+
+  // A fresh process may need another schedule: its heap differs, and its caches are cold.
+  std::optional<OpsFile> confirm(const OpsFile& file) {
+    if (auto failing = still_fails(file, Effort::SearchSchedules)) return failing;
+    for (int fork = 0; fork < kFreshForks && !interrupted(); ++fork) {
+      show_progress(fmt::format("confirming a {}", name_of(kind_)));
+      if (auto failing = search(file, fork % 10 == 0 ? 4 * kSearchRuns : 1)) return failing;
+    }
+    return std::nullopt;
+  }
+
+  std::optional<OpsFile> still_fails(const OpsFile& file, Effort effort) {
+    if (auto failing = follow(file)) return failing;
+    if (effort == Effort::ScheduleAsGiven) return std::nullopt;
+    // A finding of another kind ends a search early, and may stand in front of ours.
+    constexpr int kMostSearches = 8;
+    for (int searches = 0; searches < kMostSearches; ++searches) {
+      if (auto failing = search(file, kSearchRuns)) return failing;
+      if (!cut_short_) break;
+    }
+    return std::nullopt;
+  }
+
+  // A race with a destructor or with free() is often the mild face of a use after free, which says
+  // more. The other profile is asked whether this very program has one.
+  std::optional<OpsFile> escalate(const OpsFile& file) {
+    const Triage as_race = *this;
+    profile_ = Profile::Memory;
+    Orders orders = trial_orders(1);
+    orders.random_runs = 2 * kSearchRuns;
+    if (const auto harm = run(orders, file); harm && (harm->kind == FindingKind::UseAfterFree ||
+                                                      harm->kind == FindingKind::DoubleFree)) {
+      kind_ = harm->kind;
+      if (auto failing = follow(harm->observed.file)) return failing;
+    }
+    profile_ = as_race.profile_;
+    kind_ = as_race.kind_;
+    return std::nullopt;
+  }
+
+  OpsFile shrunk(const OpsFile& failing) {
+    return shrink(failing, [&](const OpsFile& candidate, Effort effort) -> std::optional<OpsFile> {
+      if (interrupted()) return std::nullopt;
+      show_progress(
+          fmt::format("shrinking a {}: {} operations", name_of(kind_), candidate.program.size()));
+      return still_fails(candidate, effort);
+    });
+  }
+
+  // Match the kind, or a use after free could shrink into an unrelated leak.
+  bool is_same_bug(const std::optional<Finding>& finding) const {
+    return finding && finding->kind == kind_ && finding->hung == hung_;
+  }
+
+  Profile profile() const { return profile_; }
+
+ private:
+  std::optional<Finding> run(Orders orders, const OpsFile& file) {
+    orders.seed = ++seed_;
+    orders.weak_memory = weak_memory_;
+    orders.brief_leak_check = kind_ == FindingKind::Leak;
+    Worker& worker = subject_.trial_worker(profile_);
+    worker.run(orders, print_ops(file), hung_ ? kBriefPatience : Patience{});
+    return examine(worker);
+  }
+
+  std::optional<OpsFile> follow(const OpsFile& file) {
+    const auto finding = run(trial_orders(kind_ == FindingKind::DataRace ? 16 : 2), file);
+    return is_same_bug(finding) ? std::optional(finding->observed.file) : std::nullopt;
+  }
+
+  // What a search finds counts only once it has been followed from a fresh start.
+  std::optional<OpsFile> search(const OpsFile& file, std::uint32_t runs) {
+    Orders orders = trial_orders(0);
+    orders.random_runs = runs;
+    const auto finding = run(orders, file);
+    cut_short_ = finding.has_value();
+    return is_same_bug(finding) ? follow(finding->observed.file) : std::nullopt;
+  }
+
+  Subject& subject_;
+  Profile profile_;
+  FindingKind kind_;
+  bool hung_;
+  bool weak_memory_;
+  bool cut_short_ = false;
+  std::uint64_t seed_ = 0;
+};
+
+bool may_hide_worse(const Subject& subject, const Finding& finding) {
+  return finding.kind == FindingKind::DataRace &&
+         std::ranges::count(subject.profiles(), Profile::Memory) != 0;
+}
+
+}  // namespace
+
+std::optional<Finding> replay(Subject& subject, const OpsFile& file, Profile profile) {
+  Orders orders = trial_orders(kReplayRuns);
+  orders.trace = true;
+  Worker& worker = subject.trial_worker(profile);
+  worker.run(orders, print_ops(file));
+  std::optional<Finding> finding = examine(worker);
+  if (finding) add_source_lines(*finding, worker);
+  return finding;
+}
+
+Finding confirm_and_shrink(Subject& subject, Finding found, bool weak_memory) {
+  Triage triage(subject, found, weak_memory);
+  if (std::optional<OpsFile> failing = triage.confirm(found.observed.file)) {
+    if (may_hide_worse(subject, found)) failing = triage.escalate(*failing).value_or(*failing);
+    // The brief checks of a leak or a hang can be fooled where the full ones are not.
+    for (const OpsFile& file : {triage.shrunk(*failing), *failing}) {
+      std::optional<Finding> replayed = replay(subject, file, triage.profile());
+      if (triage.is_same_bug(replayed)) return std::move(*replayed);
+    }
+  }
+  found.confirmed = false;
+  return found;
+}
+
+}  // namespace refrace

@@ -1,0 +1,133 @@
+#include "report/finding.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+namespace refrace {
+namespace {
+
+std::string_view base_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
+
+bool is_payload_line(const SourceLine& line) { return line.file.ends_with("refrace/payload.hpp"); }
+
+bool is_harness_line(const SourceLine& line) {
+  // The engine and the sanitizers are the part of a worker that has no lines.
+  return line.file.find("refrace/detail/") != std::string::npos || is_payload_line(line) ||
+         line.file.find("compiler-rt/") != std::string::npos ||
+         (line.line == 0 && (base_name(line.file).starts_with("worker") ||
+                             base_name(line.file).starts_with("libc.so")));
+}
+
+bool is_wrapper_line(const SourceLine& line) {
+  static const std::set<std::string_view> kWrappers = {
+      "atomic",         "atomic_base.h", "atomic_wait.h",   "atomicity.h",   "cxx_atomic_impl.h",
+      "atomic.h",       "atomic_flag.h", "atomic_ref.h",    "atomic.rs",     "fence.h",
+      "gthr-default.h", "std_mutex.h",   "unique_lock.h",   "lock_guard.h",  "mutex",
+      "shared_mutex",   "std_thread.h",  "new_allocator.h", "alloc_traits.h"};
+  const bool is_system = line.file.find("/c++/") != std::string::npos ||
+                         line.file.find("/library/core/") != std::string::npos;
+  return is_system && kWrappers.contains(base_name(line.file));
+}
+
+// The innermost call that each thread has not finished.
+std::map<ThreadId, const Call*> unfinished_calls(const Observed& observed) {
+  std::map<ThreadId, const Call*> calls;
+  for (const Call& call : observed.calls) {
+    if (!call.finished) calls[call.thread] = &call;
+  }
+  return calls;
+}
+
+std::string print_stuck(const Observed& observed) {
+  std::vector<std::string> parts;
+  for (const auto& [thread, call] : unfinished_calls(observed)) {
+    parts.push_back(fmt::format("{} is in `{}`", print_thread(thread),
+                                print_call(observed.file.program, *call)));
+  }
+  return parts.empty() ? "no operation is under way" : fmt::format("{}", fmt::join(parts, ", "));
+}
+
+void substitute(std::string& text, std::string_view name, const std::string& value) {
+  if (const std::size_t at = text.find(name); at != std::string::npos) {
+    text.replace(at, name.size(), value);
+  }
+}
+
+}  // namespace
+
+std::string print_call(const Program& program, const Call& call) {
+  return print_op(program, {.code = call.code, .arguments = call.written});
+}
+
+std::string print_thread(ThreadId thread) {
+  return thread == 0 ? "the main thread" : fmt::format("thread {}", thread);
+}
+
+std::string explain(std::string_view cause, const Observed& observed,
+                    std::optional<std::uint32_t> call, ObjectId object) {
+  std::string text(cause);
+  substitute(text, "{object}", print_object(object));
+  substitute(text, "{stuck}", print_stuck(observed));
+  const bool recorded = call && *call < observed.calls.size();
+  const Call blamed = recorded ? observed.calls[*call] : Call{};
+  substitute(text, "{result}",
+             recorded ? print_result(op_info(blamed.code), blamed.result) : "a result");
+  substitute(text, "{call}",
+             recorded ? "`" + print_call(observed.file.program, blamed) + "`" : "an operation");
+  return text;
+}
+
+std::vector<SourceLine> target_lines(const std::vector<SourceLine>& lines) {
+  std::vector<SourceLine> kept;
+  for (const SourceLine& line : lines) {
+    if (!is_harness_line(line) && !is_wrapper_line(line)) kept.push_back(line);
+  }
+  return kept;
+}
+
+bool touches_payload(const Stack& stack) {
+  return !stack.lines.empty() && is_payload_line(stack.lines[0]);
+}
+
+bool frees_memory(const Stack& stack) {
+  if (stack.lines.empty()) return false;
+  const std::string& function = stack.lines[0].function;
+  return function.starts_with("operator delete") || function.ends_with("free") ||
+         function.ends_with("realloc");
+}
+
+std::string print_place(const SourceLine& line) {
+  const std::string_view file = base_name(line.file);
+  return line.line == 0 ? std::string(file) : fmt::format("{}:{}", file, line.line);
+}
+
+std::string signature(const Finding& finding) {
+  std::set<std::string> places;
+  for (const Stack& stack : finding.stacks) {
+    const std::vector<SourceLine> lines = target_lines(stack.lines);
+    if (touches_payload(stack)) {
+      places.insert("payload");
+    } else if (!lines.empty()) {
+      places.insert(print_place(lines[0]));
+    }
+  }
+  if (finding.stacks.empty()) {
+    for (const auto& [thread, call] : unfinished_calls(finding.observed)) {
+      places.emplace(op_info(call->code).name);
+    }
+    // The cause without the names that differ from program to program.
+    std::string shape;
+    bool quoted = false;
+    for (const char c : finding.cause.substr(0, finding.cause.find(':'))) {
+      quoted ^= c == '`';
+      if (!quoted && c != '`' && (c < '0' || c > '9')) shape += c;
+    }
+    places.insert(shape);
+  }
+  return fmt::format("{} {}", name_of(finding.kind), fmt::join(places, " | "));
+}
+
+}  // namespace refrace

@@ -1,0 +1,208 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "exec/family.hpp"
+#include "report/layout.hpp"
+#include "report/text_report.hpp"
+
+namespace refrace {
+namespace {
+
+constexpr std::string_view kOrders[] = {"relaxed", "consume", "acquire",
+                                        "release", "acq_rel", "seq_cst"};
+constexpr std::string_view kActs[] = {"load",
+                                      "failed cas",
+                                      "store",
+                                      "exchange",
+                                      "fetch_add",
+                                      "fetch_sub",
+                                      "fetch_and",
+                                      "fetch_or",
+                                      "fetch_xor",
+                                      "fetch_nand",
+                                      "cas",
+                                      "fence",
+                                      "lock",
+                                      "failed lock",
+                                      "unlock",
+                                      "wait on",
+                                      "wake",
+                                      "yield",
+                                      "once",
+                                      "suspended here",
+                                      "a weak cas fails spuriously"};
+static_assert(std::size(kActs) == static_cast<std::size_t>(Act::SpuriousFailure) + 1);
+
+// Short names, in order of appearance, in place of addresses: L1 for a location, p1 for a pointer.
+class Names {
+ public:
+  std::string location(const volatile void* address) {
+    return name(locations_, "L", reinterpret_cast<std::uintptr_t>(address));
+  }
+
+  std::string value(Word128 bits, std::size_t size) {
+    if (size < sizeof(Word128)) return word(static_cast<std::uint64_t>(bits), size);
+    const std::string low = word(static_cast<std::uint64_t>(bits), 8);
+    return fmt::format("({}, {})", low, word(static_cast<std::uint64_t>(bits >> 64), 8));
+  }
+
+ private:
+  using Table = std::map<std::uint64_t, std::size_t>;
+
+  static std::string name(Table& table, std::string_view letter, std::uint64_t key) {
+    return fmt::format("{}{}", letter, table.emplace(key, table.size() + 1).first->second);
+  }
+
+  // A pointer often shares its word with flags below it and a count above.
+  std::string word(std::uint64_t bits, std::size_t size) {
+    constexpr std::uint64_t kAddressBits = (std::uint64_t{1} << 48) - 1;
+    constexpr std::uint64_t kLowestAddress = 0x5000'0000'0000;
+    constexpr std::uint64_t kHighestAddress = 0x8000'0000'0000;
+    constexpr std::int64_t kSmall = 100'000;
+    const std::uint64_t address = bits & kAddressBits & ~std::uint64_t{7};
+    if (address >= kLowestAddress && address < kHighestAddress) {
+      std::string text = name(pointers_, "p", address);
+      if (const auto rest = bits - address; rest != 0) {
+        text += rest < 8 ? fmt::format("+{}", rest) : fmt::format("+{:#x}", rest);
+      }
+      return text;
+    }
+    const int unused = 64 - 8 * static_cast<int>(size);
+    const auto as_signed = static_cast<std::int64_t>(bits << unused) >> unused;
+    if (bits < kSmall) return std::to_string(bits);
+    return as_signed < 0 && as_signed > -kSmall ? std::to_string(as_signed)
+                                                : fmt::format("{:#x}", bits);
+  }
+
+  Table locations_, pointers_;
+};
+
+class Timeline {
+ public:
+  explicit Timeline(const Observed& observed) : observed_(observed) {}
+
+  std::vector<std::string> lines() && {
+    const auto& events = observed_.events;
+    // The table has the set-up already, so it is told again only where it is all there is.
+    const auto first =
+        std::ranges::find_if(events, [](const Event& event) { return event.thread != 0; });
+    const std::size_t start = first == events.end() ? 0 : first - events.begin();
+    auto access = std::ranges::find_if(
+        observed_.accesses, [&](const TracedAccess& traced) { return traced.entry.clock > start; });
+    for (std::size_t index = start; index < events.size(); ++index) {
+      tell(events[index]);
+      for (; access != observed_.accesses.end() && access->entry.clock <= index + 1; ++access) {
+        tell(*access);
+      }
+    }
+    return std::move(lines_);
+  }
+
+ private:
+  void add(ThreadId thread, const std::string& text) {
+    // A thread's exit, or a round of `collect`, is worth a line only if something happens in it.
+    if (const auto quiet = quiet_.extract(thread)) add_at(thread, 0, quiet.mapped());
+    add_at(thread, depth_[thread], text);
+  }
+
+  void add_at(ThreadId thread, std::size_t depth, const std::string& text) {
+    const std::string label = thread == 0 ? "main" : fmt::format("thread {}", thread);
+    const bool switched = std::exchange(last_thread_, thread) != thread;
+    constexpr std::size_t kDeepest = 8;
+    lines_.push_back(fmt::format("  {:<10}{:{}}{}", switched ? label : "", "",
+                                 2 * std::min(depth, kDeepest), text));
+  }
+
+  void tell(const Event& event) {
+    const ThreadId thread = event.thread;
+    if (event.kind == Event::Kind::Dying) {
+      add(thread, "destructor of " + print_object(event.subject));
+      ++depth_[thread];
+    } else if (event.kind == Event::Kind::Died) {
+      depth_[thread] -= depth_[thread] > 0 ? 1 : 0;
+    } else if (event.kind == Event::Kind::Begin) {
+      begin(observed_.calls[event.subject]);
+    } else if (event.kind == Event::Kind::End) {
+      end(observed_.calls[event.subject]);
+    }
+  }
+
+  void begin(const Call& call) {
+    const std::string text = print_call(observed_.file.program, call);
+    if (call.code == exit_op() || call.code == collect_op()) {
+      quiet_[call.thread] = text;
+    } else {
+      const bool leftover = call.index == Call::kImplicit && op_info(call.code).ends_variable;
+      add(call.thread, text + (leftover ? "  (left over)" : ""));
+      began_at_[call.id] = lines_.size();
+    }
+    ++depth_[call.thread];
+  }
+
+  void end(const Call& call) {
+    const std::string result = print_result(op_info(call.code), call.result);
+    if (!result.empty() && began_at_[call.id] == lines_.size()) {
+      lines_.back() += " => " + result;
+    } else if (!result.empty()) {
+      add(call.thread, "=> " + result);
+    }
+    quiet_.erase(call.thread);
+    depth_[call.thread] -= depth_[call.thread] > 0 ? 1 : 0;
+  }
+
+  std::string describe(const Access& access) {
+    std::string text(kActs[static_cast<std::size_t>(access.act)]);
+    if (access.address != nullptr) text += " " + names_.location(access.address);
+    if (is_atomic(access.act) || access.act == Act::Fence) {
+      text.append(" ").append(kOrders[static_cast<std::size_t>(access.order)]);
+    }
+    if (!is_atomic(access.act)) return text;
+    text += ": " + names_.value(access.before, access.size);
+    if (!only_reads(access.act)) text += " -> " + names_.value(access.after, access.size);
+    return access.age != 0 ? text + ", an old value" : text;
+  }
+
+  void tell(const TracedAccess& traced) {
+    constexpr std::size_t kPlaceColumn = 64;
+    const TraceEntry& entry = traced.entry;
+    std::string text = describe(entry.access);
+    if (entry.repeats != 0) text += fmt::format(" ({} times)", with_commas(entry.repeats + 1));
+    add(entry.thread, text);
+    const std::vector<SourceLine> own = target_lines(traced.lines);
+    if (!traced.lines.empty()) {
+      const std::string place = clipped(print_place(own.empty() ? traced.lines[0] : own[0]), 32);
+      lines_.back() = fmt::format("{:{}}  {}", clipped(lines_.back(), kColumns - 2 - place.size()),
+                                  kPlaceColumn, place);
+    }
+    if (entry.omitted != 0)
+      add(entry.thread, fmt::format("... and {} more", with_commas(entry.omitted)));
+  }
+
+  const Observed& observed_;
+  std::vector<std::string> lines_;
+  Names names_;
+  std::optional<ThreadId> last_thread_;
+  std::map<ThreadId, std::size_t> depth_;
+  std::map<ThreadId, std::string> quiet_;
+  std::map<std::uint32_t, std::size_t> began_at_;  // how many lines there were, by call
+};
+
+}  // namespace
+
+std::string print_interleaving(const Observed& observed) {
+  constexpr std::ptrdiff_t kHead = 40;
+  constexpr std::ptrdiff_t kTail = 80;
+  std::vector<std::string> lines = Timeline(observed).lines();
+  if (const std::ptrdiff_t excess = std::ssize(lines) - kHead - kTail; excess > 1) {
+    *lines.erase(lines.begin() + kHead, lines.end() - kTail - 1) =
+        fmt::format("  ... {} lines ...", with_commas(excess));
+  }
+  std::string text;
+  for (const std::string& line : lines) text += clipped(line, kColumns) + "\n";
+  return text;
+}
+
+}  // namespace refrace

@@ -1,0 +1,32 @@
+// What a search covered and found, for a person or as JSON.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "exec/record.hpp"
+#include "report/finding.hpp"
+
+namespace refrace {
+
+struct Summary {
+  std::string target;
+  std::uint64_t seed = 0;
+  double seconds = 0;
+  bool interrupted = false;
+  std::vector<std::string> capabilities;
+  std::vector<std::string> notes;  // what was not checked, or not as usual
+  std::map<std::string, std::uint64_t> executions_by_profile;
+  Statistics statistics;
+  std::vector<Finding> findings;
+  std::string no_verdict;  // why not, if there is none
+
+  void add(const std::string& profile, const Statistics& more);
+};
+
+// Leaves out the findings themselves.
+std::string print_summary(const Summary& summary);
+std::string summary_json(const Summary& summary);
+
+}  // namespace refrace

@@ -1,0 +1,18 @@
+// The report that a person reads. It fits 100 columns, and has no address in it.
+#pragma once
+
+#include <string>
+
+#include "report/finding.hpp"
+
+namespace refrace {
+
+// The verdict, the program, the interleaving, the stacks, and last the command that replays it.
+std::string print_finding(const Finding& finding);
+
+// The program with its results, a column for each thread.
+std::string print_program_table(const Observed& observed);
+// What happened, in order, with each atomic's source line, memory order and value.
+std::string print_interleaving(const Observed& observed);
+
+}  // namespace refrace

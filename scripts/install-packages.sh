@@ -1,0 +1,44 @@
+#!/usr/bin/env bash
+# Installs the Debian 12 packages of the given groups (build, optional, lint) that are missing.
+# On any other system it says what they are, if it looks as if they are needed.
+set -euo pipefail
+
+build=(binutils clang-19 cmake g++ libboost-context1.81-dev libboost-thread1.81-dev
+  libboost1.81-dev libclang-rt-19-dev libcli11-dev libfmt-dev libgmock-dev libgtest-dev lld-19
+  llvm-19 ninja-build nlohmann-json3-dev)
+optional=(libbenchmark-dev)
+lint=(clang-format-19 clang-tidy-19 git shellcheck)
+
+wanted=()
+for group in "$@"; do
+  case $group in
+    build) wanted+=("${build[@]}") ;;
+    optional) wanted+=("${optional[@]}") ;;
+    lint) wanted+=("${lint[@]}") ;;
+    *) echo "unknown group of packages: $group" >&2 && exit 2 ;;
+  esac
+done
+
+if ! grep -qsx 'VERSION_CODENAME=bookworm' /etc/os-release; then
+  for tool in clang++-19 cmake ninja ld.lld-19; do
+    command -v "$tool" >/dev/null && continue
+    echo "$tool is missing, and this is not Debian 12. Install your system's equivalents of:" >&2
+    printf '  %s\n' "${wanted[@]}" >&2
+    exit 1
+  done
+  exit 0
+fi
+
+missing=()
+for package in "${wanted[@]}"; do
+  [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] ||
+    missing+=("$package")
+done
+((${#missing[@]} > 0)) || exit 0
+
+echo "Installing the missing packages: ${missing[*]}"
+as_root=()
+((EUID == 0)) || as_root=(sudo)
+"${as_root[@]}" apt-get update -qq
+"${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+  apt-get install -y -qq --no-install-recommends "${missing[@]}"
