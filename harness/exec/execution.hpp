@@ -60,6 +60,7 @@ class Execution final : private Runner::Threads {
     std::atomic_flag* held_ = nullptr;
   };
 
+  const Program& program() const { return *program_; }
   Ledger& ledger() { return ledger_; }
   Arena& arena() { return arena_; }
   Runner& runner() { return *runner_; }

@@ -8,6 +8,7 @@ namespace {
 constexpr Table kDirectOwners("direct owners");
 constexpr Table kWeakReferences("weak references");
 constexpr Table kLinks("links");
+constexpr Table kWeakLinks("weak links");
 constexpr Table kInexact("inexact references");
 constexpr Table kLife("life");
 enum Life : std::int64_t { kLive, kDead, kDestroyed };
@@ -49,6 +50,11 @@ void Model::add_link(ObjectId holder, ObjectId object, std::int64_t delta) {
   state.add(kLinks(object, holder), delta);
 }
 
+void Model::add_weak_link(ObjectId holder, ObjectId object, std::int64_t delta) {
+  add_link(holder, object, 0);
+  if (object != 0) state.add(kWeakLinks(object, holder), delta);
+}
+
 void Model::add_inexact(ObjectId object, std::int64_t delta) {
   if (object != 0) state.add(kInexact(object), delta);
 }
@@ -85,7 +91,11 @@ std::int64_t Model::owners(ObjectId object) const {
 }
 
 std::int64_t Model::weak_references(ObjectId object) const {
-  return state.get(kWeakReferences(object));
+  std::int64_t count = state.get(kWeakReferences(object));
+  for (const ObjectId holder : holders_[object]) {
+    if (!destroyed(holder)) count += state.get(kWeakLinks(object, holder));
+  }
+  return count;
 }
 
 bool Model::linked(ObjectId object) const {

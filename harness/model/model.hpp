@@ -36,6 +36,8 @@ class Model {
   void add_weak(ObjectId object, std::int64_t delta);
   // A reference that `holder` has, and gives up unseen at some point of its death.
   void add_link(ObjectId holder, ObjectId object, std::int64_t delta);
+  // The same for a weak reference, which lasts until the holder's destructor starts or later.
+  void add_weak_link(ObjectId holder, ObjectId object, std::int64_t delta);
   // Marks references, counted by the calls above, for each of which the library may hold several.
   void add_inexact(ObjectId object, std::int64_t delta);
 
