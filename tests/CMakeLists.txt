@@ -1,0 +1,16 @@
+# Tests of the whole command. Those of one layer sit beside it.
+refrace_layer(tests SOURCES support.cpp USES refrace_cli GTest::gmock)
+target_compile_definitions(refrace_tests PRIVATE REFRACE_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+                           REFRACE_COMMAND="${PROJECT_BINARY_DIR}/bin/refrace")
+target_compile_options(refrace_tests PRIVATE -O0)
+add_dependencies(refrace_tests refrace)
+
+refrace_test(check SOURCES check_test.cpp report_test.cpp usage_test.cpp
+             LAYERS tests cli LIBRARIES nlohmann_json::nlohmann_json)
+refrace_test(supervision SOURCES supervision_test.cpp hooks_test.cpp LAYERS tests cli)
+
+# refrace compiles these itself. They are here for the warnings and for clang-tidy.
+add_library(refrace_test_adapters OBJECT adapters/counted.cpp adapters/every_atomic.cpp
+            adapters/every_lock.cpp adapters/misbehaving.cpp)
+target_link_libraries(refrace_test_adapters PRIVATE refrace_api refrace_warnings)
+target_compile_options(refrace_test_adapters PRIVATE -O0 -Wno-atomic-alignment)

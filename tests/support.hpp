@@ -1,0 +1,49 @@
+// For tests that run the built command as a user would.
+#pragma once
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "cli/process.hpp"
+
+namespace refrace::test {
+
+using Words = std::vector<std::string>;
+using Environment = std::map<std::string, std::string>;
+
+// A file of the checkout.
+std::string source(const std::string& relative);
+std::string command_path();
+
+// Each test runs in an empty folder of its own, which goes when it ends.
+class CommandTest : public testing::Test {
+ protected:
+  CommandTest();
+  ~CommandTest() override;
+
+  // Runs refrace in that folder.
+  Finished refrace(const Words& arguments, const Environment& environment = {}) const;
+  // `refrace check` with a fixed seed, one job and this many executions; `more` follows.
+  Finished check(const std::string& target, int executions, const Words& more = {},
+                 const Environment& environment = {}) const;
+  // Returns the name, which is relative to the folder.
+  std::string write(const std::string& name, const std::string& text) const;
+  std::string read(const std::string& name) const;
+  // The reproducer that a report's last line replays.
+  static std::string reproducer_of(const Finished& run);
+
+  fs::path folder;
+};
+
+// The exit status, and on failure all that was printed.
+testing::AssertionResult exits(const Finished& run, int status);
+// Exit status 1 and a report that starts with this kind.
+testing::AssertionResult finds(const Finished& run, const std::string& kind);
+// Exit status 2 and this text on standard error.
+testing::AssertionResult refuses(const Finished& run, const std::string& cause);
+
+}  // namespace refrace::test
