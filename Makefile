@@ -10,7 +10,7 @@ configure = cmake -S . -B $(BUILD) -G Ninja -DCMAKE_C_COMPILER=clang-19 \
   --log-level=WARNING
 ctest = ctest --test-dir $(BUILD) --output-on-failure --no-tests=error -j $(JOBS)
 
-.PHONY: build run test test-all lint format clean
+.PHONY: build run test test-all score lint format clean
 
 build:
 	@scripts/install-packages.sh build
@@ -30,6 +30,11 @@ test-all:
 	@$(call configure,ON)
 	@cmake --build $(BUILD) -j $(JOBS)
 	@$(ctest)
+
+# See docs/scoreboard.md. For example: make score SCORE_FLAGS=--compare
+score: build
+	@cmake --build $(BUILD) -j $(JOBS) --target refrace-score
+	@$(BUILD)/bin/refrace-score $(SCORE_FLAGS)
 
 lint:
 	@scripts/install-packages.sh build optional lint
