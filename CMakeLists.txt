@@ -44,9 +44,11 @@ add_subdirectory(targets)
 add_subdirectory(fuzz)
 
 # The command and the engine list these alike, so that they give each operation the same code.
-set(REFRACE_LANGUAGE refrace_program refrace_model refrace_sched refrace_exec refrace_families)
+set(REFRACE_LANGUAGE refrace_program refrace_model refrace_sched refrace_exec refrace_families
+    refrace_runtime_families)
 refrace_link_engine(${REFRACE_LANGUAGE} refrace_hooks refrace_fuzz)
 add_subdirectory(cli)
+add_subdirectory(score)
 if(REFRACE_BUILD_TESTS)
   add_subdirectory(tests)
 endif()

@@ -4,3 +4,6 @@ if(REFRACE_BUILD_TESTS)
               libraries/std_shared_ptr.cpp)
   target_link_libraries(refrace_std_adapters PRIVATE refrace_api refrace_warnings)
 endif()
+
+add_subdirectory(faults)
+add_subdirectory(runtime)

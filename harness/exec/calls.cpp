@@ -24,7 +24,9 @@ void Execution::end(Call& call, const Outer& outer) {
   ++counts_.calls[call.code];
   if (op_info(call.code).must_synchronise) {
     ++counts_.should_synchronise;
-    if (this_thread.synchronisations != outer.synchronisations) ++counts_.did_synchronise;
+    if (confined_ || this_thread.synchronisations != outer.synchronisations) {
+      ++counts_.did_synchronise;
+    }
   }
 }
 

@@ -52,6 +52,7 @@ Execution::Execution(History& history, ExecutionCounts& counts,
       collect_(binding::function("collect")),
       deferred_(binding::trait("deferred").has_value()),
       weak_keeps_payload_(binding::traits().weak_keeps_payload),
+      confined_(binding::trait("confined").has_value()),
       lock_free_(declared_lock_free()) {
   for (std::size_t kind = 0; kind < kind_count(); ++kind) {
     types_.push_back(binding::type(kind_info(static_cast<KindId>(kind)).adapter_type));
@@ -182,7 +183,11 @@ void Execution::run_main_thread() {
     variable.constructed = variable.full = true;
   }
   run_block(kSetup);
-  runner_->resume(1, static_cast<ThreadId>(program_->threads));
+  if (confined_) {
+    resume_each();
+  } else {
+    runner_->resume(1, static_cast<ThreadId>(program_->threads));
+  }
   clean_up();
   if (thread_type_ != nullptr || collect_ != nullptr) resume_each();
 }

@@ -129,6 +129,7 @@ class Execution final : private Runner::Threads {
   detail::ErasedFunction collect_;
   bool deferred_;
   bool weak_keeps_payload_;
+  bool confined_;  // the counts are plain, so threads must run one after another
   OpSet lock_free_;
 
   const Program* program_ = nullptr;

@@ -1,34 +1,30 @@
 // The targets arc-lockfree and arc-spinlock.
-#include <refrace/runtime/arc.hpp>
-#include <refrace/target.hpp>
-
-#include "config.hpp"
+#include "shared_value.hpp"
 
 namespace under_test {
 
-struct Arcs {
-  using Strong = rt::Arc<refrace::Payload, Variant>;
-  using Weak = Strong::Weak;
-  using Slot = rt::ArcSlot<refrace::Payload, Variant>;
+struct Arcs : SharedAdapter<rt::detail::ArcCounts> {
+  using Slot = rt::ArcSlot<Value<rt::detail::ArcCounts<Config>>, Config>;
 
   // Not `downgrade`, which waits while `get_mut` has the weak count locked.
-  static constexpr const char* lock_free =
-      Variant::kLockFree ? "make clone move drop reset follow upgrade load store give clear "
-                           "exchange take unique use_count clone_many upgrade_many drop_many"
-                         : "";
-
-  static Strong make(refrace::Token token) { return Strong::make(token); }
-  static bool unique(Strong& strong) { return strong.get_mut() != nullptr; }
-  static long use_count(const Strong& strong) { return static_cast<long>(strong.strong_count()); }
-
-  static Weak downgrade(const Strong& strong) { return strong.downgrade(); }
-  static Strong upgrade(const Weak& weak) { return weak.upgrade(); }
+  static constexpr const char* lock_free = Config::kLockFree
+                                               ? "make clone move drop reset follow upgrade load "
+                                                 "store give clear exchange take unique use_count "
+                                                 "clone_many upgrade_many drop_many exchange_if "
+                                                 "exchange_if_empty make_mut try_unwrap into_inner "
+                                                 "weak_count strong_count"
+                                               : "";
 
   static Strong load(Slot& slot) { return slot.load(); }
   static void store(Slot& slot, Strong value) { slot.store(std::move(value)); }
   static Strong exchange(Slot& slot, Strong value) { return slot.exchange(std::move(value)); }
+
+  static void declare_extensions() {
+    SharedAdapter::declare_extensions();
+    declare_calls<kExchanges<Slot, Strong>>("compare_exchange");
+  }
 };
 
 }  // namespace under_test
 
-REFRACE_TARGET(under_test::Arcs, under_test::Variant::kLockFree ? "arc-lockfree" : "arc-spinlock");
+REFRACE_TARGET(under_test::Arcs, under_test::Config::kLockFree ? "arc-lockfree" : "arc-spinlock");
