@@ -7,11 +7,13 @@ target_compile_definitions(refrace_cli PRIVATE BOOST_PROCESS_USE_STD_FS)
 add_executable(refrace
   build.cpp
   build_cache.cpp
+  build_command.cpp
   campaign.cpp
   catalogue.cpp
   check_command.cpp
   compiler_arguments.cpp
   examine.cpp
+  json_file.cpp
   main.cpp
   options.cpp
   replay_command.cpp

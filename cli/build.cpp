@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "cli/build_cache.hpp"
+#include "cli/build_command.hpp"
 #include "cli/errors.hpp"
 #include "toolchain.hpp"
 
@@ -102,20 +103,19 @@ std::map<Profile, fs::path> build_workers(const Target& target,
   Arguments arguments = {target.adapter};
   append(arguments, target.user_flags);
   append(arguments, target.own_flags);
-  const SortedArguments given = sort_arguments(arguments);
+  const BuiltLibrary library(target, profiles);
 
   std::vector<BuildStep> compiles;
-  std::map<Profile, Arguments> objects;
-  for (const fs::path& source : given.sources) {
-    for (const Profile profile : profiles) {
-      objects[profile].push_back(
-          output_of(compiles.emplace_back(compile_step(source, given.common, profile))));
-    }
-  }
   std::vector<BuildStep> links;
   std::map<Profile, fs::path> workers;
   for (const Profile profile : profiles) {
-    workers[profile] = output_of(links.emplace_back(link_step(objects[profile], given, profile)));
+    const SortedArguments given = sort_arguments(expanded(arguments, target, profile));
+    Arguments objects;
+    for (const fs::path& source : given.sources) {
+      const BuildStep& step = compiles.emplace_back(compile_step(source, given.common, profile));
+      objects.push_back(output_of(step));
+    }
+    workers[profile] = output_of(links.emplace_back(link_step(objects, given, profile)));
   }
 
   const std::string name = target.name.empty() ? target.adapter.filename().string() : target.name;

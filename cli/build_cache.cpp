@@ -24,21 +24,7 @@ std::string environment(const char* name) {
   return value != nullptr ? value : "";
 }
 
-fs::path cache_root() {
-  if (const std::string own = environment("REFRACE_CACHE"); !own.empty()) return fs::absolute(own);
-  if (const fs::path xdg = environment("XDG_CACHE_HOME"); !xdg.empty()) return xdg / "refrace";
-  if (const fs::path home = environment("HOME"); !home.empty()) return home / ".cache/refrace";
-  throw UsageError("there is nowhere to keep compiled targets: set REFRACE_CACHE or HOME");
-}
-
 fs::path stamp_of(const BuildStep& step) { return output_of(step).parent_path() / "inputs"; }
-
-// The change time, unlike the modification time, cannot be set back by a copy or an archive.
-std::string state_of(const std::string& path) {
-  struct stat file{};
-  if (stat(path.c_str(), &file) != 0) return "missing";
-  return fmt::format("{}.{}:{}", file.st_ctim.tv_sec, file.st_ctim.tv_nsec, file.st_size);
-}
 
 bool is_up_to_date(const BuildStep& step) {
   if (!fs::exists(stamp_of(step)) || !fs::exists(output_of(step))) return false;
@@ -139,6 +125,20 @@ class RunningStep {
 };
 
 }  // namespace
+
+fs::path cache_root() {
+  if (const std::string own = environment("REFRACE_CACHE"); !own.empty()) return fs::absolute(own);
+  if (const fs::path xdg = environment("XDG_CACHE_HOME"); !xdg.empty()) return xdg / "refrace";
+  if (const fs::path home = environment("HOME"); !home.empty()) return home / ".cache/refrace";
+  throw UsageError("there is nowhere to keep compiled targets: set REFRACE_CACHE or HOME");
+}
+
+// The change time, unlike the modification time, cannot be set back by a copy or an archive.
+std::string state_of(const std::string& path) {
+  struct stat file{};
+  if (stat(path.c_str(), &file) != 0) return "missing";
+  return fmt::format("{}.{}:{}", file.st_ctim.tv_sec, file.st_ctim.tv_nsec, file.st_size);
+}
 
 fs::path output_of(const BuildStep& step) {
   std::string key = fmt::format("{}", fmt::join(step.arguments, "\n"));

@@ -18,6 +18,10 @@ struct BuildStep {
   Arguments dependency_arguments;
 };
 
+fs::path cache_root();
+// Differs whenever the file has changed.
+std::string state_of(const std::string& path);
+
 fs::path output_of(const BuildStep& step);
 
 // In parallel. Returns what the first step to fail printed.

@@ -9,6 +9,7 @@
 
 namespace refrace {
 
+// Flags, commands and the environment may hold the placeholders that build_command.hpp expands.
 struct Target {
   std::string name;  // in the catalogue; empty for an adapter given by its path
   std::string description;
@@ -16,12 +17,23 @@ struct Target {
   Arguments own_flags;                       // the catalogue's
   Arguments user_flags;                      // from the command line or a reproducer
   std::map<std::string, std::string> notes;  // by kind of finding
+
+  fs::path catalogue;  // the file that names it, if one does
+  bool built_in = false;
+  std::vector<Arguments> build;  // commands, run in the catalogue's folder for each profile
+  std::vector<fs::path> inputs;  // if there are any, `build` runs only when one has changed
+  std::map<std::string, std::string> environment;  // for `build`, and for the workers
 };
 
+// All of these throw UsageError.
 std::vector<Target> built_in_targets();
+// Those of the refrace.json in `folder` or the nearest folder above it, if there is one.
+std::vector<Target> user_targets(const fs::path& folder);
 
-// `given` is a name, or an adapter's path relative to `base`, like the paths in `flags`. Throws
-// UsageError.
+// `given` is a name, FILE.json:NAME or an adapter's path. Paths are relative to `base`, like those
+// in `flags`.
 Target find_target(const std::string& given, const Arguments& flags, const fs::path& base);
+// What find_target() takes, with that `base`, to find it again.
+std::string reference_to(const Target& target, const fs::path& base);
 
 }  // namespace refrace

@@ -56,6 +56,7 @@ bool is_source(const fs::path& path) {
 
 Arguments with_absolute_paths(Arguments arguments, const fs::path& base) {
   return change_paths(std::move(arguments), [&](std::string_view option, const fs::path& path) {
+    if (path.native().starts_with("{out}")) return path.string();
     // `-include cstdint` names a header on the search path.
     if (option == "-include" && !fs::exists(base / path)) return path.string();
     return fs::weakly_canonical(fs::absolute(base / path)).string();

@@ -110,7 +110,7 @@ void save_reproducer(Finding& finding, const Subject& subject, const fs::path& o
   const fs::path folder = out / folder_name(subject.name());
   const Target& target = subject.target();
   OpsFile& file = finding.observed.file;
-  file.target = target.name.empty() ? portable_path(target.adapter, folder) : target.name;
+  file.target = reference_to(target, folder);
   file.flags = with_relative_paths(target.user_flags, folder);
   file.finding = name_of(finding.kind);
   const std::string text = print_ops(file);

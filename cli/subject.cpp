@@ -1,6 +1,7 @@
 #include "cli/subject.hpp"
 
 #include "cli/build.hpp"
+#include "cli/build_command.hpp"
 #include "cli/errors.hpp"
 
 namespace refrace {
@@ -68,7 +69,8 @@ std::vector<std::string> Subject::caveats() const {
 
 std::unique_ptr<Worker> Subject::new_worker(Profile profile,
                                             const std::vector<std::string>& programs) const {
-  return std::make_unique<Worker>(executables_.at(profile), profile, programs);
+  return std::make_unique<Worker>(executables_.at(profile), profile, programs,
+                                  environment_of(target_, profile));
 }
 
 Worker& Subject::trial_worker(Profile profile) {

@@ -47,8 +47,10 @@ double processor_seconds(int process) {
 }  // namespace
 
 Worker::Worker(const fs::path& executable, Profile profile,
-               const std::vector<std::string>& programs)
+               const std::vector<std::string>& programs,
+               std::map<std::string, std::string> environment)
     : profile_(profile) {
+  for (const auto& [name, value] : sanitizer_options()) environment[name] = value;
   for (const std::string& program : programs)
     programs_.append({program.c_str(), program.size() + 1});
   record_file_.resize(sizeof(Record));
@@ -64,7 +66,7 @@ Worker::Worker(const fs::path& executable, Profile profile,
   {
     const Descriptor theirs(ends[1], "socketpair");
     server_.emplace(Launch{.arguments = {executable},
-                           .environment = sanitizer_options(),
+                           .environment = std::move(environment),
                            .descriptors = {{STDOUT_FILENO, log_.descriptor()},
                                            {STDERR_FILENO, log_.descriptor()},
                                            {kControlFd, theirs.number()},

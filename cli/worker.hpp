@@ -25,8 +25,8 @@ class Worker {
   enum class Hang : std::uint8_t { None, Computing, Blocked };
 
   // Returns once the worker is idle. Throws NoVerdict if it does not get that far.
-  Worker(const fs::path& executable, Profile profile,
-         const std::vector<std::string>& programs = {});
+  Worker(const fs::path& executable, Profile profile, const std::vector<std::string>& programs = {},
+         std::map<std::string, std::string> environment = {});
   Worker(const Worker&) = delete;
   Worker& operator=(const Worker&) = delete;
   ~Worker();
