@@ -16,6 +16,7 @@ struct Offer {
   calls::Mutation taken = calls::kInPlace;
 };
 inline constinit thread_local Offer* offer = nullptr;
+inline constinit thread_local unsigned values_destroyed = 0;
 
 template <class Counts>
 struct Value {
@@ -25,6 +26,7 @@ struct Value {
       : self(std::move(weak)), payload(std::in_place, token) {}
   Value(const Value& other) { take_offer(other, calls::kCopied); }
   Value(Value&& other) noexcept { take_offer(other, calls::kMoved); }
+  ~Value() { ++values_destroyed; }
 
   Weak self;
   std::optional<Payload> payload;
@@ -63,6 +65,13 @@ struct SharedCalls {
     return offered.taken;
   }
 
+  static bool into_inner(void* strong, bool& destroyed) {
+    const unsigned before = values_destroyed;
+    const bool taken = std::move(as<Strong>(strong)).into_inner().has_value();
+    destroyed = values_destroyed != before;
+    return taken;
+  }
+
   static bool through_raw(void* storage) {
     auto& strong = as<Strong>(storage);
     const Value<Counts>* value = strong.get();
@@ -75,8 +84,7 @@ struct SharedCalls {
       .make_cyclic = make_cyclic,
       .make_mut = make_mut,
       .try_unwrap = [](void* strong) { return as<Strong>(strong).try_unwrap().has_value(); },
-      .into_inner =
-          [](void* strong) { return std::move(as<Strong>(strong)).into_inner().has_value(); },
+      .into_inner = into_inner,
       .through_raw = through_raw,
       .weak_through_raw =
           [](void* weak) { as<Weak>(weak) = Weak::from_raw(std::move(as<Weak>(weak)).into_raw()); },

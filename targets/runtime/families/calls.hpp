@@ -206,7 +206,8 @@ struct SharedValues {
   // The value that it leaves has a new payload, even in place.
   Mutation (*make_mut)(void* strong, std::uint64_t token);
   bool (*try_unwrap)(void* strong);
-  bool (*into_inner)(void* strong);
+  // `destroyed` tells whether this call ran the destructor of the value in the block.
+  bool (*into_inner)(void* strong, bool& destroyed);
   // Into a raw pointer and back. The first returns whether that was the value's address.
   bool (*through_raw)(void* strong);
   void (*weak_through_raw)(void* weak);

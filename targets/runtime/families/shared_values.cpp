@@ -59,15 +59,18 @@ Objection begin_try_unwrap(Model& model, const Call& call) {
 }
 
 std::int64_t into_inner(Action& action) {
-  const bool last = kCalls->into_inner(action.storage(0));
+  bool destroyed = false;
+  const bool last = kCalls->into_inner(action.storage(0), destroyed);
+  if (destroyed && !last) {
+    action.fail(FindingKind::WrongResult, "{call} was the last owner, and got nothing");
+  }
   action.execution().destroy(action.variable(0));
   return last ? 1 : 0;
 }
 
 Objection value_was_taken(Model& model, const Call& call) {
-  const bool destroyed = model.destroyed(call.arguments[0]);
-  if (call.result != 0) return require(destroyed, "{call} took a value that its block still has");
-  return require(!destroyed || !model.at_rest(call), "{call} was the last owner, and got nothing");
+  return require(call.result == 0 || model.destroyed(call.arguments[0]),
+                 "{call} took a value that its block still has");
 }
 
 std::int64_t through_raw(Action& action) {
