@@ -5,6 +5,7 @@ refrace_layer(cli SOURCES files.cpp process.cpp USES Boost::headers fmt::fmt)
 target_compile_definitions(refrace_cli PRIVATE BOOST_PROCESS_USE_STD_FS)
 
 add_executable(refrace
+  against.cpp
   build.cpp
   build_cache.cpp
   build_command.cpp
@@ -12,12 +13,15 @@ add_executable(refrace
   catalogue.cpp
   check_command.cpp
   compiler_arguments.cpp
+  disagreement.cpp
   examine.cpp
+  hand_over.cpp
   json_file.cpp
   main.cpp
   options.cpp
   replay_command.cpp
   reproducer.cpp
+  stress_command.cpp
   subject.cpp
   symbolizer.cpp
   targets_command.cpp
@@ -27,6 +31,7 @@ add_executable(refrace
 target_include_directories(refrace PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated")
 target_link_libraries(refrace PRIVATE ${REFRACE_LANGUAGE} refrace_report refrace_cli CLI11::CLI11
                                       refrace_warnings)
+target_link_libraries(refrace PRIVATE refrace_workload)
 # The command spends its time waiting for workers, so it is built for the speed of the build.
 target_compile_options(refrace PRIVATE -O0)
 target_compile_options(refrace_cli PRIVATE -O0)

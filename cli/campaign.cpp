@@ -18,10 +18,6 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-// With fewer jobs than profiles, workers take turns. Turns are counted in executions, not time, so
-// that one seed gives one result.
-constexpr std::uint64_t kExecutionsPerTurn = 1000;
-
 constexpr const char* kNotInstrumented =
     "clone and drop never met an atomic or a lock, so the library was not instrumented and nothing "
     "was really checked. Compile its sources with the adapter, after `--`; or, if its atomics are "
@@ -116,10 +112,10 @@ class Campaign {
       Orders orders = plan_.orders;
       orders.seed = mix(mix(options_.seed, index), lane.starts++);
       orders.executions = lane.executions;
-      orders.slice = lanes_.size() > options_.jobs ? kExecutionsPerTurn : 0;
+      orders.slice = lanes_.size() > options_.jobs ? plan_.executions_per_turn : 0;
       orders.excluded = options_.without;
       orders.weak_memory = !options_.no_weak_memory;
-      lane.worker->start(orders);
+      lane.worker->start(orders, {}, plan_.patience);
       lane.has_job = true;
     }
   }
@@ -135,7 +131,8 @@ class Campaign {
   void job_ended(Lane& lane) {
     lane.has_job = false;
     lane.done = lane.worker->record().outcome == Outcome::Clean;
-    std::optional<Finding> found = examine(*lane.worker);
+    std::optional<Finding> found =
+        plan_.examine ? plan_.examine(subject_, *lane.worker) : examine(*lane.worker);
     if (!found) return;
     const double found_after = seconds();
     const Clock::time_point began = Clock::now();
@@ -153,7 +150,9 @@ class Campaign {
 
   void follow_up(Finding found, double found_after) {
     const std::uint64_t found_after_executions = executions();
-    Finding finding = confirm_and_shrink(subject_, std::move(found), !options_.no_weak_memory);
+    Finding finding =
+        plan_.confirm ? plan_.confirm(subject_, std::move(found))
+                      : confirm_and_shrink(subject_, std::move(found), !options_.no_weak_memory);
     if (!reported_.insert(signature(finding)).second) return;
     finding.found_after_seconds = found_after;
     finding.found_after_executions = found_after_executions;

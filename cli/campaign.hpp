@@ -2,6 +2,9 @@
 // find.
 #pragma once
 
+#include <functional>
+
+#include "cli/examine.hpp"
 #include "cli/options.hpp"
 #include "cli/subject.hpp"
 #include "report/summary.hpp"
@@ -12,6 +15,13 @@ struct Plan {
   Orders orders;  // the job; its seed, budget and exclusions come from the options
   std::vector<std::string> programs;  // for given_programs()
   bool keep_going = false;
+  // With fewer jobs than profiles, workers take turns. Turns are counted in executions, not time,
+  // so that one seed gives one result.
+  std::uint64_t executions_per_turn = 1000;
+  Patience patience;
+  // A job that does not run under the scheduler has its own steps from its end to a small finding.
+  std::function<std::optional<Finding>(Subject&, const Worker&)> examine;
+  std::function<Finding(Subject&, Finding)> confirm;
 };
 
 // Each finding comes back shrunk and saved.

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "cli/against.hpp"
 #include "cli/campaign.hpp"
 #include "cli/errors.hpp"
 #include "cli/reproducer.hpp"
@@ -19,6 +20,7 @@ class Check final : public Command {
     options.value("TARGET", "", "A built-in target's name, or an adapter's source file",
                   [this](Text text) { target_ = text; });
     options_.declare(options);
+    against_.declare(options);
     options.flag("--keep-going", "Report every distinct finding, not only the first", keep_going_);
     options.values("--programs", "PATH", "Search only the schedules of these .ops files or folders",
                    [this](Text text) { programs_.emplace_back(text); });
@@ -33,6 +35,7 @@ class Check final : public Command {
     const bool fuzzes = programs_.empty();
     const std::vector<NamedProgram> given = load_programs(fuzzes ? corpus_ : programs_);
     Subject subject(find_target(target_, compiler_arguments, "."), options_.profiles);
+    against_.build(subject, compiler_arguments, options_);
 
     Plan plan{.programs = runnable_texts(given, subject, options_.without),
               .keep_going = keep_going_};
@@ -42,7 +45,7 @@ class Check final : public Command {
     }
     plan.orders.job.assign(fuzzes ? "fuzz" : "programs");
     plan.orders.coverage = !no_coverage_;
-    Summary summary = search(subject, options_, plan);
+    Summary summary = against_.search(subject, options_, plan);
     if (!fuzzes && plan.programs.size() < given.size()) {
       summary.notes.push_back(fmt::format(
           "{} of the {} programs were left out: they use operations that this run does not have",
@@ -54,6 +57,7 @@ class Check final : public Command {
  private:
   std::string target_;
   SearchOptions options_;
+  Against against_;
   bool keep_going_ = false;
   bool no_coverage_ = false;
   std::vector<fs::path> programs_;

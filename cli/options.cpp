@@ -90,7 +90,7 @@ void SearchOptions::declare(OptionSet& options) {
                 [this](Text text) { executions = parse_number(text, 1, kAny64); });
   options.value("--seed", "N", "Seed the search (default: at random)",
                 [this](Text text) { seed = parse_number(text, 0, kAny64); });
-  options.value("--jobs", "N", "Workers at a time (default: one for each core, up to 8)",
+  options.value("--jobs", "N", fmt::format("Workers at a time (default here: {})", jobs),
                 [this](Text text) { jobs = parse_number(text, 1, 256); });
   declare_profile(options, profiles);
   options.value("--out", "DIR", "Where reproducers go (default: refrace-out)", [this](Text text) {

@@ -73,8 +73,12 @@ void Execution::fail(const Verdict& verdict) {
 Execution::Lock::Lock(Execution& execution) {
   if (!execution.parallel_) return;
   held_ = &execution.lock_;
+  // It is held for nanoseconds, and on a busy machine a yield costs a whole time slice.
+  constexpr unsigned kTriesPerYield = 256;
   // Acquire: pairs with the release in ~Lock().
-  while (held_->test_and_set(std::memory_order_acquire)) sched_yield();
+  for (unsigned tries = 1; held_->test_and_set(std::memory_order_acquire); ++tries) {
+    if (tries % kTriesPerYield == 0) sched_yield();
+  }
 }
 
 Execution::Lock::~Lock() {

@@ -9,6 +9,7 @@
 
 #include "exec/distinct_counter.hpp"
 #include "exec/execution.hpp"
+#include "exec/free_run_log.hpp"
 #include "sched/run_log.hpp"
 
 namespace refrace {
@@ -50,6 +51,8 @@ struct Orders {
   OpSet excluded;
   bool weak_memory = true;
   bool coverage = true;
+  bool jitter = true;         // for free-running threads
+  std::uint32_t threads = 0;  // how many of those
   bool trace = false;
   bool brief_leak_check = false;  // enough to tell that a known leak is still there
   std::uint32_t guided_runs = 0;  // of `input` by its own schedule
@@ -78,6 +81,8 @@ struct Statistics {
   std::uint64_t programs = 0;
   std::uint64_t weak_executions = 0;
   std::uint64_t thread_executions = 0;
+  std::uint64_t soaks = 0;                 // long executions on free-running threads
+  std::uint64_t contended_executions = 0;  // free-running, with calls of two threads at once
   std::uint64_t unchecked_histories = 0;
   DistinctCounter interleavings;
   ExecutionCounts counts{};
@@ -121,6 +126,8 @@ struct Record {
   bool in_target = false;  // if the process dies now, that is the target's doing
   OpsText program;
   Conditions conditions;
+  OpsText pattern;  // under stress: the small program that `program` was widened from
+  FreeRunLog free_run;
   RunLog log;
   History history;
 };

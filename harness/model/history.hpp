@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <cstdint>
 #include <span>
 
@@ -63,14 +64,14 @@ struct History {
 
   void add(Event event) {
     overflowed |= event_count == kMaxEvents;
-    if (!overflowed) events[event_count++] = event;
+    if (!overflowed) append(events, event_count, event);
   }
 
   void begin(Call& call) {
     overflowed |= call_count == kMaxCalls;
     if (overflowed) return;
     call.id = call_count;
-    calls[call_count++] = call;
+    append(calls, call_count, call);
     add({Event::Kind::Begin, call.thread, call.id});
   }
 
@@ -83,6 +84,16 @@ struct History {
 
   std::span<const Call> recorded_calls() const { return {calls.data(), call_count}; }
   std::span<const Event> recorded_events() const { return {events.data(), event_count}; }
+
+ private:
+  // Another thread may end the process at any instruction, and the count must cover no stale entry.
+  template <class Entries, class Entry>
+  static void append(Entries& entries, std::uint32_t& count, const Entry& entry) {
+    entries[count] = entry;
+    // Release, for the compiler only: the driver reads once the process is gone.
+    std::atomic_signal_fence(std::memory_order_release);
+    ++count;
+  }
 };
 
 }  // namespace refrace

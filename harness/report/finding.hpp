@@ -31,7 +31,8 @@ struct Finding {
   std::vector<Stack> stacks;
   std::vector<std::string> last_words;
   std::string raw_log;
-  bool hung = false;  // the driver had to kill it
+  bool free_running = false;  // seen on parallel threads, and so with no schedule
+  bool hung = false;          // the driver had to kill it
 
   std::string target;
   std::string note;       // what the target's description says of such findings

@@ -46,11 +46,72 @@ std::string print_executions(const Summary& summary) {
                      with_commas(statistics.thread_executions));
 }
 
+std::uint64_t per_second(std::uint64_t count, const Comparison::Side& side) {
+  return side.seconds > 0 ? std::llround(static_cast<double>(count) / side.seconds) : 0;
+}
+
+std::string print_throughputs(const Comparison& comparison) {
+  constexpr std::size_t kWidth = 28;
+  std::string names = fmt::format("  {:<15}{:<20}", "throughput", "");
+  std::string executions = fmt::format("  {:<15}{:<20}", "", "executions a second");
+  std::string operations = fmt::format("  {:<15}{:<20}", "", "operations a second");
+  for (const Comparison::Side& side : comparison.sides) {
+    names += fmt::format("{:>{}}", clipped(side.target, kWidth - 2), kWidth);
+    executions += fmt::format("{:>{}}", with_commas(per_second(side.executions, side)), kWidth);
+    operations += fmt::format("{:>{}}", with_commas(per_second(side.operations, side)), kWidth);
+  }
+  return names + "\n" + executions + "\n" + operations + "\n";
+}
+
+nlohmann::ordered_json comparison_json(const Comparison& comparison) {
+  auto throughputs = nlohmann::ordered_json::array();
+  for (const Comparison::Side& side : comparison.sides) {
+    throughputs.push_back({{"target", side.target},
+                           {"executions", side.executions},
+                           {"seconds", side.seconds},
+                           {"executions_per_second", per_second(side.executions, side)},
+                           {"operations_per_second", per_second(side.operations, side)}});
+  }
+  return {{"target", comparison.sides[1].target},
+          {"sequential_programs", comparison.sequential_programs},
+          {"equal_results", comparison.equal_results},
+          {"throughputs", throughputs}};
+}
+
 }  // namespace
 
 void Summary::add(const std::string& profile, const Statistics& more) {
   executions_by_profile[profile] += more.executions;
+  add(more);
+}
+
+void Summary::add(Summary stage) {
+  for (const auto& [profile, count] : stage.executions_by_profile) {
+    executions_by_profile[profile] += count;
+  }
+  add(stage.statistics);
+  seconds += stage.seconds;
+  interrupted |= stage.interrupted;
+  for (const std::string& note : stage.notes) {
+    const std::string named = stage.target == target ? note : stage.target + ": " + note;
+    if (std::ranges::count(notes, named) == 0) notes.push_back(named);
+  }
+  for (Finding& finding : stage.findings) findings.push_back(std::move(finding));
+  if (no_verdict.empty() && !stage.no_verdict.empty()) {
+    no_verdict = stage.target + ": " + stage.no_verdict;
+  }
+}
+
+std::uint64_t Summary::operations() const {
+  std::uint64_t total = 0;
+  for (const auto& [name, count] : calls_by_name(statistics)) total += count;
+  return total;
+}
+
+void Summary::add(const Statistics& more) {
   statistics.executions += more.executions;
+  statistics.soaks += more.soaks;
+  statistics.contended_executions += more.contended_executions;
   statistics.programs += more.programs;
   statistics.weak_executions += more.weak_executions;
   statistics.thread_executions += more.thread_executions;
@@ -70,15 +131,24 @@ std::string print_summary(const Summary& summary) {
     text += wrapped(value, fmt::format("  {:<15}", label));
   };
   row("executions", print_executions(summary));
+  if (summary.free_threads != 0) {
+    row("stress",
+        fmt::format("{} threads; {} soaks; calls overlapped in {} executions", summary.free_threads,
+                    with_commas(statistics.soaks), with_commas(statistics.contended_executions)));
+  }
+  if (const auto& comparison = summary.comparison; comparison && summary.findings.empty()) {
+    row("against", fmt::format("{}: {} results of {} sequential programs agree",
+                               clipped(comparison->sides[1].target, kColumns),
+                               with_commas(comparison->equal_results),
+                               with_commas(comparison->sequential_programs)));
+    text += print_throughputs(*comparison);
+  }
   if (summary.findings.empty()) {
     row("interleavings", fmt::format("about {} distinct", with_commas(interleavings(statistics))));
     std::vector<std::string> names;
-    std::uint64_t total = 0;
-    for (const auto& [name, count] : calls_by_name(statistics)) {
-      names.push_back(name);
-      total += count;
-    }
-    row("operations", fmt::format("{} calls of {}", with_commas(total), fmt::join(names, ", ")));
+    for (const auto& [name, count] : calls_by_name(statistics)) names.push_back(name);
+    row("operations",
+        fmt::format("{} calls of {}", with_commas(summary.operations()), fmt::join(names, ", ")));
   }
   row("capabilities", fmt::format("{}", fmt::join(summary.capabilities, ", ")));
   if (statistics.unchecked_histories != 0) {
@@ -101,6 +171,7 @@ std::string summary_json(const Summary& summary) {
                         {"found_after_seconds", finding.found_after_seconds},
                         {"reproducer", finding.reproducer},
                         {"found_after_executions", finding.found_after_executions},
+                        {"target", finding.target},
                         {"profile", file.profile},
                         {"cause", finding.cause},
                         {"confirmed", finding.confirmed}});
@@ -117,6 +188,12 @@ std::string summary_json(const Summary& summary) {
                {"operations", calls_by_name(statistics)},
                {"notes", summary.notes},
                {"interrupted", summary.interrupted}};
+  if (summary.free_threads != 0) {
+    json["stress"] = {{"threads", summary.free_threads},
+                      {"soaks", statistics.soaks},
+                      {"overlapped_executions", statistics.contended_executions}};
+  }
+  if (summary.comparison) json["against"] = comparison_json(*summary.comparison);
   if (!summary.no_verdict.empty()) json["no_verdict"] = summary.no_verdict;
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }

@@ -10,6 +10,19 @@
 
 namespace refrace {
 
+// Two targets on the same programs.
+struct Comparison {
+  struct Side {
+    std::string target;
+    std::uint64_t executions = 0;
+    std::uint64_t operations = 0;
+    double seconds = 0;
+  };
+  std::uint64_t sequential_programs = 0;
+  std::uint64_t equal_results = 0;
+  std::array<Side, 2> sides;  // on the concurrent programs
+};
+
 struct Summary {
   std::string target;
   std::uint64_t seed = 0;
@@ -19,10 +32,18 @@ struct Summary {
   std::vector<std::string> notes;  // what was not checked, or not as usual
   std::map<std::string, std::uint64_t> executions_by_profile;
   Statistics statistics;
+  std::uint32_t free_threads = 0;  // under stress
+  std::optional<Comparison> comparison;
   std::vector<Finding> findings;
   std::string no_verdict;  // why not, if there is none
 
   void add(const std::string& profile, const Statistics& more);
+  // The figures, notes and findings of a later stage of the same search.
+  void add(Summary stage);
+  std::uint64_t operations() const;
+
+ private:
+  void add(const Statistics& more);
 };
 
 // Leaves out the findings themselves.

@@ -64,7 +64,14 @@ std::string print_finding(const Finding& finding) {
   for (const std::string& line : finding.last_words)
     text += wrapped(clipped(line, 4 * kColumns), "  ");
   if (!finding.note.empty()) text += "\n" + wrapped(finding.note, "Note: ");
-  if (!finding.confirmed) {
+  if (finding.free_running) {
+    text +=
+        "\n" + wrapped(
+                   "Unconfirmed: this happened on free-running threads, and the scheduler found "
+                   "no schedule that repeats it. The interleaving above is the order of its "
+                   "calls. The saved program has no schedule; `refrace stress TARGET --programs "
+                   "FILE` runs it in parallel again.");
+  } else if (!finding.confirmed) {
     text +=
         "\n" + wrapped(
                    "Unconfirmed: this happened after many other executions in one process, and no "

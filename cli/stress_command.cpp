@@ -1,0 +1,82 @@
+#include "cli/against.hpp"
+#include "cli/errors.hpp"
+#include "cli/hand_over.hpp"
+#include "cli/reproducer.hpp"
+
+namespace refrace {
+namespace {
+
+constexpr std::uint32_t kDefaultThreads = 4;
+// A round of 64 threads takes milliseconds.
+constexpr std::uint64_t kRoundsPerTurn = 50;
+
+class Stress final : public Command {
+ public:
+  // One worker's threads want every core.
+  Stress() { options_.jobs = 1; }
+
+  About about() const override {
+    return {"stress", "Race free-running threads on a target; shrink and report the first finding",
+            "refrace stress runtime-lockfree --threads 8 --against runtime-spinlock"};
+  }
+
+  void declare(OptionSet& options) override {
+    using Text = const std::string&;
+    options.value("TARGET", "", "A built-in target's name, or an adapter's source file",
+                  [this](Text text) { target_ = text; });
+    options.value("--threads", "N", "Threads in each round, from 2 to 64 (default: 4)",
+                  [this](Text text) { threads_ = parse_number(text, 2, kMaxThreads); });
+    options.flag("--no-jitter", "Add no delays at atomics and locks", no_jitter_);
+    options.values("--programs", "PATH", "Run only these .ops files or folders, as they stand",
+                   [this](Text text) { programs_.emplace_back(text); });
+    against_.declare(options);
+    options_.declare(options);
+  }
+
+  int run(const Arguments& compiler_arguments) override {
+    if (threads_ && !programs_.empty()) throw UsageError("give --programs or --threads, not both");
+    const std::vector<NamedProgram> given = load_programs(programs_);
+    Subject subject(find_target(target_, compiler_arguments, "."), options_.profiles);
+    against_.build(subject, compiler_arguments, options_);
+
+    HandOver hand_over(options_.without, !options_.no_weak_memory);
+    Plan plan = plan_for(runnable_texts(given, subject, options_.without));
+    plan.examine = std::bind_front(&HandOver::examine, &hand_over);
+    plan.confirm = std::bind_front(&HandOver::confirm, &hand_over);
+    Summary summary = against_.search(subject, options_, plan);
+    summary.free_threads = plan.orders.threads;
+    if (summary.findings.empty() && summary.statistics.contended_executions == 0) {
+      summary.notes.emplace_back("no two calls were ever in flight at once");
+    }
+    return conclude(summary, options_);
+  }
+
+ private:
+  Plan plan_for(std::vector<std::string> programs) const {
+    if (!programs_.empty() && programs.empty()) {
+      throw UsageError("--programs: there is no .ops file there that this run can use");
+    }
+    Plan plan{.programs = std::move(programs), .executions_per_turn = kRoundsPerTurn};
+    plan.orders.job.assign(programs_.empty() ? "stress" : "stress-programs");
+    plan.orders.jitter = !no_jitter_;
+    plan.orders.threads = programs_.empty() ? threads_.value_or(kDefaultThreads) : 1;
+    for (const std::string& text : plan.programs) {
+      plan.orders.threads = std::max(plan.orders.threads, parse_ops(text).program.threads);
+    }
+    // The job has a watchdog of its own, and all its threads can be using processor time at once.
+    plan.patience.computing_seconds *= plan.orders.threads;
+    return plan;
+  }
+
+  std::string target_;
+  SearchOptions options_;
+  Against against_;
+  std::optional<std::uint32_t> threads_;
+  bool no_jitter_ = false;
+  std::vector<fs::path> programs_;
+};
+
+const Registered<Stress> kStress;
+
+}  // namespace
+}  // namespace refrace

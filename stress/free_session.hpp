@@ -1,0 +1,35 @@
+// Runs programs on free-running threads. A fault of lifetime, or a hang, ends the job.
+#pragma once
+
+#include "model/checker.hpp"
+#include "program/ops_file.hpp"
+#include "stress/free_runner.hpp"
+
+namespace refrace {
+
+class FreeSession {
+ public:
+  explicit FreeSession(Record& record);
+
+  // Makes this the program to run. It must outlive its runs.
+  void load(const Program& program, const Program& pattern);
+  // Returns how many more heap blocks are live afterwards.
+  std::int64_t execute(const Round& round, std::uint32_t layout);
+  // Of the last execution. Nothing if the model explains it, or gives up, which is counted.
+  std::optional<Verdict> objection();
+
+ private:
+  [[noreturn]] void fail(const Verdict& verdict);
+  [[noreturn]] void report_hang();
+  void count_execution();
+
+  Record& record_;
+  FreeRunner runner_;
+  Execution execution_;
+  Checker checker_;
+  Traits traits_;
+  const Program* program_ = nullptr;
+  std::atomic_flag failed_;
+};
+
+}  // namespace refrace
