@@ -1,0 +1,63 @@
+#include "program/shrink.hpp"
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+
+#include "program/generate.hpp"
+
+namespace refrace {
+namespace {
+
+bool has_op(const Block& block, std::string_view name) {
+  return std::ranges::any_of(block, [&](const Op& op) { return op.info().name == name; });
+}
+
+// Stands for a bug: one thread loads and another stores.
+bool load_races_store(const Program& program) {
+  for (BlockId loader = 1; loader <= program.threads; ++loader) {
+    for (BlockId storer = 1; storer <= program.threads; ++storer) {
+      if (loader != storer && has_op(program.blocks[loader], "load") && has_op(program.blocks[storer], "store")) {
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
+TEST(Shrink, ReachesTheMinimumThroughValidProgramsOnly) {
+  OpSet all;
+  for (std::size_t code = 0; code < op_count(); ++code) all[code] = !op_info(code).internal;
+  Random random(2);
+  for (int shrunk = 0; shrunk < 40;) {
+    const OpsFile file{.program = generate(random, all)};
+    if (!load_races_store(file.program)) continue;
+    ++shrunk;
+    const OpsFile smallest = shrink(file, [](const OpsFile& candidate, Effort) {
+      EXPECT_NO_THROW(parse_ops(print_ops(candidate)));
+      return load_races_store(candidate.program) ? std::optional(candidate) : std::nullopt;
+    });
+    EXPECT_EQ(smallest.program.size(), 2U) << print_ops(smallest);
+    EXPECT_EQ(smallest.program.blocks.size(), 3U);
+  }
+}
+
+TEST(Shrink, FindsAThresholdAndKeepsTheSwitchOnItsOperation) {
+  const OpsFile file = parse_ops(
+      "refrace 1\nlayout 5\nthread 1:\nc = make\nthread 2:\na = make\nread a\np = clone_many a 9000\n"
+      "thread 3:\nb = make\nschedule:\nat start run thread 2\nat thread 2 op 3 step 7 run thread 3");
+  const OpsFile smallest = shrink(file, [](const OpsFile& candidate, Effort) {
+    const bool fails = std::ranges::any_of(candidate.schedule, [&](const Decision& decision) {
+      if (decision.at.step != 7) return false;
+      const Op& op = candidate.program.blocks[decision.at.thread].at(decision.at.op);
+      return op.info().name == "clone_many" && op.arguments[2] >= 256;
+    });
+    return fails ? std::optional(candidate) : std::nullopt;
+  });
+  EXPECT_EQ(print_ops(smallest),
+            "refrace 1\nthread 1:\n  pile = clone_many a 256\nthread 2:\n"
+            "schedule:\n  at thread 1 op 1 step 7 run thread 2\n");
+}
+
+}  // namespace
+}  // namespace refrace
