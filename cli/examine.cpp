@@ -19,16 +19,17 @@ std::string print_death(int wait_status) {
 }
 
 void explain_death(Finding& finding, const Worker& worker) {
-  finding.hung = worker.hang() != Worker::Hang::None;
-  if (worker.hang() == Worker::Hang::Computing) {
+  auto report = read_sanitizer_report(finding.raw_log);
+  finding.hung = !report && worker.hang() != Worker::Hang::None;
+  if (finding.hung && worker.hang() == Worker::Hang::Computing) {
     finding.kind = FindingKind::Livelock;
     finding.cause = explain("the target runs on without reaching an atomic or a lock: {stuck}",
                             finding.observed, {}, 0);
-  } else if (worker.hang() == Worker::Hang::Blocked) {
+  } else if (finding.hung) {
     finding.kind = FindingKind::Deadlock;
     finding.cause =
         explain("the target is blocked in a system call: {stuck}", finding.observed, {}, 0);
-  } else if (auto report = read_sanitizer_report(finding.raw_log)) {
+  } else if (report) {
     finding.kind = report->kind;
     finding.cause = std::move(report->cause);
     finding.stacks = std::move(report->stacks);

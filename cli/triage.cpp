@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "cli/examine.hpp"
 #include "cli/terminal.hpp"
@@ -15,6 +16,8 @@ namespace {
 constexpr std::uint32_t kReplayRuns = 32;
 constexpr std::uint32_t kSearchRuns = 400;
 constexpr int kFreshForks = 150;
+// One bug can show as another kind on a fresh heap. If ours has not come by then, that one will do.
+constexpr int kForksBeforeAnyKind = 19;
 // While shrinking, a hang is expected, and the final replay checks it with full patience.
 constexpr Patience kBriefPatience{.computing_seconds = 0.05, .blocked_seconds = 0.2};
 
@@ -40,6 +43,7 @@ class Triage {
     for (int fork = 0; fork < kFreshForks && !interrupted(); ++fork) {
       show_progress(fmt::format("confirming a {}", name_of(kind_)));
       if (auto failing = search(file, fork % 10 == 0 ? 4 * kSearchRuns : 1)) return failing;
+      if (fork == kForksBeforeAnyKind) any_kind_ = true;
     }
     return std::nullopt;
   }
@@ -110,6 +114,10 @@ class Triage {
     orders.random_runs = runs;
     const auto finding = run(orders, file);
     cut_short_ = finding.has_value();
+    if (finding && std::exchange(any_kind_, false)) {
+      kind_ = finding->kind;
+      hung_ = finding->hung;
+    }
     return is_same_bug(finding) ? follow(finding->observed.file) : std::nullopt;
   }
 
@@ -119,11 +127,15 @@ class Triage {
   bool hung_;
   bool weak_memory_;
   bool cut_short_ = false;
+  bool any_kind_ = false;
   std::uint64_t seed_ = 0;
 };
 
 bool may_hide_worse(const Subject& subject, const Finding& finding) {
   return finding.kind == FindingKind::DataRace &&
+         std::ranges::any_of(
+             finding.stacks,
+             [](const Stack& stack) { return frees_memory(stack) || touches_payload(stack); }) &&
          std::ranges::count(subject.profiles(), Profile::Memory) != 0;
 }
 

@@ -1,5 +1,7 @@
 // The job that fuzzes. libFuzzer keeps the corpus and picks from it; an input is the text of an
 // .ops file, whose `seed` stands for the few schedules that it is run under.
+#include <sanitizer/common_interface_defs.h>
+
 #include <array>
 #include <cstring>
 #include <memory>
@@ -134,6 +136,9 @@ void fuzz(Record& record) {
   pointers.push_back(nullptr);
   char** arguments = pointers.data();
   LLVMFuzzerRunDriver(&count, &arguments, [](const std::uint8_t* data, std::size_t size) {
+    // libFuzzer's would run inside a TSan report, where it can deadlock, to save what we have
+    // saved.
+    __sanitizer_set_death_callback(nullptr);
     return fuzzer->run(as_text(data, size)) ? 0 : -1;
   });
 }

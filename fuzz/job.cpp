@@ -44,6 +44,8 @@ void run_job(Record& record) {
   static Record* current = nullptr;
   current = &record;
   on_target_thread([] { end_job(*current, Outcome::OwnThread); });
+  on_double_free(
+      [] { end_job(*current, {FindingKind::DoubleFree, "one block of memory is freed twice"}); });
   try {
     jobs().at(record.orders.job.view())(record);
   } catch (const std::exception& error) {

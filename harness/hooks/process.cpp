@@ -14,6 +14,8 @@ extern "C" int __sanitizer_install_malloc_and_free_hooks(void (*on_malloc)(const
                                                                            std::size_t),
                                                          void (*on_free)(const volatile void*));
 
+extern "C" std::size_t __sanitizer_get_allocated_size(const volatile void* block);
+
 namespace refrace {
 namespace {
 
@@ -21,6 +23,7 @@ namespace {
 constinit std::atomic<std::int64_t> live_blocks = 0;
 constinit bool started_a_thread = false;
 constinit void (*thread_handler)() = nullptr;
+constinit void (*double_free_handler)() = nullptr;
 
 void on_malloc(const volatile void* block, std::size_t size) {
   live_blocks.fetch_add(1, std::memory_order_relaxed);
@@ -30,7 +33,13 @@ void on_malloc(const volatile void* block, std::size_t size) {
 }
 
 void on_free(const volatile void* block) {
-  if (block != nullptr) live_blocks.fetch_sub(1, std::memory_order_relaxed);
+  if (block == nullptr) return;
+  // TSan has no such check: it would hand the block out twice, and some later execution would fail.
+  if (sanitizer::detects_races() && double_free_handler != nullptr &&
+      __sanitizer_get_allocated_size(block) == 0) {
+    double_free_handler();
+  }
+  live_blocks.fetch_sub(1, std::memory_order_relaxed);
 }
 
 void note_new_thread() {
@@ -43,6 +52,8 @@ void note_new_thread() {
 
 void watch_heap() { __sanitizer_install_malloc_and_free_hooks(on_malloc, on_free); }
 std::int64_t live_heap_blocks() { return live_blocks.load(std::memory_order_relaxed); }
+
+void on_double_free(void (*handler)()) { double_free_handler = handler; }
 
 bool target_started_a_thread() { return started_a_thread; }
 void on_target_thread(void (*handler)()) { thread_handler = handler; }

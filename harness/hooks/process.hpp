@@ -9,6 +9,8 @@ namespace refrace {
 void watch_heap();
 // Allocated less freed, since watch_heap().
 std::int64_t live_heap_blocks();
+// Under TSan only; ASan reports it by itself.
+void on_double_free(void (*handler)());
 
 // Whether a thread was ever started that is not the engine's, even before main().
 bool target_started_a_thread();

@@ -94,8 +94,10 @@ Builder::Cursor Builder::setup_cursor() {
 
 std::optional<std::uint32_t> Builder::provide(Cursor& at, KindId kind, int depth) {
   if (depth > kDeepestProvision) return std::nullopt;
-  Cursor in_setup = at.block == kSetup ? at : setup_cursor();
-  const bool none_yet = full_handles(in_setup, kind).empty();
+  const bool in_place =
+      at.block == kSetup || (program_.is_thread(at.block) && random_.percent(own_object_percent_));
+  Cursor source = in_place ? at : setup_cursor();
+  const bool none_yet = full_handles(source, kind).empty();
   const bool fresh = none_yet || random_.percent(new_object_percent_);
   auto code = pick_op(allowed_, [&](const OpInfo& info) {
     return derives(info, kind) && (fresh ? info.creates_object : takes(info, kind));
@@ -108,8 +110,8 @@ std::optional<std::uint32_t> Builder::provide(Cursor& at, KindId kind, int depth
   }
   if (!code) return std::nullopt;
   const std::uint32_t variable = new_variable(kind);
-  const bool placed = place(in_setup, *code, variable, depth + 1);
-  if (at.block == kSetup) at = in_setup;
+  const bool placed = place(source, *code, variable, depth + 1);
+  if (in_place) at = source;
   return placed ? std::optional(variable) : std::nullopt;
 }
 
@@ -136,7 +138,7 @@ std::uint32_t Builder::pick_cell(Cursor& at, KindId kind, int depth) {
     return takes(info, kind) && takes_a_handle(info) && !info.has_result() &&
            !has_role(info, Role::Consumed);
   });
-  if (fills && at.block != kSetup && random_.percent(80)) {
+  if (fills && at.block != kSetup && random_.percent(80) && !random_.percent(own_object_percent_)) {
     Cursor in_setup = setup_cursor();
     place(in_setup, *fills, cell, depth + 1);
   }

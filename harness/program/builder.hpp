@@ -29,6 +29,10 @@ class Builder {
   // The chance of a new cell where one exists.
   void set_new_cell_percent(std::uint32_t percent) { new_cell_percent_ = percent; }
 
+  // The chance that a thread makes what it needs itself, as counts that are biased to their maker
+  // require.
+  void set_own_object_percent(std::uint32_t percent) { own_object_percent_ = percent; }
+
  private:
   // The place of the next insertion. It moves on past whatever is inserted there.
   struct Cursor {
@@ -56,6 +60,7 @@ class Builder {
   OpSet favoured_;
   std::uint32_t new_object_percent_ = 25;
   std::uint32_t new_cell_percent_ = 12;
+  std::uint32_t own_object_percent_ = 15;
 };
 
 }  // namespace refrace

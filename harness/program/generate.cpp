@@ -210,20 +210,25 @@ Program generate(Random& random, const OpSet& allowed, std::uint32_t threads) {
   // Tables go wrong with many entries and one thread; counts with one object and several.
   const bool long_program = threads == 1 && random.percent(50);
   builder.set_new_object_percent(long_program ? 50 : random.percent(60) ? 5 : 35);
+  builder.set_own_object_percent(threads > 1 && random.percent(22) ? 85 : 0);
   builder.set_new_cell_percent(long_program ? 35 : 8);
   const std::uint32_t most_ops = long_program ? 30 : threads == 1 ? 6 : random.between(2, 4);
 
   for (std::uint32_t i = 0; i < threads; ++i) {
     append_ops(builder, program, add_thread(program), random.between(1, most_ops));
   }
+  // Re-entry goes wrong where a script uses what the operation that sets it off is using.
+  Builder alike(program, random, allowed, program.ops_used());
   for (int i = 0; i < 3 && random.percent(threads == 1 ? 50 : 20); ++i) {
-    add_random_script(builder, program, random);
+    add_random_script(random.percent(60) ? alike : builder, program, random);
   }
   for (int i = 0; i < 3 && random.percent(35); ++i) {
     builder.add_random_op(kSetup, program.blocks[kSetup].size());
   }
-  const std::uint32_t drop_percent = random.percent(70) ? 85 : 35;
-  for (BlockId block = 0; block <= threads; ++block) builder.drop_leftovers(block, drop_percent);
+  // A handle that the set-up keeps hides most of what the threads could do to its object.
+  builder.drop_leftovers(kSetup, 90);
+  const std::uint32_t drop_percent = random.percent(55) ? 90 : 50;
+  for (BlockId block = 1; block <= threads; ++block) builder.drop_leftovers(block, drop_percent);
   tidy(program);
   return program;
 }

@@ -45,6 +45,18 @@ void replace_variable(Program& program, std::uint32_t from, std::uint32_t to) {
   }
 }
 
+std::optional<OpCode> op_that_copies(KindId kind) {
+  for (std::size_t code = 0; code < op_count(); ++code) {
+    const OpInfo& info = op_info(static_cast<OpCode>(code));
+    if (info.has_result() && info.operands.size() == 2 && info.needs.empty() &&
+        info.operands[0].kind == kind && info.operands[1].kind == kind &&
+        info.operands[1].role == Role::Read) {
+      return static_cast<OpCode>(code);
+    }
+  }
+  return std::nullopt;
+}
+
 class Shrinker {
  public:
   Shrinker(OpsFile failing, const StillFails& still_fails)
@@ -53,7 +65,7 @@ class Shrinker {
   OpsFile run() && {
     // Each kind of cut is tried only once the bigger ones have run dry.
     while (cut_blocks() || cut_ops() || bypass_copies() || cut_pairs() || make_sequential() ||
-           lower_numbers()) {
+           lower_numbers() || simplify_sources()) {
     }
     simplify_schedule();
     return std::move(best_);
@@ -130,6 +142,27 @@ class Shrinker {
         replace_variable(file.program, copy, source);
       };
       if (attempt(edit)) return true;
+    }
+    return false;
+  }
+
+  // Gets a handle by the plainest copy instead, so that the chain which led to it can go.
+  bool simplify_sources() {
+    for (BlockId block = 0; block < program().blocks.size(); ++block) {
+      for (std::size_t index = 0; index < program().blocks[block].size(); ++index) {
+        const Op op = program().blocks[block][index];
+        if (!op.info().has_result() || op.info().creates_object) continue;
+        const KindId kind = op.info().operands[0].kind;
+        const std::optional<OpCode> copy = op_that_copies(kind);
+        for (std::uint32_t source = 0; copy && op.code != *copy && source < op.arguments[0];
+             ++source) {
+          const auto edit = [&](OpsFile& file) {
+            file.program.blocks[block][index] = {.code = *copy,
+                                                 .arguments = {op.arguments[0], source}};
+          };
+          if (program().variables[source].kind == kind && attempt(edit)) return true;
+        }
+      }
     }
     return false;
   }

@@ -12,6 +12,11 @@ std::string short_name(std::string_view function) {
   std::string name;
   int depth = 0;
   for (std::size_t i = 0; i < function.size(); ++i) {
+    constexpr std::string_view kAnonymous = "(anonymous namespace)::";
+    if (function.substr(i).starts_with(kAnonymous)) {
+      i += kAnonymous.size() - 1;
+      continue;
+    }
     const char c = function[i];
     const bool is_operator =
         depth == 0 && (name.ends_with("operator") || name.ends_with("operator-"));
