@@ -35,7 +35,8 @@ void on_malloc(const volatile void* block, std::size_t size) {
 void on_free(const volatile void* block) {
   if (block == nullptr) return;
   // TSan has no such check: it would hand the block out twice, and some later execution would fail.
-  if (sanitizer::detects_races() && double_free_handler != nullptr &&
+  // Some of what is freed as a thread starts is unknown to it too, so only scheduled frees count.
+  if (sanitizer::detects_races() && current_scheduler() != nullptr &&
       __sanitizer_get_allocated_size(block) == 0) {
     double_free_handler();
   }
