@@ -10,7 +10,7 @@ configure = cmake -S . -B $(BUILD) -G Ninja -DCMAKE_C_COMPILER=clang-19 \
   --log-level=WARNING
 ctest = ctest --test-dir $(BUILD) --output-on-failure --no-tests=error -j $(JOBS)
 
-.PHONY: build run test test-all score lint format clean
+.PHONY: build run test test-all score coverage lint format clean
 
 build:
 	@scripts/install-packages.sh build
@@ -35,6 +35,10 @@ test-all:
 score: build
 	@cmake --build $(BUILD) -j $(JOBS) --target refrace-score
 	@$(BUILD)/bin/refrace-score $(SCORE_FLAGS)
+
+# See docs/runtime-operations.md.
+coverage: build
+	@scripts/coverage.sh $(REFRACE) $(BUILD)/coverage
 
 lint:
 	@scripts/install-packages.sh build optional lint

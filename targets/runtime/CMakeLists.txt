@@ -5,7 +5,7 @@ endif()
 
 # refrace compiles adapters itself, on first use. They are here for the warnings and for clang-tidy.
 add_library(refrace_runtime_adapters OBJECT EXCLUDE_FROM_ALL adapters/arc.cpp adapters/rc.cpp
-            adapters/runtime.cpp)
+            adapters/runtime.cpp tests/every_member.cpp)
 target_compile_definitions(refrace_runtime_adapters PRIVATE REFRACE_VARIANT=LockFree)
 target_link_libraries(refrace_runtime_adapters PRIVATE refrace_api refrace_warnings
                                                        refrace::runtime)

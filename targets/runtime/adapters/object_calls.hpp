@@ -176,7 +176,11 @@ inline constexpr calls::Variables kVariableCalls = {
         },
     .store_strong =
         [](void* strong, calls::Ref x, const calls::Copy* copy) {
-          R::set_property(strong_variable(strong), object(x), setter_for(copy));
+          Object*& variable = strong_variable(strong);
+          // Assigning an object to itself is left to the entry point, and any other to the setter.
+          if (copy == nullptr && R::get_property(variable) == x)
+            return objc_storeStrong(&variable, object(x));
+          R::set_property(variable, object(x), setter_for(copy));
         },
 };
 
