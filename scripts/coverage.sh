@@ -13,7 +13,7 @@ fi
 refrace=$1
 mkdir -p "$2"
 out=$(realpath "$2")
-executions=${3:-150000}
+executions=${3:-60000}
 root=$(realpath "$(dirname "$0")/..")
 instrument=(-fprofile-instr-generate -fcoverage-mapping)
 
