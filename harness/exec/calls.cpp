@@ -193,6 +193,23 @@ ObjectId Execution::payload_dying(const void* payload) {
   return object;
 }
 
+// Not on thread 0, whose set-up may still be filling the script's handles, nor once a `follow` may
+// be reading one of them.
+void Execution::payload_called_back(const void* payload) {
+  if (!running_ || current_thread() == 0) return;
+  BlockId block = kSetup;
+  {
+    const Lock lock(*this);
+    ObjectState& object = ledger_[ledger_.at(payload)];
+    if (object.script == 0 || object.dying) return;
+    block = program_->script_block(object.script);
+    if (borrowers_[block]) return;
+    object.script = 0;
+  }
+  run_block(block);
+  end_variables_of(block);
+}
+
 void Execution::run_script(ObjectId object) {
   if (const std::uint32_t script = ledger_[object].script; script != 0 && scripts_run_) {
     run_block(program_->script_block(script));

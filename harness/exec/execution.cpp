@@ -166,6 +166,9 @@ void Execution::thread_ended(ThreadId thread) {
 void Execution::run_other_thread(ThreadId thread) {
   if (thread_type_ != nullptr) runner_->park();
   run_block(thread);
+  for (const Family::Hooks& hooks : family_hooks()) {
+    if (hooks.operations_done != nullptr) hooks.operations_done(*this);
+  }
   if (thread_type_ == nullptr && collect_ == nullptr) return;
   for (runner_->park(); collecting_; runner_->park()) collect();
 }
@@ -247,6 +250,10 @@ void refrace_payload_born(void* payload, std::uint64_t token) {
 
 std::uint32_t refrace_payload_dying(void* payload) {
   return the_execution != nullptr ? the_execution->payload_dying(payload) : 0;
+}
+
+void refrace_payload_called_back(const void* payload) {
+  if (the_execution != nullptr) the_execution->payload_called_back(payload);
 }
 
 void refrace_payload_run_script(std::uint32_t object) {

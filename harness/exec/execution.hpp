@@ -61,6 +61,7 @@ class Execution final : private Runner::Threads {
   };
 
   const Program& program() const { return *program_; }
+  const History& history() const { return history_; }
   Ledger& ledger() { return ledger_; }
   Arena& arena() { return arena_; }
   Runner& runner() { return *runner_; }
@@ -91,6 +92,7 @@ class Execution final : private Runner::Threads {
   void payload_born(const void* payload, std::uint64_t token);
   ObjectId payload_dying(const void* payload);
   void run_script(ObjectId object);
+  void payload_called_back(const void* payload);
 
  private:
   struct Outer {

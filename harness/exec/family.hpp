@@ -25,6 +25,8 @@ struct Family {
   struct Hooks {
     // On thread 0, before the set-up. It must check that the target has what it uses.
     void (*starting)(Execution&) = nullptr;
+    // On each thread but 0, after its last operation.
+    void (*operations_done)(Execution&) = nullptr;
     // On each thread as it ends, within its `exit` call. Thread 0 is the last.
     void (*thread_ending)(Execution&, ThreadId) = nullptr;
     // On thread 0, once every variable has been ended.

@@ -44,6 +44,13 @@ bool Ledger::has_live_object(std::uint32_t script) const {
   });
 }
 
+ObjectId Ledger::dying_object_of(std::uint32_t script) const {
+  const auto found = std::ranges::find_if(births_, [&](ObjectId object) {
+    return objects_[object].script == script && objects_[object].dying;
+  });
+  return found != births_.end() ? *found : 0;
+}
+
 bool Ledger::reaches(std::uint32_t from, std::uint32_t to) const {
   std::vector<std::uint32_t> reached = {from};
   for (std::size_t next = 0; next < reached.size(); ++next) {

@@ -35,6 +35,8 @@ class Ledger {
   ObjectId at(const void* payload) const;
   ObjectId first_survivor() const;
   bool has_live_object(std::uint32_t script) const;
+  // The object with this script, if its destructor has started; else 0.
+  ObjectId dying_object_of(std::uint32_t script) const;
 
   // Notes that `holder` is to own a reference to `held`, unless that could close a retain cycle.
   // Both are objects, or scripts by script_node(). A link is never forgotten, so that the answer

@@ -28,7 +28,7 @@ bool has_role(const OpInfo& info, Role role) {
 // An operation that gives the kind from nothing but handles: `make`, `clone`, `downgrade`.
 bool derives(const OpInfo& info, KindId kind) {
   return info.has_result() && info.operands[0].kind == kind && !has_role(info, Role::Consumed) &&
-         !has_role(info, Role::Number) &&
+         !has_role(info, Role::Number) && (info.creates_object || takes_a_handle(info)) &&
          std::ranges::none_of(info.operands, [](const Operand& operand) {
            return operand.is_variable() && kind_info(operand.kind).shared;
          });

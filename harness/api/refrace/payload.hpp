@@ -25,6 +25,10 @@ class Payload {
     refrace_payload_run_script(object);
   }
 
+  // For a callback that the library makes while the object is alive: runs the object's script now,
+  // in place of its destructor. Only the first call from one of a program's threads does anything.
+  void run_script() const { refrace_payload_called_back(this); }
+
  private:
   friend struct detail::PayloadAccess;
   // Volatile keeps the destructor's write. A whole aligned word keeps TSan's record of it apart

@@ -9,7 +9,7 @@
 // Everything under refrace/ compiles as C++17, without exceptions or RTTI.
 #pragma once
 
-#include <refrace/detail/bind.hpp>
+#include <refrace/detail/bind_further.hpp>
 #include <refrace/handle.hpp>
 #include <refrace/payload.hpp>
 

@@ -41,4 +41,5 @@ void refrace_payload_born(void* payload, std::uint64_t token);
 // Returns what to pass to refrace_payload_run_script.
 std::uint32_t refrace_payload_dying(void* payload);
 void refrace_payload_run_script(std::uint32_t object);
+void refrace_payload_called_back(const void* payload);
 }

@@ -281,6 +281,10 @@ void bind_environment() {
   if constexpr (flag_atomic_weak_load<A>()) refrace_declare_trait("atomic_weak_load", "");
 }
 
+// In bind_further.hpp.
+template <class A, class Strong>
+void bind_further();
+
 template <class A>
 void bind(const char* name) {
   static_assert(fits<TypeCalled_Strong, A>, "refrace: an adapter needs a type: using Strong = ...");
@@ -298,6 +302,7 @@ void bind(const char* name) {
       bind_weak_slot<A, Strong>();
       bind_queries<A, Strong>();
       bind_associations<A, Strong>();
+      bind_further<A, Strong>();
       bind_environment<A>();
       // Entries for families beyond the general ones, such as those of the reference runtime.
       if constexpr (fits<Call_declare_extensions, A>) A::declare_extensions();
