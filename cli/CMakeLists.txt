@@ -6,6 +6,7 @@ target_compile_definitions(refrace_cli PRIVATE BOOST_PROCESS_USE_STD_FS)
 
 add_executable(refrace
   against.cpp
+  availability.cpp
   build.cpp
   build_cache.cpp
   build_command.cpp

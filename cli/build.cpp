@@ -5,6 +5,7 @@
 #include <set>
 #include <sstream>
 
+#include "cli/availability.hpp"
 #include "cli/build_cache.hpp"
 #include "cli/build_command.hpp"
 #include "cli/errors.hpp"
@@ -103,6 +104,7 @@ std::map<Profile, fs::path> build_workers(const Target& target,
   Arguments arguments = {target.adapter};
   append(arguments, target.user_flags);
   append(arguments, target.own_flags);
+  append(arguments, require_library(target));
   const BuiltLibrary library(target, profiles);
 
   std::vector<BuildStep> compiles;

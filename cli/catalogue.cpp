@@ -34,7 +34,8 @@ bool is_good_name(const std::string& name) {
 }
 
 Target read_target(const std::string& name, const JsonValue& entry, const fs::path& file) {
-  entry.allow_only({"adapter", "flags", "build", "inputs", "environment", "description", "notes"});
+  entry.allow_only(
+      {"adapter", "flags", "build", "inputs", "environment", "description", "needs", "notes"});
   if (!is_good_name(name)) entry.reject("a name is made of letters, digits, `-`, `_`, `+` and `.`");
   const fs::path folder = file.parent_path();
   Target target{.name = name,
@@ -45,6 +46,12 @@ Target read_target(const std::string& name, const JsonValue& entry, const fs::pa
   if (const auto value = entry.find("notes")) target.notes = value->texts_by_key();
   if (const auto value = entry.find("environment")) target.environment = value->texts_by_key();
   if (const auto value = entry.find("build")) target.build = read_commands(*value);
+  if (const auto value = entry.find("needs")) {
+    value->allow_only({"package", "header", "program", "pkg_config"});
+    auto tests = value->texts_by_key();
+    target.needs = {value->at("package").text(), tests["header"], tests["program"],
+                    tests["pkg_config"]};
+  }
   if (const auto value = entry.find("flags")) {
     target.own_flags = with_absolute_paths(value->texts(), folder);
   }

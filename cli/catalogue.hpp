@@ -2,12 +2,21 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "cli/compiler_arguments.hpp"
 
 namespace refrace {
+
+// How to tell that an optional target's library is installed. Any of the tests may be empty.
+struct Needs {
+  std::string package;  // what to install if it is not
+  std::string header;
+  std::string program;
+  std::string pkg_config;  // a module, whose flags the target gets
+};
 
 // Flags, commands and the environment may hold the placeholders that build_command.hpp expands.
 struct Target {
@@ -23,6 +32,7 @@ struct Target {
   std::vector<Arguments> build;  // commands, run in the catalogue's folder for each profile
   std::vector<fs::path> inputs;  // if there are any, `build` runs only when one has changed
   std::map<std::string, std::string> environment;  // for `build`, and for the workers
+  Needs needs;
 };
 
 // All of these throw UsageError.

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "cli/catalogue.hpp"
+#include "cli/availability.hpp"
 #include "cli/command.hpp"
 #include "cli/errors.hpp"
 #include "cli/terminal.hpp"
@@ -18,7 +18,9 @@ class Targets final : public Command {
 
   int run(const Arguments&) override {
     for (const Target& target : built_in_targets()) {
-      print_result_text(wrapped(target.description, fmt::format("{:<26} ", target.name)));
+      std::string text = target.description;
+      if (!locate_library(target)) text += " (unavailable: install " + target.needs.package + ")";
+      print_result_text(wrapped(text, fmt::format("{:<26} ", target.name)));
     }
     return kNothingFound;
   }

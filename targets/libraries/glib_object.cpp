@@ -1,0 +1,3 @@
+#include "glib_object.hpp"
+
+REFRACE_TARGET(GLibObject, "glib-object");
