@@ -2,7 +2,7 @@
 
 #include "shared_from_this.hpp"
 
-struct QtSharedPointer {
+struct QtPointers {
   struct Node : virtual VirtualBase, QEnableSharedFromThis<Node>, refrace::Payload {
     explicit Node(refrace::Token token) : Payload(token) {}
   };
@@ -21,4 +21,4 @@ struct QtSharedPointer {
     return static_cast<Node&>(payload).sharedFromThis();
   }
 };
-REFRACE_TARGET(QtSharedPointer, "qt-shared-pointer");
+REFRACE_TARGET(QtPointers, "qt-shared-pointer");
