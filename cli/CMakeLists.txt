@@ -7,6 +7,9 @@ target_compile_definitions(refrace_cli PRIVATE BOOST_PROCESS_USE_STD_FS)
 add_executable(refrace
   against.cpp
   availability.cpp
+  atomic_sites.cpp
+  audit_command.cpp
+  audit_report.cpp
   build.cpp
   build_cache.cpp
   build_command.cpp
@@ -16,10 +19,12 @@ add_executable(refrace
   compiler_arguments.cpp
   disagreement.cpp
   examine.cpp
+  explore_command.cpp
   hand_over.cpp
   json_file.cpp
   main.cpp
   options.cpp
+  outcomes.cpp
   replay_command.cpp
   reproducer.cpp
   stress_command.cpp

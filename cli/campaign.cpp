@@ -56,6 +56,9 @@ class Campaign {
     }
     summary_.seconds = seconds();
     abandon_all();
+    for (const Worker* worker : workers_) {
+      if (plan_.at_end) plan_.at_end(*worker);
+    }
     return sum_up();
   }
 
@@ -215,6 +218,10 @@ int conclude(const Summary& summary, const SearchOptions& options) {
                         print_finding(finding));
     }
   }
+  return exit_status(summary);
+}
+
+int exit_status(const Summary& summary) {
   if (!summary.no_verdict.empty()) remark(summary.no_verdict);
   if (!summary.findings.empty()) return kFound;
   if (!summary.no_verdict.empty()) return kNoVerdict;

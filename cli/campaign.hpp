@@ -22,11 +22,14 @@ struct Plan {
   // A job that does not run under the scheduler has its own steps from its end to a small finding.
   std::function<std::optional<Finding>(Subject&, const Worker&)> examine;
   std::function<Finding(Subject&, Finding)> confirm;
+  std::function<void(const Worker&)> at_end = {};  // sees each worker once the search is over
 };
 
 // Each finding comes back shrunk and saved.
 Summary search(Subject& subject, const SearchOptions& options, const Plan& plan);
 
+// Remarks on it if there is no verdict.
+int exit_status(const Summary& summary);
 // Prints the summary and the findings as the options ask, and returns the exit status.
 int conclude(const Summary& summary, const SearchOptions& options);
 

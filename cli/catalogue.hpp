@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "cli/compiler_arguments.hpp"
+#include "program/weakening.hpp"
 
 namespace refrace {
 
@@ -26,6 +27,7 @@ struct Target {
   Arguments own_flags;                       // the catalogue's
   Arguments user_flags;                      // from the command line or a reproducer
   std::map<std::string, std::string> notes;  // by kind of finding
+  std::optional<Weakening> weakening;
 
   fs::path catalogue;  // the file that names it, if one does
   bool built_in = false;

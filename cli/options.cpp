@@ -16,7 +16,6 @@
 namespace refrace {
 namespace {
 
-constexpr double kDefaultSeconds = 20;
 constexpr std::uint32_t kMostDefaultJobs = 8;
 constexpr auto kAny64 = std::numeric_limits<std::uint64_t>::max();
 
@@ -84,8 +83,10 @@ SearchOptions::SearchOptions()
 
 void SearchOptions::declare(OptionSet& options) {
   using Text = const std::string&;
-  options.value("--time", "TIME", "Search for this long: 30, 30s, 10m, 8h (default: 20s)",
-                [this](Text text) { seconds = parse_duration(text); });
+  options.value(
+      "--time", "TIME",
+      fmt::format("Search for this long: 30, 30s, 10m, 8h (default: {}s)", default_seconds),
+      [this](Text text) { seconds = parse_duration(text); });
   options.value("--executions", "N", "Stop after this many executions",
                 [this](Text text) { executions = parse_number(text, 1, kAny64); });
   options.value("--seed", "N", "Seed the search (default: at random)",
@@ -100,13 +101,15 @@ void SearchOptions::declare(OptionSet& options) {
     if (!fs::is_directory(existing)) throw UsageError(existing.string() + " is not a folder");
   });
   options.flag("--json", "Print one JSON object on standard output, and nothing else", json);
-  options.value("--without", "OP,...", "Never generate these operations",
-                [this](Text text) { exclude_ops(without, text); });
+  if (generates_programs) {
+    options.value("--without", "OP,...", "Never generate these operations",
+                  [this](Text text) { exclude_ops(without, text); });
+  }
   options.flag("--no-weak-memory", "Let every load see the newest value", no_weak_memory);
 }
 
 std::optional<double> SearchOptions::time_limit() const {
-  return seconds || executions != 0 ? seconds : kDefaultSeconds;
+  return seconds || executions != 0 ? seconds : default_seconds;
 }
 
 }  // namespace refrace

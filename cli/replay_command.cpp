@@ -61,6 +61,7 @@ class Replay final : public Command {
         summary.findings.push_back(std::move(*finding));
         break;
       }
+      require_weakened_site(subject, path_);
       if (worker.record().outcome == Outcome::Diverged) {
         throw NoVerdict(explain_divergence(given, worker.record().diverged_at));
       }

@@ -65,8 +65,16 @@ GivenFile load_with_target(const fs::path& path, const std::string& target,
       target.empty() ? find_target(given.file.target, {}, folder) : find_target(target, {}, ".");
   given.target.user_flags = flags.empty() ? with_absolute_paths(given.file.flags, folder)
                                           : with_absolute_paths(flags, ".");
+  given.target.weakening = given.file.weakening;
   warn_of_unfilled_handles(given.file, path);
   return given;
+}
+
+void require_weakened_site(const Subject& subject, const fs::path& path) {
+  const auto& weakening = subject.target().weakening;
+  if (!weakening || subject.sites().reached()) return;
+  throw NoVerdict(fmt::format("{}: the program never met {}, which the file weakens. Has it moved?",
+                              path.string(), print_site(weakening->site)));
 }
 
 std::vector<NamedProgram> load_programs(const std::vector<fs::path>& paths) {
@@ -104,6 +112,10 @@ void attribute(Finding& finding, const Subject& subject) {
   if (const auto note = notes.find(std::string(name_of(finding.kind))); note != notes.end()) {
     finding.note = note->second;
   }
+  if (const auto& weakening = subject.target().weakening) {
+    finding.note = fmt::format("This is not the target as written: {} was weakened to {}.",
+                               print_site(weakening->site), name_of(weakening->to));
+  }
 }
 
 void save_reproducer(Finding& finding, const Subject& subject, const fs::path& out) {
@@ -112,6 +124,7 @@ void save_reproducer(Finding& finding, const Subject& subject, const fs::path& o
   OpsFile& file = finding.observed.file;
   file.target = reference_to(target, folder);
   file.flags = with_relative_paths(target.user_flags, folder);
+  file.weakening = target.weakening;
   file.finding = name_of(finding.kind);
   const std::string text = print_ops(file);
   try {

@@ -17,11 +17,19 @@ Subject::Subject(Target target, std::vector<Profile> profiles)
     throw UsageError(name_ + ": " + mistake);
   }
   if (description_->starts_threads) throw NoVerdict(kOwnThreadMessage);
+  if (target_.weakening) weaken(target_.weakening);
   if (has("prebuilt")) {
     std::erase(profiles_, Profile::Race);
     if (profiles_.empty())
       throw UsageError(name_ + " is marked `prebuilt`, so it has no race profile");
   }
+}
+
+void Subject::weaken(const std::optional<Weakening>& weakening) {
+  if (sites_ == nullptr) sites_ = std::make_unique<AtomicSites>();
+  sites_->weaken(weakening);
+  target_.weakening = weakening;
+  for (const auto& [profile, worker] : trial_workers_) worker->consult(*sites_);
 }
 
 bool Subject::has(std::string_view entry) const {
@@ -76,8 +84,10 @@ std::vector<std::string> Subject::caveats() const {
 
 std::unique_ptr<Worker> Subject::new_worker(Profile profile,
                                             const std::vector<std::string>& programs) const {
-  return std::make_unique<Worker>(executables_.at(profile), profile, programs,
-                                  environment_of(target_, profile));
+  auto worker = std::make_unique<Worker>(executables_.at(profile), profile, programs,
+                                         environment_of(target_, profile));
+  if (sites_ != nullptr) worker->consult(*sites_);
+  return worker;
 }
 
 Worker& Subject::trial_worker(Profile profile) {

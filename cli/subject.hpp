@@ -27,6 +27,11 @@ class Subject {
   // What a clean verdict on it does not cover, or how it was reached if not as usual.
   std::vector<std::string> caveats() const;
 
+  // From now on its workers report the atomics that they meet, and weaken this one, if any.
+  void weaken(const std::optional<Weakening>& weakening);
+  // Only after weaken().
+  const AtomicSites& sites() const { return *sites_; }
+
   std::unique_ptr<Worker> new_worker(Profile profile,
                                      const std::vector<std::string>& programs = {}) const;
   // One for short jobs, kept between them.
@@ -34,6 +39,7 @@ class Subject {
 
  private:
   Target target_;
+  std::unique_ptr<AtomicSites> sites_;
   std::vector<Profile> profiles_;
   std::map<Profile, fs::path> executables_;
   std::map<Profile, std::unique_ptr<Worker>> trial_workers_;

@@ -10,6 +10,7 @@
 #include <ctime>
 
 #include "cli/errors.hpp"
+#include "cli/examine.hpp"
 #include "cli/terminal.hpp"
 #include "report/sanitizer_log.hpp"
 
@@ -90,6 +91,11 @@ void Worker::send(Signal signal) {
   idle_seconds_ = 0;
 }
 
+void Worker::consult(AtomicSites& sites) {
+  sites_ = &sites;
+  record_->order_table = {.in_use = true};
+}
+
 void Worker::start(const Orders& orders, std::string_view input, Patience patience) {
   record_->orders = orders;
   record_->input.assign(input);
@@ -139,6 +145,11 @@ void Worker::receive() {
     throw NoVerdict(
         fmt::format("the target's process ended with status {} outside any execution:\n{}",
                     server_->wait(), log_.tail(4000)));
+  }
+  if (signal == Signal::Question && sites_ != nullptr) {
+    auto& [site, answer] = record_->order_table.question;
+    answer = sites_->meet(address_of_call(*record_, site.pc), site.use, site.order);
+    return resume();
   }
   state_ = signal == Signal::Paused ? State::Paused : State::Idle;
 }

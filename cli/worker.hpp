@@ -6,6 +6,7 @@
 #include <optional>
 #include <span>
 
+#include "cli/atomic_sites.hpp"
 #include "cli/process.hpp"
 #include "cli/profile.hpp"
 #include "exec/record.hpp"
@@ -38,6 +39,9 @@ class Worker {
   Hang hang() const { return hang_; }
   std::string log() const;
 
+  // From its next job on, it asks `sites` for the order of each atomic, and forgets past answers.
+  void consult(AtomicSites& sites);
+
   void start(const Orders& orders, std::string_view input = {}, Patience patience = {});
   // The same, and waits for its end.
   void run(const Orders& orders, std::string_view input, Patience patience = {});
@@ -68,6 +72,7 @@ class Worker {
   std::optional<Process> server_;
   State state_ = State::Running;
 
+  AtomicSites* sites_ = nullptr;
   Patience patience_;
   Hang hang_ = Hang::None;
   std::uint64_t heartbeat_ = 0;

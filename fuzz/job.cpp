@@ -9,6 +9,7 @@
 #include <map>
 #include <stdexcept>
 
+#include "fuzz/weakened_orders.hpp"
 #include "hooks/process.hpp"
 
 // There in a build for llvm-cov.
@@ -46,6 +47,7 @@ void run_job(Record& record) {
   on_target_thread([] { end_job(*current, Outcome::OwnThread); });
   on_double_free(
       [] { end_job(*current, {FindingKind::DoubleFree, "one block of memory is freed twice"}); });
+  if (record.order_table.in_use) take_orders_from(record.order_table);
   try {
     jobs().at(record.orders.job.view())(record);
   } catch (const std::exception& error) {
@@ -105,14 +107,15 @@ std::vector<std::string> given_programs() {
   return programs;
 }
 
+// Not write() and read(), which TSan takes to order the threads that call them.
 void tell_driver(Signal signal) {
-  if (TEMP_FAILURE_RETRY(write(kControlFd, &signal, 1)) != 1) leave();
+  if (TEMP_FAILURE_RETRY(syscall(SYS_write, kControlFd, &signal, std::size_t{1})) != 1) leave();
 }
 
 // Any other byte was meant for a job that has since been killed.
 void await_from_driver(Signal signal) {
   for (Signal heard{}; heard != signal;) {
-    if (TEMP_FAILURE_RETRY(read(kControlFd, &heard, 1)) != 1) leave();
+    if (TEMP_FAILURE_RETRY(syscall(SYS_read, kControlFd, &heard, std::size_t{1})) != 1) leave();
   }
 }
 

@@ -96,6 +96,7 @@ void Session::execute(Strategy& strategy, const Conditions& conditions, std::uin
   const std::int64_t surplus = run_once(strategy, conditions, salt);
   statistics.interleavings.add(mix(program_hash_, scheduler_.coverage().digest()));
   check_history();
+  if (observer_) observer_();
   if (surplus > 0 && checks_leaks_) check_for_leak(conditions);
 }
 

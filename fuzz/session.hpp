@@ -26,6 +26,8 @@ class Session {
 
   // Makes this the program to run. `text` is its text form, and both must outlive their runs.
   void load(const Program& program, std::string_view text);
+  // Called while the history is that of the execution, which a check for leaks runs again.
+  void on_execution(std::function<void()> observer) { observer_ = std::move(observer); }
   // `salt` varies what TSan remembers, and nothing else.
   void execute(Strategy& strategy, const Conditions& conditions, std::uint64_t salt);
   // Up to `runs` random schedules; fewer if the program has little to vary, or runs long.
@@ -48,6 +50,7 @@ class Session {
   OpSet allowed_;
   bool offers_weak_memory_;
   bool checks_leaks_;
+  std::function<void()> observer_;
   const Program* program_ = nullptr;
   std::uint64_t program_hash_ = 0;
   std::uint32_t idle_suspicions_ = 0;

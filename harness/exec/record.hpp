@@ -9,7 +9,9 @@
 
 #include "exec/distinct_counter.hpp"
 #include "exec/execution.hpp"
+#include "exec/exploration.hpp"
 #include "exec/free_run_log.hpp"
+#include "exec/order_table.hpp"
 #include "sched/run_log.hpp"
 
 namespace refrace {
@@ -22,8 +24,9 @@ inline constexpr int kProgramsFd = 202;  // .ops texts, each ended by a NUL
 enum class Signal : char {
   Idle = 'I',      // from the worker: it is ready for a job, and any earlier one has ended
   Paused = 'P',    // from the worker: it has used its slice
+  Question = 'Q',  // from the worker: see OrderTable
   Start = 'S',     // from the driver: fork, and do the job in the orders
-  Continue = 'C',  // from the driver: take another slice
+  Continue = 'C',  // from the driver: take another slice, or the answer
 };
 
 template <std::size_t Capacity>
@@ -54,6 +57,7 @@ struct Orders {
   bool jitter = true;         // for free-running threads
   std::uint32_t threads = 0;  // how many of those
   bool trace = false;
+  ExploreOrders explore;
   bool brief_leak_check = false;  // enough to tell that a known leak is still there
   std::uint32_t guided_runs = 0;  // of `input` by its own schedule
   std::uint32_t random_runs = 0;  // of `input` after those
@@ -94,7 +98,7 @@ enum class Outcome : std::uint8_t {
   Finding,   // the harness's own: see `fault`
   Diverged,  // at decision `diverged_at` of the input
   OwnThread,
-  Restart,  // it has grown too large, and found nothing
+  Restart,  // it has found nothing, and goes on in a fresh process
   Failed,   // refrace itself did: see `fault.cause`
 };
 
@@ -115,6 +119,8 @@ struct Record {
   std::uint32_t module_count = 0;
   std::array<Module, 128> modules;
   Statistics statistics;
+  Exploration exploration;
+  OrderTable order_table;
 
   int job_process = 0;
   int wait_status = 0;

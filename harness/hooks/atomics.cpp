@@ -4,9 +4,13 @@
 #include <cstdint>
 
 #include "hooks/hook.hpp"
+#include "hooks/order_filter.hpp"
 #include "sched/sanitizer.hpp"
 
 namespace refrace {
+
+constinit Order (*order_filter)(void* pc, Use use, Order order) = nullptr;
+
 namespace {
 
 template <class T>
@@ -23,6 +27,14 @@ struct Request {
 
 // Compilers add flags, for lock elision and the like, above the order itself.
 Order order_from(int argument) { return static_cast<Order>(argument & 7); }
+
+Order filtered(void* pc, Use use, Order order) {
+  return order == Order::Relaxed ? order : order_filter(pc, use, order);
+}
+
+Use use_of(Act act) {
+  return act == Act::Load ? Use::Load : act == Act::Store ? Use::Store : Use::Update;
+}
 
 template <class T>
 T updated(const Request<T>& request, T old) {
@@ -102,8 +114,12 @@ bool reads_old_value(Scheduler& scheduler, const Request<T>& request, Access& ac
 }
 
 template <class T>
-[[gnu::always_inline]] inline T perform(const Request<T>& request, void* pc) {
+[[gnu::always_inline]] inline T perform(Request<T> request, void* pc) {
   Scheduler* scheduler = before_synchronising();
+  if (order_filter != nullptr && scheduler != nullptr) [[unlikely]] {
+    request.order = filtered(pc, use_of(request.act), request.order);
+    request.failure_order = filtered(pc, Use::Load, request.failure_order);
+  }
   sanitizer::check_access(request.address, sizeof(T), request.act != Act::Load, pc);
   Access access{.act = request.act,
                 .order = request.order,
@@ -192,8 +208,11 @@ REFRACE_ATOMIC_HOOKS(64, std::uint64_t)
 REFRACE_ATOMIC_HOOKS(128, Word128)
 
 extern "C" void __tsan_atomic_thread_fence(int argument) {
-  const Order order = order_from(argument);
+  Order order = order_from(argument);
   Scheduler* scheduler = before_synchronising();
+  if (order_filter != nullptr && scheduler != nullptr) [[unlikely]] {
+    order = filtered(REFRACE_CALLER, Use::Fence, order);
+  }
   // The strongest, for threads that run in parallel.
   if (scheduler == nullptr) __atomic_thread_fence(__ATOMIC_SEQ_CST);
   if (sanitizer::detects_races()) this_thread.fences.fence(order);

@@ -14,7 +14,7 @@ extern "C" int __sanitizer_install_malloc_and_free_hooks(void (*on_malloc)(const
                                                                            std::size_t),
                                                          void (*on_free)(const volatile void*));
 
-extern "C" std::size_t __sanitizer_get_allocated_size(const volatile void* block);
+extern "C" [[gnu::weak]] std::size_t __sanitizer_get_allocated_size(const volatile void* block);
 
 namespace refrace {
 namespace {

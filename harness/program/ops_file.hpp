@@ -9,6 +9,7 @@
 
 #include "program/program.hpp"
 #include "program/schedule.hpp"
+#include "program/weakening.hpp"
 
 namespace refrace {
 
@@ -23,6 +24,7 @@ struct OpsFile {
   Conditions conditions;
   Program program;
   Schedule schedule;
+  std::optional<Weakening> weakening;
 
   bool operator==(const OpsFile&) const = default;
 };

@@ -34,6 +34,8 @@ void read_setting(Line& line, const std::string& keyword, OpsFile& file) {
     if (!line.done()) line.fail("a target with spaces in its path needs double quotes");
   } else if (keyword == "flags") {
     while (!line.done()) file.flags.push_back(line.word("a flag"));
+  } else if (keyword == "weaken") {
+    file.weakening = read_weakening(line);
   } else if (keyword == "profile") {
     file.profile = read_either(line, "race", "memory") ? "memory" : "race";
   } else if (keyword == "finding") {
@@ -49,9 +51,10 @@ void read_setting(Line& line, const std::string& keyword, OpsFile& file) {
   } else if (line.sees("=") || !ops_named(keyword).empty()) {
     line.fail("an operation belongs under `setup:`, `thread N:` or `script N:`");
   } else {
-    line.fail("unknown setting " + shown(keyword) +
-              suggestion(keyword, {"target", "flags", "profile", "finding", "seed", "switching",
-                                   "memory", "layout", "setup", "thread", "script", "schedule"}));
+    line.fail(
+        "unknown setting " + shown(keyword) +
+        suggestion(keyword, {"target", "flags", "profile", "finding", "seed", "switching", "memory",
+                             "layout", "weaken", "setup", "thread", "script", "schedule"}));
   }
   line.expect_end();
 }

@@ -5,11 +5,11 @@
 namespace refrace {
 namespace {
 
-std::string quoted_if_needed(const std::string& word) {
+std::string quoted_if_needed(const std::string& word, std::string_view special = "") {
   const bool plain = !word.empty() && std::ranges::none_of(word, [](unsigned char c) {
     return c <= ' ' || c >= 0x7f || c == '"' || c == '#';
   });
-  if (plain) return word;
+  if (plain && word.find_first_of(special) == std::string::npos) return word;
   std::string text = "\"";
   for (const char c : word) {
     if (c == '"' || c == '\\' || c == '\n' || c == '\r') text += '\\';
@@ -48,6 +48,12 @@ void append_header(std::string& text, const OpsFile& file) {
     text += "flags";
     for (const std::string& flag : file.flags) text.append(" ").append(quoted_if_needed(flag));
     text += '\n';
+  }
+  if (file.weakening) {
+    const SourceSite& site = file.weakening->site;
+    std::string value = quoted_if_needed(site.file, ":=") + ":" + std::to_string(site.line);
+    value.append(" ").append(name_of(site.use)).append(" ").append(name_of(site.order));
+    line("weaken", value.append(" to ").append(name_of(file.weakening->to)));
   }
   if (!file.profile.empty()) line("profile", file.profile);
   if (!file.finding.empty()) line("finding", quoted_if_needed(file.finding));

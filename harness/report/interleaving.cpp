@@ -11,8 +11,6 @@
 namespace refrace {
 namespace {
 
-constexpr std::string_view kOrders[] = {"relaxed", "consume", "acquire",
-                                        "release", "acq_rel", "seq_cst"};
 constexpr std::string_view kActs[] = {"load",
                                       "failed cas",
                                       "store",
@@ -157,7 +155,7 @@ class Timeline {
     std::string text(kActs[static_cast<std::size_t>(access.act)]);
     if (access.address != nullptr) text += " " + names_.location(access.address);
     if (is_atomic(access.act) || access.act == Act::Fence) {
-      text.append(" ").append(kOrders[static_cast<std::size_t>(access.order)]);
+      text.append(" ").append(name_of(access.order));
     }
     if (!is_atomic(access.act)) return text;
     text += ": " + names_.value(access.before, access.size);

@@ -3,13 +3,9 @@
 
 #include <cstdint>
 
+#include "program/weakening.hpp"
+
 namespace refrace {
-
-// The values of std::memory_order, which compilers pass to the hooks.
-enum class Order : std::uint8_t { Relaxed, Consume, Acquire, Release, AcqRel, SeqCst };
-
-constexpr bool acquires(Order order) { return order != Order::Relaxed && order != Order::Release; }
-constexpr bool releases(Order order) { return order >= Order::Release; }
 
 enum class Act : std::uint8_t {
   Load,
