@@ -8,10 +8,12 @@ add_dependencies(refrace_tests refrace)
 refrace_test(check SOURCES check_test.cpp report_test.cpp usage_test.cpp
              LAYERS tests cli LIBRARIES nlohmann_json::nlohmann_json)
 refrace_test(supervision SOURCES supervision_test.cpp hooks_test.cpp LAYERS tests cli)
+refrace_test(explore SOURCES audit_test.cpp explore_test.cpp
+             LAYERS tests cli LIBRARIES nlohmann_json::nlohmann_json)
 
 # refrace compiles these itself. They are here for the warnings and for clang-tidy.
 add_library(refrace_test_adapters OBJECT adapters/counted.cpp adapters/every_atomic.cpp
-            adapters/every_lock.cpp adapters/misbehaving.cpp)
+            adapters/every_lock.cpp adapters/misbehaving.cpp adapters/ordered.cpp)
 target_link_libraries(refrace_test_adapters PRIVATE refrace_api refrace_warnings)
 target_compile_options(refrace_test_adapters PRIVATE -O0 -Wno-atomic-alignment)
 

@@ -4,3 +4,13 @@ set_source_files_properties(private_memory.cpp PROPERTIES COMPILE_OPTIONS -fno-b
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   set_source_files_properties(atomics.cpp PROPERTIES COMPILE_OPTIONS -mcx16)
 endif()
+
+refrace_test(litmus SOURCES tests/axioms.cpp tests/litmus_test.cpp tests/machine.cpp
+             tests/synchronisation_test.cpp LAYERS hooks sched program)
+if(REFRACE_BUILD_TESTS)
+  # As in the memory profile, atomics become calls to the hooks.
+  set_source_files_properties(tests/litmus_test.cpp tests/synchronisation_test.cpp PROPERTIES
+    COMPILE_OPTIONS "-Xclang;-fsanitize=thread;-mllvm;-tsan-instrument-memory-accesses=0;-mllvm;\
+-tsan-instrument-func-entry-exit=0;-mllvm;-tsan-instrument-memintrinsics=0;\
+-include;${PROJECT_SOURCE_DIR}/harness/api/refrace/detail/spurious_cas.h")
+endif()

@@ -7,7 +7,7 @@ struct Arcs : SharedAdapter<rt::detail::ArcCounts> {
   using Slot = rt::ArcSlot<Value<rt::detail::ArcCounts<Config>>, Config>;
 
   // Not `downgrade`, which waits while `get_mut` has the weak count locked.
-  static constexpr const char* lock_free = Config::kLockFree
+  static constexpr const char* lock_free = kClaimsLockFree
                                                ? "make clone move drop reset follow upgrade load "
                                                  "store give clear exchange take unique use_count "
                                                  "clone_many upgrade_many drop_many exchange_if "

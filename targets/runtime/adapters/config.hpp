@@ -29,4 +29,11 @@ inline constexpr const char* kRuntimeName =
     Config::kLockFree ? "runtime-lockfree" : "runtime-spinlock";
 #endif
 
+// REFRACE_CLAIM_LOCK_FREE has the spinlock variant make the claim too, for refrace to refute.
+#ifdef REFRACE_CLAIM_LOCK_FREE
+inline constexpr bool kClaimsLockFree = true;
+#else
+inline constexpr bool kClaimsLockFree = Config::kLockFree;
+#endif
+
 }  // namespace under_test

@@ -36,7 +36,7 @@ struct ObjectRuntime {
 
   static constexpr bool atomic_weak_load = true;
   static constexpr const char* lock_free =
-      Config::kLockFree
+      kClaimsLockFree
           ? "make clone move drop reset follow downgrade upgrade load store give clear exchange "
             "take "
             "load_weak store_weak clear_weak unique use_count set_associated remove_associated "
