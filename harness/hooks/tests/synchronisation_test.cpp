@@ -27,7 +27,6 @@ class Synchronisation : public testing::Test {
     const auto reset = [&] {
       x = y = a = b = 0;
       once = PTHREAD_ONCE_INIT;
-      current = this;
     };
     schedules = run_every_schedule(threads, reset, [&] { pairs.emplace(a, b); }, bounds);
     return pairs;
@@ -48,7 +47,6 @@ class Synchronisation : public testing::Test {
     b = x.load(kRelaxed);
   };
 
-  static inline Synchronisation* current = nullptr;
   std::atomic<int> x, y;
   int a = 0, b = 0;
   pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER, other_mutex = PTHREAD_MUTEX_INITIALIZER;
@@ -78,8 +76,10 @@ TEST_F(Synchronisation, AConditionWaitReleasesAndAcquiresItsMutex) {
 }
 
 TEST_F(Synchronisation, EveryCallerOfOnceSeesWhatTheInitialiserDid) {
+  static const Body* initialise = nullptr;
+  initialise = &send;
   const auto call_then_read = [&](int& seen) {
-    pthread_once(&once, [] { current->send(); });
+    pthread_once(&once, [] { (*initialise)(); });
     seen = x.load(kRelaxed);
   };
   EXPECT_EQ(outcomes({[&] { call_then_read(a); }, [&] { call_then_read(b); }}), (Pairs{{1, 1}}));
