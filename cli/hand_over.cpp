@@ -41,6 +41,7 @@ std::vector<Stack> stacks_of_hang(const Record& record) {
     threads_by_place[{hung.spinning, addresses}].push_back(hung.thread);
   }
   std::vector<Stack> stacks;
+  stacks.reserve(threads_by_place.size());
   for (const auto& [place, threads] : threads_by_place) {
     const std::string who = threads.size() == 1 ? print_thread(threads[0])
                                                 : fmt::format("{} threads, {}", threads.size(),

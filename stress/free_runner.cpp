@@ -71,7 +71,7 @@ void FreeRunner::start(ThreadId id) {
 
 void FreeRunner::run(Threads& threads, std::uint32_t count) {
   bodies_ = &threads;
-  for (ThreadId id = 0; id <= count; ++id) {
+  for (std::uint32_t id = 0; id <= count; ++id) {
     if (crew()[id] == nullptr) start(id);
     crew()[id]->jitter = {mix(round_.seed, id), id == 0 ? 0 : round_.jitter_period, round_.sleeps};
   }
