@@ -28,6 +28,15 @@ FindingKind family_of(FindingKind kind) {
   }
 }
 
+std::string print_threads(std::span<const int> threads) {
+  constexpr std::size_t kMostNamed = 10;
+  if (threads.size() == 1) return print_thread(threads[0]);
+  const auto named = threads.first(std::min(threads.size(), kMostNamed));
+  const std::size_t more = threads.size() - named.size();
+  return fmt::format("threads {}{}", fmt::join(named, ", "),
+                     more > 0 ? fmt::format(" and {} more", more) : "");
+}
+
 // Threads that hang in one place share a stack, or 64 of them would fill pages.
 std::vector<Stack> stacks_of_hang(const Record& record) {
   std::map<std::pair<bool, std::vector<CodeAddress>>, std::vector<int>> threads_by_place;
@@ -43,11 +52,9 @@ std::vector<Stack> stacks_of_hang(const Record& record) {
   std::vector<Stack> stacks;
   stacks.reserve(threads_by_place.size());
   for (const auto& [place, threads] : threads_by_place) {
-    const std::string who = threads.size() == 1 ? print_thread(threads[0])
-                                                : fmt::format("{} threads, {}", threads.size(),
-                                                              "from " + print_thread(threads[0]));
     stacks.push_back(
-        {.what = fmt::format("under stress, {} in {}", place.first ? "spinning" : "blocked", who),
+        {.what = fmt::format("under stress, {} in {}", place.first ? "spinning" : "blocked",
+                             print_threads(threads)),
          .addresses = place.second});
   }
   return stacks;
