@@ -35,9 +35,9 @@ void on_malloc(const volatile void* block, std::size_t size) {
 void on_free(const volatile void* block) {
   if (block == nullptr) return;
   // TSan has no such check: it would hand the block out twice, and some later execution would fail.
-  // Some of what is freed as a thread starts is unknown to it too, so only scheduled frees count.
-  if (sanitizer::detects_races() && current_scheduler() != nullptr &&
-      __sanitizer_get_allocated_size(block) == 0) {
+  // Some of what is freed as a thread starts is unknown to it too, so only a program's frees count.
+  const bool in_program = current_scheduler() != nullptr || this_thread.on_free_step != nullptr;
+  if (sanitizer::detects_races() && in_program && __sanitizer_get_allocated_size(block) == 0) {
     double_free_handler();
   }
   live_blocks.fetch_sub(1, std::memory_order_relaxed);

@@ -82,16 +82,17 @@ extern "C" long syscall(long number, ...) noexcept {
 
   // Every fiber runs on one kernel thread, which a lock that knows its owner must not find out.
   if (number == SYS_gettid && this_thread.kernel_id != 0) return this_thread.kernel_id;
+  constexpr long kBarriers = MEMBARRIER_CMD_GLOBAL | MEMBARRIER_CMD_GLOBAL_EXPEDITED |
+                             MEMBARRIER_CMD_PRIVATE_EXPEDITED |
+                             MEMBARRIER_CMD_PRIVATE_EXPEDITED_SYNC_CORE;
+  const bool is_barrier = number == SYS_membarrier && (a[0] & kBarriers) != 0;
   if (Scheduler* scheduler = current_scheduler()) {
     if (number == SYS_futex) return futex(*scheduler, a, REFRACE_CALLER);
     if (number == SYS_sched_yield || number == SYS_nanosleep || number == SYS_clock_nanosleep) {
       scheduler->yield(REFRACE_CALLER);
       return 0;
     }
-    constexpr long kBarriers = MEMBARRIER_CMD_GLOBAL | MEMBARRIER_CMD_GLOBAL_EXPEDITED |
-                               MEMBARRIER_CMD_PRIVATE_EXPEDITED |
-                               MEMBARRIER_CMD_PRIVATE_EXPEDITED_SYNC_CORE;
-    if (number == SYS_membarrier && (a[0] & kBarriers) != 0) {
+    if (is_barrier) {
       scheduler->step();
       if (WeakMemory* memory = scheduler->weak_memory()) memory->fence_all_threads();
       this_thread.fences.fence(Order::SeqCst);
@@ -99,6 +100,7 @@ extern "C" long syscall(long number, ...) noexcept {
       return 0;
     }
   }
+  if (is_barrier) this_thread.fences.fence(Order::SeqCst);
   return next_syscall()(number, a[0], a[1], a[2], a[3], a[4], a[5]);
 }
 
