@@ -41,7 +41,7 @@ class Stress {
     const std::int64_t surplus = run_rounds(rounds, false);
     if (for_rounds_.below(kRoundsPerExit) < rounds) run_rounds(1, true);
     // A batch should be long enough for a few more blocks to go missing.
-    if (surplus > 0 && checks_leaks_) follow_up_surplus(4 + 4 * rounds / surplus);
+    if (surplus > 0 && checks_leaks_) follow_up_surplus(4 + std::int64_t{4} * rounds / surplus);
   }
 
  private:
