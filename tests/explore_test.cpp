@@ -35,7 +35,8 @@ thread 2:
   store s b
 )";
 
-constexpr const char* kTwoLoads = "refrace 1\nthread 1:\n a = load s\nthread 2:\n b = load s\n";
+constexpr const char* kTwoLoads =
+    "refrace 1\nsetup:\n c = make\nthread 1:\n a = load s\nthread 2:\n b = load s\n";
 
 class Explore : public CommandTest {
  protected:

@@ -47,7 +47,7 @@ std::uint32_t Exhaustive::pick(std::size_t options) {
 }
 
 Choice Exhaustive::choose_thread(const Offer& offer) {
-  std::uint64_t detail = static_cast<std::uint64_t>(offer.reason);
+  std::uint64_t detail = offer.code_digest + static_cast<std::uint64_t>(offer.reason);
   offer.runnable.for_each([&](ThreadId thread) { detail = detail * kGoldenGamma + thread + 1; });
   note(offer.at, detail);
   track_yields(offer);

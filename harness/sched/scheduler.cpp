@@ -34,6 +34,7 @@ void Scheduler::run(Threads& threads, std::uint32_t count) {
   runnable_.add(0);
   suspended_.reset();
   steps_ = offers_ = stalled_ = turn_ = 0;
+  code_digest_ = 0;
   initialisers_ = 0;
   log_.running = 0;
   log_.decision_count = 0;
@@ -129,8 +130,8 @@ ThreadId Scheduler::decide(const Position& at, Offer::Reason reason, ThreadId by
   ++offers_;
   const bool may_suspend =
       reason == Offer::Reason::Step && running().lock_free && !suspended_ && initialisers_ == 0;
-  const Choice choice =
-      setup_.strategy->choose_thread({at, reason, by_default, may_suspend, runnable_});
+  const Choice choice = setup_.strategy->choose_thread(
+      {at, reason, by_default, may_suspend, runnable_, code_digest_});
   if (choice.thread != by_default) {
     const auto kind = choice.suspend ? Decision::Kind::Suspend : Decision::Kind::Run;
     log_.decisions[log_.decision_count++] = {at, kind, choice.thread};
@@ -272,6 +273,7 @@ void Scheduler::trace(const Access& access) {
 
 void Scheduler::observe(const Access& access) {
   trace(access);
+  code_digest_ = code_digest_ * kGoldenGamma + reinterpret_cast<std::uintptr_t>(access.pc);
   coverage_.observe(log_.running, access);
   if (access.act != Act::Fence) running().spin.observe(access);
   if (weak_) {

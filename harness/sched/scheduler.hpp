@@ -122,6 +122,7 @@ class Scheduler final : public Runner, private Switcher::Client {
   ThreadSet awaited_;  // by thread 0
   std::optional<ThreadId> suspended_;
   std::uint64_t steps_ = 0;
+  std::uint64_t code_digest_ = 0;
   std::uint32_t offers_ = 0;
   std::uint32_t stalled_ = 0;  // steps since the last progress
   std::uint32_t turn_ = 0;     // steps since then, or since the last switch
