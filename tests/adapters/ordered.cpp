@@ -42,8 +42,10 @@ struct Ordered : Intrusive<Count> {
         std::abort();
       }
     }
-    if (!mode("moody")) return;
-    // A file outlasts a process. Every other call takes a step more.
+    static bool called = false;
+    if (!mode("moody") || called) return;
+    called = true;
+    // A file outlasts a process. In every other one, the first call takes a step more.
     if (unlink("mood") != 0 && symlink("nowhere", "mood") == 0) {
       __atomic_fetch_add(&steps, 1, __ATOMIC_RELAXED);
     }
