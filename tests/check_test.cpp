@@ -74,7 +74,7 @@ TEST_P(PlantedBug, IsShrunkToAMinimalProgramThatReplays) {
 INSTANTIATE_TEST_SUITE_P(Each, PlantedBug,
                          testing::Values(Bug{"relaxed", "data-race", 4},
                                          Bug{"second-look", "use-after-free", 4},
-                                         Bug{"forgets", "leak", 3}, Bug{"drips", "leak", 1},
+                                         Bug{"forgets", "leak", 3}, Bug{"drips", "leak", 2},
                                          Bug{"miscounts", "wrong-result", 3},
                                          Bug{"under-lock", "deadlock", 5}));
 

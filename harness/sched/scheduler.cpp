@@ -197,7 +197,7 @@ void Scheduler::handle_stall() {
   if (suspended_) {
     if (!others_are_lock_free()) {
       end_suspension();
-    } else if (stalled_ >= kFairAfter) {
+    } else if (stalled_ >= kLivelockSteps) {
       on_stuck_(Stuck::NotLockFree);
     }
   }
