@@ -79,6 +79,8 @@ std::string explain_failure(const std::string& output) {
 Arguments instrumentation_flags(Profile profile) {
   Arguments flags = {"-gline-tables-only", "-fno-omit-frame-pointer", "-fno-optimize-sibling-calls",
                      "-fsanitize-coverage=inline-8bit-counters,pc-table"};
+  // Code that two branches share has no source line.
+  append(flags, {"-mllvm", "-enable-tail-merge=0", "-mllvm", "-simplifycfg-sink-common=0"});
 #ifdef __x86_64__
   flags.emplace_back("-mcx16");
 #endif

@@ -20,6 +20,8 @@ void look_up(const std::string& module, const std::set<std::uint64_t>& offsets, 
     launch.arguments.push_back(fmt::format("{:#x}", offset));
     known[{module, offset}] = {{.file = module}};
   }
+  // Whether libc has debug information differs by machine, and its lines say nothing of the target.
+  if (fs::path(module).filename().string().starts_with("libc.so")) return;
   const auto answers = nlohmann::json::parse(run_process(launch).out, nullptr, false);
   if (!answers.is_array()) return;
   for (const auto& answer : answers) {

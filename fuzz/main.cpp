@@ -5,6 +5,7 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#include <unwind.h>
 
 #include <csignal>
 #include <cstdio>
@@ -83,6 +84,8 @@ int main() {
   refrace_bind_target();
   describe(record.description);
   dl_iterate_phdr(note_module, &record);
+  // The unwinder sets itself up now, and not under the scheduler while a sanitizer is reporting.
+  _Unwind_Backtrace([](_Unwind_Context*, void*) { return _URC_NO_REASON; }, nullptr);
   watch_heap();
   serve(record);
 }

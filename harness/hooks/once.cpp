@@ -29,17 +29,23 @@ std::vector<const void*>& running_initialisers() {
   return *running;
 }
 
+bool is_running(const void* flag) { return std::ranges::count(running_initialisers(), flag) != 0; }
+
+void acquire_from(const void* flag) {
+  if (WeakMemory* memory = current_scheduler()->weak_memory()) {
+    memory->acquire(this_thread.scheduled->id(), flag);
+  }
+}
+
 void enter(const void* flag, void* pc) {
   Scheduler* scheduler = current_scheduler();
   if (scheduler == nullptr) return;
   scheduler->step();
-  while (std::ranges::count(running_initialisers(), flag) != 0) scheduler->block(flag, false, pc);
+  while (is_running(flag)) scheduler->block(flag, false, pc);
   running_initialisers().push_back(flag);
   scheduler->count_initialiser(1);
   scheduler->observe({.act = Act::Once, .address = flag, .pc = pc});
-  if (WeakMemory* memory = scheduler->weak_memory()) {
-    memory->acquire(this_thread.scheduled->id(), flag);
-  }
+  acquire_from(flag);
 }
 
 void leave(const void* flag) {
@@ -60,6 +66,12 @@ Function* guard_function(Function* renamed, void*& found, const char* name) {
 }  // namespace
 
 extern "C" int pthread_once(pthread_once_t* flag, void (*initialise)()) {
+  // The unwinder asks at every stack trace, also in the middle of a sanitizer's report, where no
+  // other thread must run. Once it is done there is nothing to schedule.
+  if (current_scheduler() != nullptr && *flag != PTHREAD_ONCE_INIT && !is_running(flag)) {
+    acquire_from(flag);
+    return next_pthread_once()(flag, initialise);
+  }
   enter(flag, REFRACE_CALLER);
   // std::call_once lets the initialiser throw.
   const struct Leaving {
