@@ -14,6 +14,7 @@ extern "C" int __sanitizer_install_malloc_and_free_hooks(void (*on_malloc)(const
                                                                            std::size_t),
                                                          void (*on_free)(const volatile void*));
 
+extern "C" [[gnu::weak]] int __sanitizer_get_ownership(const volatile void* block);
 extern "C" [[gnu::weak]] std::size_t __sanitizer_get_allocated_size(const volatile void* block);
 
 namespace refrace {
@@ -35,9 +36,10 @@ void on_malloc(const volatile void* block, std::size_t size) {
 void on_free(const volatile void* block) {
   if (block == nullptr) return;
   // TSan has no such check: it would hand the block out twice, and some later execution would fail.
-  // Some of what is freed as a thread starts is unknown to it too, so only a program's frees count.
+  // A block of its start-up allocator has no size either, but is not one that it owns.
   const bool in_program = current_scheduler() != nullptr || this_thread.on_free_step != nullptr;
-  if (sanitizer::detects_races() && in_program && __sanitizer_get_allocated_size(block) == 0) {
+  if (sanitizer::detects_races() && in_program && __sanitizer_get_ownership(block) != 0 &&
+      __sanitizer_get_allocated_size(block) == 0) {
     double_free_handler();
   }
   live_blocks.fetch_sub(1, std::memory_order_relaxed);
