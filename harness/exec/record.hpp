@@ -34,7 +34,7 @@ class FixedText {
  public:
   void assign(std::string_view text) {
     size_ = std::min(text.size(), Capacity);
-    std::copy_n(text.data(), size_, bytes_.data());
+    text.copy(bytes_.data(), size_);
   }
   std::string_view view() const { return {bytes_.data(), std::min(size_, Capacity)}; }
 

@@ -34,6 +34,32 @@ bool derives(const OpInfo& info, KindId kind) {
          });
 }
 
+// An operation on an entry of a table that its first handle's object has, such as an association.
+bool is_keyed(const OpInfo& info) { return has_role(info, Role::Number) && takes_a_handle(info); }
+
+bool writes_an_entry(const OpInfo& info) {
+  return is_keyed(info) && !info.has_result() &&
+         std::ranges::count(info.operands, Role::Read, &Operand::role) > 1;
+}
+
+// For each handle the object that it comes from, counted from 1; 0 where that depends on the run.
+std::vector<std::uint32_t> origins_of(const Program& program) {
+  std::vector<std::uint32_t> origins(program.variables.size());
+  std::uint32_t objects = 0;
+  for (const Block& block : program.blocks) {
+    for (const Op& op : block) {
+      const OpInfo& info = op.info();
+      if (!info.has_result()) continue;
+      const bool derived = derives(info, info.operands[0].kind) && info.operands.size() > 1 &&
+                           info.operands[1].is_variable();
+      origins[op.arguments[0]] = info.creates_object ? ++objects
+                                 : derived           ? origins[op.arguments[1]]
+                                                     : 0;
+    }
+  }
+  return origins;
+}
+
 }  // namespace
 
 Builder::Builder(Program& program, Random& random, const OpSet& allowed, const OpSet& favoured)
@@ -126,6 +152,42 @@ std::optional<std::uint32_t> Builder::pick_input(Cursor& at, KindId kind, int de
   return random_.percent(35) ? handles.back() : random_.pick(handles);
 }
 
+// Keyed operations meet only on one owner, and matter most where its entry is already there. So
+// they mostly get the owner of the entry that the set-up writes, as a cell mostly starts out full.
+std::optional<std::uint32_t> Builder::pick_owner(Cursor& at, KindId kind, int depth) {
+  const Block& setup = program_.blocks[kSetup];
+  const auto writes = [&](const OpInfo& info) {
+    return writes_an_entry(info) && info.operands[0].kind == kind;
+  };
+  const auto entry = [&] {
+    return std::ranges::find_if(setup, [&](const Op& op) { return writes(op.info()); });
+  };
+  // A script that named its holder would close a cycle.
+  if (!program_.is_thread(at.block) || random_.percent(15)) return pick_input(at, kind, depth);
+  if (const auto code = pick_op(pick_op(favoured_, writes) ? favoured_ : allowed_, writes);
+      code && entry() == setup.end()) {
+    Cursor in_setup = setup_cursor();
+    place(in_setup, *code, std::nullopt, depth + 1);
+  }
+  if (entry() == setup.end()) return pick_input(at, kind, depth);
+
+  const std::uint32_t owner = entry()->arguments[0];
+  const auto after_entry = entry() - setup.begin() + 1;
+  const std::vector<std::uint32_t> origins = origins_of(program_);
+  for (const std::uint32_t handle : full_handles(at, kind)) {
+    if (origins[handle] == origins[owner]) return handle;
+  }
+  const auto copy = pick_op(allowed_, [&](const OpInfo& info) {
+    return derives(info, kind) && info.operands.size() == 2 && takes(info, kind) &&
+           info.needs.empty();
+  });
+  if (!copy) return pick_input(at, kind, depth);
+  const std::uint32_t handle = new_variable(kind);
+  program_.blocks[kSetup].insert(setup.begin() + after_entry,
+                                 {.code = *copy, .arguments = {handle, owner}});
+  return handle;
+}
+
 std::uint32_t Builder::pick_cell(Cursor& at, KindId kind, int depth) {
   std::vector<std::uint32_t> cells;
   for (std::uint32_t variable = 0; variable < program_.variables.size(); ++variable) {
@@ -174,6 +236,11 @@ bool Builder::place(Cursor& at, OpCode code, std::optional<std::uint32_t> fixed,
   Op op{.code = code};
   const auto& operands = op.info().operands;
   std::optional<std::size_t> open_result;
+  std::optional<std::uint32_t> first_handle;
+  const auto same_origin = [&](std::uint32_t a, std::uint32_t b) {
+    const std::vector<std::uint32_t> origins = origins_of(program_);
+    return origins[a] == origins[b];
+  };
   for (std::size_t i = 0; i < operands.size(); ++i) {
     const Operand& operand = operands[i];
     if (operand.role == Role::Script) continue;
@@ -186,16 +253,18 @@ bool Builder::place(Cursor& at, OpCode code, std::optional<std::uint32_t> fixed,
     } else if (kind_info(operand.kind).shared) {
       op.arguments[i] = pick_cell(at, operand.kind, depth);
     } else {
-      auto input = pick_input(at, operand.kind, depth);
+      const bool is_owner = !first_handle && is_keyed(op.info());
+      auto input =
+          is_owner ? pick_owner(at, operand.kind, depth) : pick_input(at, operand.kind, depth);
       // Two handles in one operation, such as an owner and its value, should mostly differ.
-      const auto earlier = std::span(op.arguments).first(i).subspan(open_result ? 1 : 0);
-      if (input && std::ranges::find(earlier, *input) != earlier.end() && random_.percent(90)) {
-        const auto usual = std::exchange(new_object_percent_, 80);
+      if (input && first_handle && same_origin(*input, *first_handle) && random_.percent(90)) {
+        const auto usual = std::exchange(new_object_percent_, 95);
         if (const auto other = provide(at, operand.kind, depth)) input = other;
         new_object_percent_ = usual;
       }
       if (!input) return false;
       op.arguments[i] = *input;
+      if (!first_handle) first_handle = input;
     }
   }
   if (open_result) op.arguments[0] = pick_result(at, operands[0].kind);

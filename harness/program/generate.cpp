@@ -219,6 +219,7 @@ Program generate(Random& random, const OpSet& allowed, std::uint32_t threads) {
   }
   // Re-entry goes wrong where a script uses what the operation that sets it off is using.
   Builder alike(program, random, allowed, program.ops_used());
+  alike.set_new_object_percent(60);
   for (int i = 0; i < 3 && random.percent(threads == 1 ? 50 : 20); ++i) {
     add_random_script(random.percent(60) ? alike : builder, program, random);
   }

@@ -17,7 +17,8 @@ bool has_op(const Block& block, std::string_view name) {
 bool load_races_store(const Program& program) {
   for (BlockId loader = 1; loader <= program.threads; ++loader) {
     for (BlockId storer = 1; storer <= program.threads; ++storer) {
-      if (loader != storer && has_op(program.blocks[loader], "load") && has_op(program.blocks[storer], "store")) {
+      if (loader != storer && has_op(program.blocks[loader], "load") &&
+          has_op(program.blocks[storer], "store")) {
         return true;
       }
     }
@@ -44,8 +45,10 @@ TEST(Shrink, ReachesTheMinimumThroughValidProgramsOnly) {
 
 TEST(Shrink, FindsAThresholdAndKeepsTheSwitchOnItsOperation) {
   const OpsFile file = parse_ops(
-      "refrace 1\nlayout 5\nthread 1:\nc = make\nthread 2:\na = make\nread a\np = clone_many a 9000\n"
-      "thread 3:\nb = make\nschedule:\nat start run thread 2\nat thread 2 op 3 step 7 run thread 3");
+      "refrace 1\nlayout 5\nthread 1:\nc = make\nthread 2:\na = make\nread a\np = clone_many a "
+      "9000\n"
+      "thread 3:\nb = make\nschedule:\nat start run thread 2\nat thread 2 op 3 step 7 run thread "
+      "3");
   const OpsFile smallest = shrink(file, [](const OpsFile& candidate, Effort) {
     const bool fails = std::ranges::any_of(candidate.schedule, [&](const Decision& decision) {
       if (decision.at.step != 7) return false;

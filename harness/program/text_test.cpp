@@ -37,14 +37,19 @@ std::string error_of(const std::string& text) {
 OpsFile random_file(Random& random) {
   OpSet all;
   for (std::size_t code = 0; code < op_count(); ++code) all[code] = !op_info(code).internal;
-  OpsFile file{.target = "my dir/a \"b\"#\\\n.cpp", .flags = {"-DX=a:b", "", "\xC3\xA9"}, .profile = "memory",
-               .finding = "leak", .seed = random.next(), .conditions = {random.percent(50), true, random.below(9)},
+  OpsFile file{.target = "my dir/a \"b\"#\\\n.cpp",
+               .flags = {"-DX=a:b", "", "\xC3\xA9"},
+               .profile = "memory",
+               .finding = "leak",
+               .seed = random.next(),
+               .conditions = {random.percent(50), true, random.below(9)},
                .program = generate(random, all)};
   for (std::uint32_t i = random.below(4); i > 0; --i) mutate(file.program, random, all);
   for (std::uint32_t i = file.program.threads; i > 0; --i) {
     const auto kind = static_cast<Decision::Kind>(random.below(4));
     const std::uint16_t op = random.percent(20) ? Position::kEnd : random.below(5);
-    file.schedule.push_back({{static_cast<ThreadId>(random.below(3)), op, random.below(3)}, kind,
+    file.schedule.push_back({{static_cast<ThreadId>(random.below(3)), op, random.below(3)},
+                             kind,
                              kind == Decision::Kind::Fail ? 1 : i});
   }
   return file;
@@ -54,11 +59,13 @@ OpsFile random_file(Random& random) {
 bool fills_every_handle(const Program& program) {
   std::vector<bool> filled;
   filled.reserve(program.variables.size());
-  for (const Variable& variable : program.variables) filled.push_back(kind_info(variable.kind).shared);
+  for (const Variable& variable : program.variables)
+    filled.push_back(kind_info(variable.kind).shared);
   for (const Op& op : program.blocks[kSetup]) {
     const auto& operands = op.info().operands;
     if (!op.info().has_result()) continue;
-    const bool copies = operands.size() == 2 && operands[1].is_variable() && operands[1].kind == operands[0].kind;
+    const bool copies =
+        operands.size() == 2 && operands[1].is_variable() && operands[1].kind == operands[0].kind;
     filled[op.arguments[0]] = filled[op.arguments[0]] || !copies || filled[op.arguments[1]];
   }
   return std::ranges::count(filled, false) == 0;
@@ -92,7 +99,8 @@ TEST(Text, TheWayPeopleTypeAndSaveChangesNothing) {
 }
 
 TEST(Text, AKindFollowsFromAnyUse) {
-  const Program program = parse_ops("refrace 1\nthread 1:\nv = clone w\ndrop v\na = upgrade w").program;
+  const Program program =
+      parse_ops("refrace 1\nthread 1:\nv = clone w\ndrop v\na = upgrade w").program;
   EXPECT_EQ(kind_info(program.variables[0].kind).name, "weak handle");
 }
 
@@ -116,7 +124,8 @@ TEST(Text, AnErrorNamesItsLineAndCause) {
       {"setup:\np = clone_many a 100001", "3: the count must be a whole number from 1 to 100000"},
       {"setup:\nunique a => 3", "3: `unique` gives `true` or `false`, not `3`"},
       {"thread 1:\nschedule:\nat start run thread 2", "4: there is no thread 2"},
-      {"thread 1:\nschedule:\nat thread 1 op 1 step 1 read older 1", "4: this line needs the setting"},
+      {"thread 1:\nschedule:\nat thread 1 op 1 step 1 read older 1",
+       "4: this line needs the setting"},
   };
   for (const auto& [body, error] : cases) {
     EXPECT_THAT(error_of(std::string("refrace 1\n") + body), testing::HasSubstr(error));
