@@ -5,6 +5,7 @@ refrace_layer(cli SOURCES files.cpp process.cpp USES Boost::headers fmt::fmt)
 target_compile_definitions(refrace_cli PRIVATE BOOST_PROCESS_USE_STD_FS)
 
 add_executable(refrace
+  accept_list.cpp
   against.cpp
   availability.cpp
   atomic_sites.cpp
@@ -17,10 +18,14 @@ add_executable(refrace
   catalogue.cpp
   check_command.cpp
   compiler_arguments.cpp
+  debugger.cpp
   disagreement.cpp
   examine.cpp
   explore_command.cpp
+  flags_command.cpp
   hand_over.cpp
+  init_command.cpp
+  instrumentation.cpp
   json_file.cpp
   main.cpp
   options.cpp

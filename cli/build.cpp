@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <set>
 #include <sstream>
 
 #include "cli/availability.hpp"
@@ -17,7 +16,7 @@ namespace {
 void append(Arguments& to, const Arguments& more) { to.insert(to.end(), more.begin(), more.end()); }
 
 BuildStep compile_step(const fs::path& source, const Arguments& common, Profile profile) {
-  const bool is_c = std::set<fs::path>{".c", ".m", ".s", ".S"}.contains(source.extension());
+  const bool is_c = is_c_source(source);
   Arguments arguments = {toolchain::kCompiler, "-Qunused-arguments", "-fno-color-diagnostics",
                          "-O1"};
   append(arguments, {is_c ? "--driver-mode=gcc" : "-std=c++20"});
@@ -57,6 +56,13 @@ std::string explain_failure(const std::string& output) {
   if (output.find("undefined symbol: refrace_bind_target") != std::string::npos) {
     return "  it has no line REFRACE_TARGET(Adapter, \"name\");";
   }
+  for (const char* hook : {"__tsan_read", "__tsan_write", "__tsan_func_entry", "__asan_"}) {
+    if (output.find(std::string("undefined symbol: ") + hook) != std::string::npos ||
+        output.find(std::string("undefined reference: ") + hook) != std::string::npos) {
+      return "  a library was built for the other profile. Build it once for each, and write "
+             "{profile} in its path;\n  or choose its profile with --profile";
+    }
+  }
   std::vector<std::string> mistakes;
   std::vector<std::string> lines;
   std::istringstream stream(output);
@@ -76,11 +82,11 @@ std::string explain_failure(const std::string& output) {
 
 }  // namespace
 
-Arguments instrumentation_flags(Profile profile) {
+Arguments instrumentation_flags(Profile profile, const fs::path& headers) {
   Arguments flags = {"-gline-tables-only", "-fno-omit-frame-pointer", "-fno-optimize-sibling-calls",
                      "-fsanitize-coverage=inline-8bit-counters,pc-table"};
   // Code that two branches share has no source line.
-  append(flags, {"-mllvm", "-enable-tail-merge=0", "-mllvm", "-simplifycfg-sink-common=0"});
+  append(flags, {"-mllvm=-enable-tail-merge=0", "-mllvm=-simplifycfg-sink-common=0"});
 #ifdef __x86_64__
   flags.emplace_back("-mcx16");
 #endif
@@ -92,12 +98,9 @@ Arguments instrumentation_flags(Profile profile) {
                  "-fno-sanitize-recover=all"});
   // TSan's compiler pass with no TSan behind it: only atomics become calls.
   append(flags,
-         {"-Xclang", "-fsanitize=thread", "-mllvm", "-tsan-instrument-memory-accesses=0", "-mllvm",
-          "-tsan-instrument-func-entry-exit=0", "-mllvm", "-tsan-instrument-memintrinsics=0"});
-  // Libraries compile their fast paths out under TSan, so the preprocessor must not see it.
-  append(flags, {"-Wno-builtin-macro-redefined", "-D__has_feature(x)=__has_extension(x)",
-                 "-Dthread_sanitizer=hidden"});
-  append(flags, {"-include", installation() / "include/refrace/detail/spurious_cas.h"});
+         {"-Xclang=-fsanitize=thread", "-mllvm=-tsan-instrument-memory-accesses=0",
+          "-mllvm=-tsan-instrument-func-entry-exit=0", "-mllvm=-tsan-instrument-memintrinsics=0"});
+  flags.push_back("--include=" + (headers / "refrace/detail/memory_profile.h").string());
   return flags;
 }
 
@@ -115,9 +118,16 @@ std::map<Profile, fs::path> build_workers(const Target& target,
   for (const Profile profile : profiles) {
     const SortedArguments given = sort_arguments(expanded(arguments, target, profile));
     Arguments objects;
-    for (const fs::path& source : given.sources) {
-      const BuildStep& step = compiles.emplace_back(compile_step(source, given.common, profile));
-      objects.push_back(output_of(step));
+    const auto compile = [&](const SortedArguments& part) {
+      for (const fs::path& source : part.sources) {
+        const BuildStep& step = compiles.emplace_back(compile_step(source, part.common, profile));
+        objects.push_back(output_of(step));
+      }
+    };
+    compile(given);
+    for (Arguments part : target.parts) {
+      append(part, sort_arguments(expanded(target.user_flags, target, profile)).common);
+      compile(sort_arguments(expanded(part, target, profile)));
     }
     workers[profile] = output_of(links.emplace_back(link_step(objects, given, profile)));
   }

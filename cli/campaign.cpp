@@ -7,6 +7,7 @@
 
 #include "cli/errors.hpp"
 #include "cli/examine.hpp"
+#include "cli/instrumentation.hpp"
 #include "cli/reproducer.hpp"
 #include "cli/terminal.hpp"
 #include "cli/triage.hpp"
@@ -17,12 +18,6 @@ namespace refrace {
 namespace {
 
 using Clock = std::chrono::steady_clock;
-
-constexpr const char* kNotInstrumented =
-    "clone and drop never met an atomic or a lock, so the library was not instrumented and nothing "
-    "was really checked. Compile its sources with the adapter, after `--`; or, if its atomics are "
-    "in "
-    "assembly or in a binary, add `static constexpr bool prebuilt = true;` to the adapter";
 
 struct Lane {
   std::unique_ptr<Worker> worker;
@@ -78,6 +73,11 @@ class Campaign {
     return !subject_.has("prebuilt") && std::ranges::all_of(workers_, [](const Worker* worker) {
       return worker->record().statistics.counts.did_synchronise == 0;
     });
+  }
+
+  bool is_uninstrumented() {
+    if (!counts_unseen_) counts_unseen_ = counts_unseen(subject_);
+    return *counts_unseen_;
   }
 
   void step() {
@@ -139,11 +139,13 @@ class Campaign {
     if (!found) return;
     const double found_after = seconds();
     const Clock::time_point began = Clock::now();
-    if (!plan_.keep_going) abandon_all();
+    // Whether it is a known one shows only once it is shrunk.
+    if (!plan_.keep_going && options_.accepted.empty()) abandon_all();
     add_source_lines(*found, *lane.worker);
     // Atomics that TSan cannot see make every use of the payload look like a race.
-    if (found->kind == FindingKind::DataRace && met_no_synchronisation() &&
-        std::ranges::any_of(found->stacks, touches_payload)) {
+    if (found->kind == FindingKind::DataRace &&
+        (is_uninstrumented() ||
+         (met_no_synchronisation() && std::ranges::any_of(found->stacks, touches_payload)))) {
       throw NoVerdict(kNotInstrumented);
     }
     if (!followed_up_.insert(signature(*found)).second) return;
@@ -161,7 +163,15 @@ class Campaign {
     finding.found_after_executions = found_after_executions;
     attribute(finding, subject_);
     save_reproducer(finding, subject_, options_.out);
+    const auto known = std::ranges::find_if(options_.accepted, [&](const KnownFinding& entry) {
+      return entry.matches(signature(finding));
+    });
+    if (known != options_.accepted.end()) {
+      summary_.accepted.push_back({std::move(finding), known->reason});
+      return;
+    }
     summary_.findings.push_back(std::move(finding));
+    if (!plan_.keep_going) abandon_all();
   }
 
   Summary sum_up() {
@@ -175,11 +185,21 @@ class Campaign {
     if (summary_.findings.empty() && summary_.no_verdict.empty() && !interrupted()) {
       if (summary_.statistics.counts.should_synchronise == 0) {
         summary_.no_verdict = "no program made an object, so nothing was checked";
-      } else if (met_no_synchronisation()) {
+      } else if (met_no_synchronisation() || is_uninstrumented()) {
         summary_.no_verdict = kNotInstrumented;
       }
     }
+    if (summary_.findings.empty()) note_unmatched_entries();
     return std::move(summary_);
+  }
+
+  void note_unmatched_entries() {
+    for (const KnownFinding& known : options_.accepted) {
+      if (std::ranges::none_of(reported_,
+                               [&](const std::string& met) { return known.matches(met); })) {
+        summary_.notes.push_back(known.place + ": this run met no such finding");
+      }
+    }
   }
 
   Subject& subject_;
@@ -193,12 +213,14 @@ class Campaign {
   // Signatures, before and after shrinking.
   std::set<std::string> followed_up_;
   std::set<std::string> reported_;
+  std::optional<bool> counts_unseen_;
   Summary summary_;
 };
 
 }  // namespace
 
 Summary search(Subject& subject, const SearchOptions& options, const Plan& plan) {
+  subject.require(options.required);
   return Campaign(subject, options, plan).run();
 }
 
@@ -209,13 +231,15 @@ int conclude(const Summary& summary, const SearchOptions& options) {
     // A finding leads with its verdict and ends with its replay command, so it has the output to
     // itself.
     if (summary.findings.empty()) {
-      print_result_text(print_summary(summary));
+      print_report(print_summary(summary), summary.no_verdict.empty() ? Tone::Good : Tone::Bad);
     } else {
-      print_aside(print_summary(summary) + "\n");
+      std::vector<std::string> signatures(summary.findings.size());
+      std::ranges::transform(summary.findings, signatures.begin(), signature);
+      print_aside(print_summary(summary) + "\n" + how_to_accept(signatures) + "\n");
     }
     for (const Finding& finding : summary.findings) {
-      print_result_text((&finding == summary.findings.data() ? "" : "\n\n") +
-                        print_finding(finding));
+      if (&finding != summary.findings.data()) print_result_text("\n\n");
+      print_report(print_finding(finding), Tone::Bad);
     }
   }
   return exit_status(summary);

@@ -34,8 +34,8 @@ bool is_good_name(const std::string& name) {
 }
 
 Target read_target(const std::string& name, const JsonValue& entry, const fs::path& file) {
-  entry.allow_only(
-      {"adapter", "flags", "build", "inputs", "environment", "description", "needs", "notes"});
+  entry.allow_only({"adapter", "flags", "parts", "build", "inputs", "environment", "description",
+                    "needs", "notes"});
   if (!is_good_name(name)) entry.reject("a name is made of letters, digits, `-`, `_`, `+` and `.`");
   const fs::path folder = file.parent_path();
   Target target{.name = name,
@@ -54,6 +54,11 @@ Target read_target(const std::string& name, const JsonValue& entry, const fs::pa
   }
   if (const auto value = entry.find("flags")) {
     target.own_flags = with_absolute_paths(value->texts(), folder);
+  }
+  if (const auto value = entry.find("parts")) {
+    for (const JsonValue& part : value->items()) {
+      target.parts.push_back(with_absolute_paths(part.texts(), folder));
+    }
   }
   if (const auto value = entry.find("inputs")) {
     for (const std::string& input : value->texts()) target.inputs.push_back(folder / input);

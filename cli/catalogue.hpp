@@ -31,6 +31,7 @@ struct Target {
 
   fs::path catalogue;  // the file that names it, if one does
   bool built_in = false;
+  std::vector<Arguments> parts;  // sources that are compiled with flags of their own
   std::vector<Arguments> build;  // commands, run in the catalogue's folder for each profile
   std::vector<fs::path> inputs;  // if there are any, `build` runs only when one has changed
   std::map<std::string, std::string> environment;  // for `build`, and for the workers

@@ -54,6 +54,10 @@ bool is_source(const fs::path& path) {
   return kExtensions.contains(path.extension());
 }
 
+bool is_c_source(const fs::path& path) {
+  return std::set<fs::path>{".c", ".m", ".s", ".S"}.contains(path.extension());
+}
+
 Arguments with_absolute_paths(Arguments arguments, const fs::path& base) {
   return change_paths(std::move(arguments), [&](std::string_view option, const fs::path& path) {
     if (path.native().starts_with("{out}")) return path.string();

@@ -26,5 +26,7 @@ struct SortedArguments {
 SortedArguments sort_arguments(const Arguments& arguments);
 
 bool is_source(const fs::path& path);
+// Or in another language that is not C++.
+bool is_c_source(const fs::path& path);
 
 }  // namespace refrace

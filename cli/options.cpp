@@ -59,6 +59,14 @@ std::uint64_t parse_number(const std::string& text, std::uint64_t least, std::ui
   return number;
 }
 
+Profile parse_profile(const std::string& text) {
+  const std::string name = lower_case(text);
+  if (name != "race" && name != "memory") {
+    throw UsageError(shown(text) + " is neither `race` nor `memory`");
+  }
+  return profile_named(name);
+}
+
 std::vector<std::string> split_list(const std::string& text) {
   std::vector<std::string> items;
   for (std::size_t start = 0; (start = text.find_first_not_of(", ", start)) != std::string::npos;) {
@@ -70,12 +78,7 @@ std::vector<std::string> split_list(const std::string& text) {
 
 void declare_profile(OptionSet& options, std::vector<Profile>& profiles) {
   options.value("--profile", "race|memory", "Only this profile (default: both)",
-                [&](const std::string& text) {
-                  const std::string name = lower_case(text);
-                  if (name != "race" && name != "memory")
-                    throw UsageError(shown(text) + " is neither `race` nor `memory`");
-                  profiles = {profile_named(name)};
-                });
+                [&](const std::string& text) { profiles = {parse_profile(text)}; });
 }
 
 SearchOptions::SearchOptions()
@@ -105,6 +108,10 @@ void SearchOptions::declare(OptionSet& options) {
     options.value("--without", "OP,...", "Never generate these operations",
                   [this](Text text) { exclude_ops(without, text); });
   }
+  options.value("--require", "CAPABILITY,...", "Fail unless the adapter has these, as in weak,slot",
+                [this](Text text) { required = split_list(text); });
+  options.value("--accept", "FILE", "Search past the known findings that this file lists",
+                [this](Text text) { accepted = read_accept_list(text); });
   options.flag("--no-weak-memory", "Let every load see the newest value", no_weak_memory);
 }
 

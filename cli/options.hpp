@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "cli/accept_list.hpp"
 #include "cli/command.hpp"
 #include "cli/files.hpp"
 #include "cli/profile.hpp"
@@ -15,6 +16,7 @@ namespace refrace {
 // Each throws UsageError.
 double parse_duration(const std::string& text);
 std::uint64_t parse_number(const std::string& text, std::uint64_t least, std::uint64_t most);
+Profile parse_profile(const std::string& text);
 std::vector<std::string> split_list(const std::string& text);
 
 // `--profile`; with none given, both.
@@ -39,6 +41,8 @@ struct SearchOptions {
   bool json = false;
   bool no_weak_memory = false;
   OpSet without;
+  std::vector<std::string> required;  // capabilities
+  std::vector<KnownFinding> accepted;
 };
 
 }  // namespace refrace

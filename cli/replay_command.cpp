@@ -1,8 +1,10 @@
 #include <fmt/format.h>
 
 #include "cli/campaign.hpp"
+#include "cli/debugger.hpp"
 #include "cli/errors.hpp"
 #include "cli/examine.hpp"
+#include "cli/instrumentation.hpp"
 #include "cli/reproducer.hpp"
 #include "cli/terminal.hpp"
 #include "cli/triage.hpp"
@@ -36,10 +38,21 @@ class Replay final : public Command {
     declare_profile(options, options_.profiles);
     options.flag("--json", "Print one JSON object on standard output, and nothing else",
                  options_.json);
+    options.flag("--gdb", "After the report, run it again in gdb and stop at the failure", gdb_);
   }
 
   int run(const Arguments& compiler_arguments) override {
-    const GivenFile given = load_with_target(path_, target_, compiler_arguments);
+    if (gdb_ && options_.json) throw UsageError("give --gdb or --json, not both");
+    GivenFile given = load_with_target(path_, target_, compiler_arguments);
+    // Line tables alone would show no variables.
+    if (gdb_) given.target.user_flags.emplace_back("-g");
+    const int status = report_on(given);
+    if (debugged_) debugged_->become_gdb();
+    return status;
+  }
+
+ private:
+  int report_on(const GivenFile& given) {
     if (options_.profiles.empty() && !given.file.profile.empty()) {
       options_.profiles = {profile_named(given.file.profile)};
     }
@@ -55,6 +68,10 @@ class Replay final : public Command {
       const Worker& worker = subject.trial_worker(profile);
       summary.add(name_of(profile), worker.record().statistics);
       if (finding) {
+        if (finding->kind == FindingKind::DataRace && counts_unseen(subject)) {
+          throw NoVerdict(kNotInstrumented);
+        }
+        if (gdb_) debugged_.emplace(subject, worker);
         attribute(*finding, subject);
         finding->reproducer = path_;
         text = print_finding(*finding);
@@ -68,14 +85,19 @@ class Replay final : public Command {
       text = fmt::format("{}: nothing found under this schedule\n\nProgram\n{}", subject.name(),
                          print_program_table(observe(worker)));
     }
-    print_result_text(options_.json ? summary_json(summary) : text);
+    if (options_.json) {
+      print_result_text(summary_json(summary));
+    } else {
+      print_report(text, summary.findings.empty() ? Tone::Good : Tone::Bad);
+    }
     return summary.findings.empty() ? kNothingFound : kFound;
   }
 
- private:
   fs::path path_;
   std::string target_;
   SearchOptions options_;
+  bool gdb_ = false;
+  std::optional<DebuggedJob> debugged_;
 };
 
 const Registered<Replay> kReplay;

@@ -1,8 +1,13 @@
 #include "cli/subject.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+
 #include "cli/build.hpp"
 #include "cli/build_command.hpp"
 #include "cli/errors.hpp"
+#include "program/lines.hpp"
 
 namespace refrace {
 
@@ -65,6 +70,20 @@ std::vector<std::string> Subject::capabilities() const {
     if (has(entry)) found.push_back(capability);
   }
   return found;
+}
+
+void Subject::require(const std::vector<std::string>& wanted) const {
+  // So that `WeakSlot`, as the adapter has it, is also `weak-slot`.
+  const auto letters = [](std::string name) {
+    std::erase_if(name, [](char c) { return c == '-' || c == '_'; });
+    return lower_case(name);
+  };
+  const std::vector<std::string> found = capabilities();
+  for (const std::string& name : wanted) {
+    if (std::ranges::count(found, letters(name), letters) != 0 || has(name)) continue;
+    throw UsageError(fmt::format("--require: {} has no capability {}; it has {}", name_,
+                                 shown(name), fmt::join(found, ", ")));
+  }
 }
 
 std::vector<std::string> Subject::caveats() const {

@@ -24,6 +24,8 @@ class Subject {
   const OpSet& supported() const { return description_->supported; }
   bool has(std::string_view entry) const;
   std::vector<std::string> capabilities() const;
+  // Throws UsageError unless it has them all.
+  void require(const std::vector<std::string>& wanted) const;
   // What a clean verdict on it does not cover, or how it was reached if not as usual.
   std::vector<std::string> caveats() const;
 

@@ -7,6 +7,8 @@
 #include <chrono>
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
+#include <sstream>
 #include <utility>
 
 #include "report/layout.hpp"
@@ -16,6 +18,15 @@ namespace {
 
 volatile std::sig_atomic_t interruption = 0;
 bool line_shown = false;
+
+std::string_view variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+bool takes_colour(int descriptor) {
+  return isatty(descriptor) != 0 && variable("NO_COLOR").empty() && variable("TERM") != "dumb";
+}
 
 }  // namespace
 
@@ -57,6 +68,20 @@ void print_result_text(std::string_view text) {
   clear_progress();
   std::fwrite(text.data(), 1, text.size(), stdout);
   std::fflush(stdout);
+}
+
+void print_report(std::string_view text, Tone tone) {
+  if (!takes_colour(STDOUT_FILENO)) return print_result_text(text);
+  std::string coloured;
+  std::string_view style = tone == Tone::Good ? "1;32" : "1;31";
+  std::istringstream lines{std::string(text)};
+  for (std::string line; std::getline(lines, line);) {
+    const bool stands_out = !line.empty() && line[0] != ' ';
+    // The verdict ends at the first line that is blank or indented.
+    if (!stands_out) style = "1";
+    coloured += stands_out ? fmt::format("\033[{}m{}\033[0m\n", style, line) : line + "\n";
+  }
+  print_result_text(coloured);
 }
 
 }  // namespace refrace

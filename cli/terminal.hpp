@@ -20,4 +20,9 @@ void remark(std::string_view text);
 // To standard output.
 void print_result_text(std::string_view text);
 
+enum class Tone : bool { Good, Bad };
+// The same, and on a terminal with the verdict in colour and the headings bold, unless NO_COLOR is
+// set.
+void print_report(std::string_view text, Tone tone);
+
 }  // namespace refrace

@@ -20,6 +20,15 @@ namespace {
 constexpr std::size_t kMostLog = std::size_t{1} << 20;
 constexpr int kLookEveryMilliseconds = 20;
 
+double processor_seconds(int process) {
+  clockid_t clock = 0;
+  timespec used{};
+  if (clock_getcpuclockid(process, &clock) != 0 || clock_gettime(clock, &used) != 0) return 0;
+  return static_cast<double>(used.tv_sec) + 1e-9 * static_cast<double>(used.tv_nsec);
+}
+
+}  // namespace
+
 std::map<std::string, std::string> sanitizer_options() {
   const std::string common = fmt::format(
       "symbolize=0 color=never handle_abort=1 handle_sigill=1 handle_sigtrap=1 print_module_map=0 "
@@ -37,15 +46,6 @@ std::map<std::string, std::string> sanitizer_options() {
       {"UBSAN_OPTIONS", common + "print_stacktrace=1"},
   };
 }
-
-double processor_seconds(int process) {
-  clockid_t clock = 0;
-  timespec used{};
-  if (clock_getcpuclockid(process, &clock) != 0 || clock_gettime(clock, &used) != 0) return 0;
-  return static_cast<double>(used.tv_sec) + 1e-9 * static_cast<double>(used.tv_nsec);
-}
-
-}  // namespace
 
 Worker::Worker(const fs::path& executable, Profile profile,
                const std::vector<std::string>& programs,

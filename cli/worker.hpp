@@ -20,6 +20,9 @@ struct Patience {
   double blocked_seconds = 10;
 };
 
+// The environment variables that every worker has.
+std::map<std::string, std::string> sanitizer_options();
+
 class Worker {
  public:
   enum class State : std::uint8_t { Idle, Running, Paused };

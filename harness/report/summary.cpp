@@ -27,8 +27,9 @@ std::uint64_t interleavings(const Statistics& statistics) {
 std::string print_verdict(const Summary& summary) {
   const std::size_t count = summary.findings.size();
   const std::string found = count > 0 ? fmt::format("{} finding{}", count, count == 1 ? "" : "s")
-                            : summary.no_verdict.empty() ? "nothing found"
-                                                         : "no verdict";
+                            : summary.no_verdict.empty()
+                                ? (summary.accepted.empty() ? "nothing found" : "nothing new found")
+                                : "no verdict";
   return fmt::format("{}: {} in {:.1f} s{} (seed {})", clipped(summary.target, kColumns), found,
                      summary.seconds, summary.interrupted ? ", when interrupted" : "",
                      summary.seed);
@@ -155,6 +156,10 @@ std::string print_summary(const Summary& summary) {
     row("unchecked",
         with_commas(statistics.unchecked_histories) + " histories were too large for the model");
   }
+  for (const auto& [finding, reason] : summary.accepted) {
+    row("accepted", signature(finding) + " -- " + reason);
+    if (!finding.reproducer.empty()) row("", "refrace replay " + shell_word(finding.reproducer));
+  }
   for (const std::string& note : summary.notes) row("note", note);
   return text;
 }
@@ -174,6 +179,7 @@ std::string summary_json(const Summary& summary) {
                         {"target", finding.target},
                         {"profile", file.profile},
                         {"cause", finding.cause},
+                        {"signature", signature(finding)},
                         {"confirmed", finding.confirmed}});
   }
   Json json = {{"target", summary.target},
@@ -194,6 +200,12 @@ std::string summary_json(const Summary& summary) {
                       {"overlapped_executions", statistics.contended_executions}};
   }
   if (summary.comparison) json["against"] = comparison_json(*summary.comparison);
+  for (const auto& [finding, reason] : summary.accepted) {
+    json["accepted"].push_back({{"kind", name_of(finding.kind)},
+                                {"signature", signature(finding)},
+                                {"reason", reason},
+                                {"reproducer", finding.reproducer}});
+  }
   if (!summary.no_verdict.empty()) json["no_verdict"] = summary.no_verdict;
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }

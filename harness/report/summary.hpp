@@ -23,6 +23,12 @@ struct Comparison {
   std::array<Side, 2> sides;  // on the concurrent programs
 };
 
+// A finding that the user knows of, and that does not fail the run.
+struct AcceptedFinding {
+  Finding finding;
+  std::string reason;
+};
+
 struct Summary {
   std::string target;
   std::uint64_t seed = 0;
@@ -35,6 +41,7 @@ struct Summary {
   std::uint32_t free_threads = 0;  // under stress
   std::optional<Comparison> comparison;
   std::vector<Finding> findings;
+  std::vector<AcceptedFinding> accepted;
   std::string no_verdict;  // why not, if there is none
 
   void add(const std::string& profile, const Statistics& more);

@@ -1,4 +1,4 @@
-/* Included ahead of every C and C++ file of the `memory` profile.
+/* Part of memory_profile.h.
  *
  * The compiler passes a weak compare-exchange to the hooks as a strong one, so they could never
  * make it fail spuriously. These macros ask first. A spurious failure is then a load into
