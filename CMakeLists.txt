@@ -1,6 +1,11 @@
 cmake_minimum_required(VERSION 3.25)
 project(refrace VERSION 0.1.0 LANGUAGES C CXX)
 
+if(NOT PROJECT_IS_TOP_LEVEL)
+  include(cmake/Subproject.cmake)
+  return()
+endif()
+
 if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang" OR CMAKE_CXX_COMPILER_VERSION VERSION_LESS 19)
   message(FATAL_ERROR "refrace needs clang 19. The runtime alone builds with g++ too: see runtime/.")
 endif()
@@ -9,7 +14,7 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
-option(REFRACE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(REFRACE_BUILD_TESTS "Build the tests" ON)
 option(REFRACE_EXTENDED_TESTS "Also build the tests of `make test-all`" OFF)
 
 set(Boost_USE_STATIC_LIBS ON)
@@ -51,5 +56,7 @@ refrace_link_engine(${REFRACE_LANGUAGE} refrace_hooks refrace_fuzz refrace_stres
 add_subdirectory(cli)
 add_subdirectory(score)
 if(REFRACE_BUILD_TESTS)
+  add_subdirectory(examples)
   add_subdirectory(tests)
 endif()
+include(cmake/Install.cmake)

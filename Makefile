@@ -10,12 +10,17 @@ configure = cmake -S . -B $(BUILD) -G Ninja -DCMAKE_C_COMPILER=clang-19 \
   --log-level=WARNING
 ctest = ctest --test-dir $(BUILD) --output-on-failure --no-tests=error -j $(JOBS)
 
-.PHONY: build run test test-all score coverage lint format clean
+.PHONY: build install run test test-all score coverage lint format clean
 
 build:
 	@scripts/install-packages.sh build
 	@test -f $(BUILD)/build.ninja || $(call configure,OFF)
 	@cmake --build $(BUILD) -j $(JOBS) --target refrace
+
+install: build
+	@cmake --build $(BUILD) -j $(JOBS) --target refrace_installable
+	@cmake --install $(BUILD) --prefix "$(PREFIX)" >/dev/null
+	@echo "Installed $(DESTDIR)$(PREFIX)/bin/refrace"
 
 run: build
 	@scripts/demo.sh $(REFRACE)

@@ -23,3 +23,11 @@ target_sources(refrace_test_adapters PRIVATE adapters/calls_back.cpp adapters/tw
 if(REFRACE_EXTENDED_TESTS)
   refrace_test(libraries SOURCES libraries_test.cpp LAYERS tests cli LABELS extended)
 endif()
+
+refrace_test(own_library SOURCES build_cache_test.cpp newcomer_test.cpp own_library_test.cpp
+             ../cli/build_cache.cpp ../cli/terminal.cpp ../harness/report/layout.cpp LAYERS tests cli)
+target_include_directories(own_library_test PRIVATE "${PROJECT_BINARY_DIR}/layers/report")
+if(REFRACE_EXTENDED_TESTS)
+  refrace_test(package SOURCES package_test.cpp LAYERS tests cli LABELS extended)
+  add_dependencies(package_test refrace_installable)
+endif()

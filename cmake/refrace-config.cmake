@@ -1,0 +1,12 @@
+# What find_package(refrace) reads. The runtime needs only threads.
+include(CMakeFindDependencyMacro)
+find_dependency(Threads)
+include("${CMAKE_CURRENT_LIST_DIR}/refrace-targets.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/AddCheck.cmake")
+
+if(NOT TARGET refrace::api)
+  get_filename_component(refrace_headers "${CMAKE_CURRENT_LIST_DIR}/../../../include" ABSOLUTE)
+  add_library(refrace::api INTERFACE IMPORTED)
+  set_target_properties(refrace::api PROPERTIES INTERFACE_INCLUDE_DIRECTORIES "${refrace_headers}")
+  unset(refrace_headers)
+endif()

@@ -1,0 +1,158 @@
+// refrace as other projects get it: installed, or fetched. They compile with g++.
+#include "tests/guide.hpp"
+#include "tests/support.hpp"
+
+namespace refrace::test {
+namespace {
+
+using testing::HasSubstr;
+
+// Two libraries that give one private macro different values, and a program with the runtime.
+constexpr const char* kProject = R"(
+cmake_minimum_required(VERSION 3.25)
+project(user LANGUAGES C CXX)
+enable_testing()
+if(URL)
+  include(FetchContent)
+  FetchContent_Declare(refrace GIT_REPOSITORY "${URL}" GIT_TAG main)
+  FetchContent_MakeAvailable(refrace)
+else()
+  find_package(refrace REQUIRED)
+endif()
+refrace_add_check(NAME races ADAPTER adapter.cpp LIBRARIES user::blob
+                  OPTIONS --seed 1 --jobs 1 --executions 2000)
+add_library(count STATIC src/count.c)
+target_compile_definitions(count PRIVATE "PART=\"the count\"" ORDER=${ORDER})
+target_compile_options(count PRIVATE -fipa-pta)
+set_target_properties(count PROPERTIES POSITION_INDEPENDENT_CODE ON)
+add_library(blob SHARED src/blob.c)
+add_library(user::blob ALIAS blob)
+target_compile_definitions(blob PRIVATE PART=2)
+target_include_directories(blob PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+find_package(Threads)
+target_link_libraries(blob PRIVATE count Threads::Threads m)
+add_executable(program program.cpp)
+target_link_libraries(program PRIVATE refrace::runtime)
+add_test(NAME program COMMAND program)
+)";
+
+constexpr const char* kProgram = R"(
+#include <refrace/runtime/arc.hpp>
+int main() { return *refrace::rt::Arc<int>::make(7) == 7 ? 0 : 1; }
+)";
+
+class Package : public CommandTest {
+ protected:
+  Finished run(const Words& command, const fs::path& in = "") const {
+    return run_process({.arguments = command,
+                        .environment = {{"REFRACE_CACHE", folder / "cache"}},
+                        .directory = folder / in});
+  }
+
+  void succeed(const Words& command, const fs::path& in = "") const {
+    const testing::AssertionResult result = exits(run(command, in), 0);
+    if (!result) throw std::runtime_error(testing::PrintToString(command) + result.message());
+  }
+
+  Finished test_project(const fs::path& project, const Words& settings) const {
+    Words configure = {
+        "cmake", "-S.", "-Bbuild", "-GNinja", "-DCMAKE_C_COMPILER=gcc", "-DCMAKE_CXX_COMPILER=g++"};
+    configure.insert(configure.end(), settings.begin(), settings.end());
+    succeed(configure, project);
+    succeed({"cmake", "--build", "build"}, project);
+    return run({"ctest", "--test-dir", "build", "--output-on-failure", "--no-tests=error"},
+               project);
+  }
+
+  void copy_example(const fs::path& project) const {
+    fs::copy(source("examples/c_library"), folder / project, fs::copy_options::recursive);
+  }
+
+  // The race is there or not by a private define of a library that is linked only indirectly.
+  void expect_project_is_checked(const fs::path& project, const std::string& setting) const {
+    copy_example(project);
+    write(project / "CMakeLists.txt", kProject);
+    write(project / "program.cpp", kProgram);
+    write(project / "src/blob.c",
+          read(project / "src/blob.c") + "_Static_assert(PART == 2, \"\");");
+    std::string count = read(project / "src/count.c") + "_Static_assert(sizeof PART == 10, \"\");";
+    const std::string order = "__ATOMIC_ACQ_REL";
+    write(project / "src/count.c", count.replace(count.find(order), order.size(), "ORDER"));
+    EXPECT_TRUE(exits(test_project(project, {setting, "-DORDER=__ATOMIC_ACQ_REL"}), 0));
+    EXPECT_THAT(test_project(project, {"-DORDER=__ATOMIC_RELEASE"}).out,
+                HasSubstr("data-race in races"));
+  }
+
+  // Returns where it was moved to after that.
+  fs::path install(const fs::path& build) const {
+    succeed({"cmake", "--install", build, "--prefix", folder / "staged"});
+    fs::rename(folder / "staged", folder / "préfixe à moi");
+    return folder / "préfixe à moi";
+  }
+  fs::path install_this_build() const {
+    return install(fs::path(command_path()).parent_path().parent_path());
+  }
+};
+
+TEST_F(Package, IsFoundByProjects) {
+  const std::string prefix = "-DCMAKE_PREFIX_PATH=" + install_this_build().string();
+  expect_project_is_checked("mon projet é", prefix);
+  copy_example("example");
+  EXPECT_TRUE(exits(test_project("example", {prefix}), 0));
+  write_guide_files(folder / "guide");
+  EXPECT_THAT(test_project("guide", {prefix}).out, HasSubstr("data-race in ref_races"));
+  apply_guide_fix(folder / "guide");
+  EXPECT_TRUE(exits(test_project("guide", {}), 0));
+}
+
+TEST_F(Package, FlagsSurviveAShellMakeAndCMakeFromAPathWithASpace) {
+  const std::string command = install_this_build() / "bin/refrace";
+  copy_example("lib");
+  succeed({command, "check", "blob-shared", "--executions", "200"}, "lib");
+  succeed(
+      {"sh", "-c", R"(clang-19 -Werror -c src/count.c $("$0" flags --profile memory))", command},
+      "lib");
+  const std::string flags = run({command, "flags", "--profile", "memory", "--compile"}).out;
+  succeed({"cmake", "-S.", "-Bmemory", "-GNinja", "-DCMAKE_C_COMPILER=clang-19",
+           "-DCMAKE_C_FLAGS=" + flags.substr(0, flags.size() - 1)},
+          "lib");
+  succeed({"cmake", "--build", "memory"}, "lib");
+  succeed({command, "check", "adapter.cpp", "--profile", "memory", "--executions", "200", "--",
+           "-Iinclude", "{profile}/libblob.a"},
+          "lib");
+}
+
+// The one test that builds refrace again. It then installs that build, and deletes it.
+TEST_F(Package, IsFetchedAndOutlivesItsCheckout) {
+  fs::create_directory(folder / "origin");
+  for (const auto& entry : fs::directory_iterator(source("."))) {
+    const std::string name = entry.path().filename();
+    if (name.starts_with('.') || fs::exists(entry.path() / "CMakeCache.txt")) continue;
+    fs::copy(entry, folder / "origin" / name, fs::copy_options::recursive);
+  }
+  succeed({"git", "init", "-q", "-b", "main"}, "origin");
+  succeed({"git", "add", "."}, "origin");
+  succeed({"git", "-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c",
+           "commit.gpgsign=false", "commit", "-qm", "All"},
+          "origin");
+  const fs::path project = "projet é";
+  expect_project_is_checked(project, "-DURL=file://" + (folder / "origin").string());
+
+  const fs::path build = folder / project / "build/_deps/refrace-build/command";
+  succeed({"cmake", "--build", build, "--target", "refrace_installable"});
+  const fs::path prefix = install(build);
+  fs::remove_all(folder / "origin");
+  fs::remove_all(folder / project);
+
+  const std::string command = prefix / "bin/refrace";
+  write_guide_files(folder / "dossier é");
+  EXPECT_TRUE(
+      finds(run({command, "check", "dossier é/adapter.cpp", "--executions", "4000"}), "data-race"));
+  succeed({command, "check", "arc-lockfree", "--executions", "200"});
+  succeed({command, "init"});
+  EXPECT_THAT(test_project("dossier é", {"-DCMAKE_PREFIX_PATH=" + prefix.string()}).out,
+              HasSubstr("data-race in ref_races"));
+}
+
+}  // namespace
+}  // namespace refrace::test
