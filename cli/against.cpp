@@ -18,6 +18,7 @@ void Against::build(const Subject& subject, const Arguments& compiler_arguments,
 
 Summary Against::search(Subject& subject, const SearchOptions& options, Plan plan) {
   if (!other_) return refrace::search(subject, options, plan);
+  subject.require(options.required);
   constexpr int kStages = 3;
   SearchOptions share = options;
   if (const auto limit = options.time_limit()) share.seconds = *limit / kStages;

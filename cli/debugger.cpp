@@ -35,7 +35,7 @@ void DebuggedJob::become_gdb() const {
 
   Arguments commands = {"set debuginfod enabled off", "set startup-with-shell off",
                         "set print thread-events off", "set print inferior-events off",
-                        "set pagination off",
+                        "set pagination off", "set confirm off",
                         // Each job runs in a fork of the worker.
                         "set follow-fork-mode child",
                         // Every sanitizer's report ends here, on the stack that failed.

@@ -87,6 +87,7 @@ void Summary::add(const std::string& profile, const Statistics& more) {
 }
 
 void Summary::add(Summary stage) {
+  accepted.insert(accepted.end(), stage.accepted.begin(), stage.accepted.end());
   for (const auto& [profile, count] : stage.executions_by_profile) {
     executions_by_profile[profile] += count;
   }
