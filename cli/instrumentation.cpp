@@ -98,10 +98,11 @@ bool counts_unseen(const Subject& subject) {
   worker->run(orders, kProbe);
   if (worker->record().outcome != Outcome::Clean) return false;
   return std::ranges::none_of(worker->record().log.trace.entries(), [&](const TraceEntry& entry) {
-    if (entry.thread == 0) return false;
-    // Locks are seen from any code, and the count that they guard is not.
     const Act act = entry.access.act;
-    const bool is_lock = act == Act::Lock || act == Act::FailedLock || act == Act::Unlock;
+    // An unlock is often a tail call, and then seems to come from the library's caller.
+    if (entry.thread == 0 || act == Act::Unlock) return false;
+    // Locks are seen from any code, and the count that they guard is not.
+    const bool is_lock = act == Act::Lock || act == Act::FailedLock;
     return !is_lock || is_instrumented(address_of_call(worker->record(), entry.access.pc));
   });
 }
