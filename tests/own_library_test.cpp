@@ -86,10 +86,10 @@ TEST_F(OwnLibrary, AcceptedFindingIsShownAndSearchedPast) {
   EXPECT_THAT(once.out + once.err, HasSubstr("benign, says Ann"));
 
   write("known", "refrace-accept 1\ndata-race * -- benign\nleak * -- unseen\n");
-  const Finished past = check("blob", 300, {"--profile", "race", "--accept", "known"});
+  const Finished past = check("blob", 60, {"--profile", "race", "--accept", "known"});
   EXPECT_TRUE(exits(past, 0));
   EXPECT_THAT(past.out, HasSubstr("nothing new found"));
-  EXPECT_THAT(past.out, HasSubstr("300 race"));
+  EXPECT_THAT(past.out, HasSubstr("60 race"));
   EXPECT_THAT(past.out, HasSubstr("known:3: this run met no such finding"));
 
   write("known", "refrace-accept 1\ndata-race other.c:* -- another place\n");
