@@ -29,7 +29,7 @@ test: build
 	@cmake --build $(BUILD) -j $(JOBS)
 	@$(ctest) --label-exclude extended
 
-# Also optional libraries, packaging, and the slower half of the planted faults.
+# Also optional libraries, packaging, and the runtime under the sanitizers.
 test-all:
 	@scripts/install-packages.sh build optional
 	@$(call configure,ON)

@@ -14,7 +14,8 @@ if(NOT REFRACE_BUILD_TESTS)
 endif()
 refrace_test(score SOURCES score_test.cpp LIBRARIES refrace_score)
 
-# A test for each fault: it is found as an expected kind, and its twin is clean.
+# A test for each quick fault: it is found as an expected kind, and its twin is clean. The rest are
+# for `make score`.
 function(add_fault_tests manifest)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${manifest}")
   file(READ "${manifest}" faults)
@@ -23,19 +24,13 @@ function(add_fault_tests manifest)
   foreach(index RANGE ${last})
     string(JSON name GET "${faults}" ${index} name)
     string(JSON quick ERROR_VARIABLE not_marked GET "${faults}" ${index} quick)
-    if(quick)
-      set(label "")
-      set(twin_executions 10000)
-    elseif(REFRACE_EXTENDED_TESTS)
-      set(label extended)
-      set(twin_executions 50000)
-    else()
+    if(NOT quick)
       continue()
     endif()
     add_test(NAME fault.${name}
              COMMAND refrace-score ${name} --again --seeds 1 --executions 2000000
-                     --twin-executions ${twin_executions} --dir "${CMAKE_CURRENT_BINARY_DIR}/runs")
-    set_tests_properties(fault.${name} PROPERTIES TIMEOUT 1800 LABELS "${label}"
+                     --twin-executions 10000 --dir "${CMAKE_CURRENT_BINARY_DIR}/runs")
+    set_tests_properties(fault.${name} PROPERTIES TIMEOUT 1800
                          ENVIRONMENT "REFRACE_CACHE=${PROJECT_BINARY_DIR}/cache")
   endforeach()
 endfunction()

@@ -5,7 +5,7 @@ refrace=$1
 
 for target in runtime-lockfree runtime-spinlock; do
   printf '\n$ refrace check %s --time 10\n' "$target"
-  "$refrace" check "$target" --time 10 --corpus corpus
+  "$refrace" check "$target" --time 10 --corpus corpus/general corpus/runtime/objects
 done
 
 # Whether this library has a bug is its own affair, so a finding here is no failure.
