@@ -17,7 +17,7 @@ if(REFRACE_BUILD_TESTS)
 
   add_executable(parser_fuzzer program/parser_fuzzer.cpp program/lines.cpp program/nearest.cpp
                  program/op_table.cpp program/parse.cpp program/parse_ops.cpp program/print.cpp
-                 program/program.cpp)
+                 program/program.cpp program/weakening.cpp)
   target_include_directories(parser_fuzzer PRIVATE "${PROJECT_BINARY_DIR}/layers/program")
   target_link_libraries(parser_fuzzer PRIVATE refrace_model refrace_sched refrace_exec
                                               refrace_families refrace_warnings)
