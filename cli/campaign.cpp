@@ -19,6 +19,10 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
+constexpr const char* kLocksOnly =
+    "clone and drop met only locks, taken in code that was not instrumented. If the count is in "
+    "that code too, races on it were not checked: build it with `refrace flags`";
+
 struct Lane {
   std::unique_ptr<Worker> worker;
   std::uint64_t executions;  // its share; 0 is no limit
@@ -73,11 +77,6 @@ class Campaign {
     return !subject_.has("prebuilt") && std::ranges::all_of(workers_, [](const Worker* worker) {
       return worker->record().statistics.counts.did_synchronise == 0;
     });
-  }
-
-  bool is_uninstrumented() {
-    if (!counts_unseen_) counts_unseen_ = counts_unseen(subject_);
-    return *counts_unseen_;
   }
 
   void step() {
@@ -143,9 +142,8 @@ class Campaign {
     if (!plan_.keep_going && options_.accepted.empty()) abandon_all();
     add_source_lines(*found, *lane.worker);
     // Atomics that TSan cannot see make every use of the payload look like a race.
-    if (found->kind == FindingKind::DataRace &&
-        (is_uninstrumented() ||
-         (met_no_synchronisation() && std::ranges::any_of(found->stacks, touches_payload)))) {
+    if (found->kind == FindingKind::DataRace && met_no_synchronisation() &&
+        std::ranges::any_of(found->stacks, touches_payload)) {
       throw NoVerdict(kNotInstrumented);
     }
     if (!followed_up_.insert(signature(*found)).second) return;
@@ -185,8 +183,11 @@ class Campaign {
     if (summary_.findings.empty() && summary_.no_verdict.empty() && !interrupted()) {
       if (summary_.statistics.counts.should_synchronise == 0) {
         summary_.no_verdict = "no program made an object, so nothing was checked";
-      } else if (met_no_synchronisation() || is_uninstrumented()) {
+      } else if (met_no_synchronisation()) {
         summary_.no_verdict = kNotInstrumented;
+      } else if (counts_unseen(subject_)) {
+        // A lock inside a shared library may as well guard a count that is instrumented.
+        summary_.notes.emplace_back(kLocksOnly);
       }
     }
     if (summary_.findings.empty()) note_unmatched_entries();
@@ -213,7 +214,6 @@ class Campaign {
   // Signatures, before and after shrinking.
   std::set<std::string> followed_up_;
   std::set<std::string> reported_;
-  std::optional<bool> counts_unseen_;
   Summary summary_;
 };
 

@@ -90,6 +90,7 @@ bool is_instrumented(const CodeAddress& address) {
 bool counts_unseen(const Subject& subject) {
   // With delayed releases, a thread may rightly keep its changes to itself for a while.
   if (subject.has("prebuilt") || subject.has("collect") || subject.has("deferred")) return false;
+  if (subject.has("confined")) return false;
   Orders orders;
   orders.job.assign("trial");
   orders.guided_runs = 8;

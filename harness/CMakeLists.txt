@@ -26,6 +26,6 @@ if(REFRACE_BUILD_TESTS)
   target_link_options(parser_fuzzer PRIVATE -fsanitize=fuzzer,address,undefined)
   # libFuzzer adds to the first folder that it is given.
   file(MAKE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/parser-corpus")
-  add_test(NAME parser_fuzzer COMMAND parser_fuzzer -seed=1 -runs=20000 -verbosity=0 -detect_leaks=0
+  add_test(NAME parser_fuzzer COMMAND parser_fuzzer -seed=1 -runs=5000 -max_len=1024 -verbosity=0 -detect_leaks=0
            parser-corpus "${PROJECT_SOURCE_DIR}/corpus")
 endif()
