@@ -105,7 +105,7 @@ void Worker::start(const Orders& orders, std::string_view input, Patience patien
   log_.resize(0);
   patience_ = patience;
   hang_ = Hang::None;
-  computed_at_heartbeat_ = computed_at_last_look_ = 0;
+  computed_at_heartbeat_ = computed_before_idling_ = 0;
   send(Signal::Start);
 }
 
@@ -159,6 +159,8 @@ void Worker::watch() {
   constexpr double kOutsideTargetSeconds = 60;
   // Time in which we were stopped, or busy, is not held against the job.
   constexpr double kLongestLook = 0.1;
+  // A blocked job still uses a little of the processor: TSan has a thread that wakes now and then.
+  constexpr double kIdleShare = 0.02;
   const double elapsed = std::chrono::duration<double>(Clock::now() - last_look_).count();
   if (elapsed < kLookEveryMilliseconds / 2000.0) return;
   last_look_ = Clock::now();
@@ -166,13 +168,15 @@ void Worker::watch() {
 
   const bool has_job = record_->job_process > 0;
   const double computed = processor_seconds(has_job ? record_->job_process : server_->id());
-  const bool was_idle = std::exchange(computed_at_last_look_, computed) == computed;
-  idle_seconds_ = was_idle ? idle_seconds_ + std::min(elapsed, kLongestLook) : 0;
-  if (std::exchange(heartbeat_, record_->log.heartbeat) != record_->log.heartbeat) {
-    computed_at_heartbeat_ = computed;
-  }
   const Patience patience =
       record_->in_target ? patience_ : Patience{kOutsideTargetSeconds, kOutsideTargetSeconds};
+  const bool stepped = std::exchange(heartbeat_, record_->log.heartbeat) != record_->log.heartbeat;
+  if (stepped) computed_at_heartbeat_ = computed;
+  idle_seconds_ += std::min(elapsed, kLongestLook);
+  if (stepped || computed - computed_before_idling_ > kIdleShare * patience.blocked_seconds) {
+    computed_before_idling_ = computed;
+    idle_seconds_ = 0;
+  }
   if (computed - computed_at_heartbeat_ > patience.computing_seconds) hang_ = Hang::Computing;
   if (idle_seconds_ > patience.blocked_seconds) hang_ = Hang::Blocked;
   if (hang_ != Hang::None) kill_job();

@@ -80,7 +80,7 @@ class Worker {
   Hang hang_ = Hang::None;
   std::uint64_t heartbeat_ = 0;
   double computed_at_heartbeat_ = 0;
-  double computed_at_last_look_ = 0;
+  double computed_before_idling_ = 0;
   double idle_seconds_ = 0;
   Clock::time_point last_look_ = Clock::now();
 };
