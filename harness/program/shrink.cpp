@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "program/simplify.hpp"
+
 namespace refrace {
 namespace {
 
@@ -35,28 +37,6 @@ void remove_thread_or_script(OpsFile& file, BlockId block) {
   remove_block(file.program, block);
 }
 
-void replace_variable(Program& program, std::uint32_t from, std::uint32_t to) {
-  for (Block& block : program.blocks) {
-    for (Op& op : block) {
-      for_each_variable(op, [&](const Operand&, std::uint32_t& variable) {
-        if (variable == from) variable = to;
-      });
-    }
-  }
-}
-
-std::optional<OpCode> op_that_copies(KindId kind) {
-  for (std::size_t code = 0; code < op_count(); ++code) {
-    const OpInfo& info = op_info(static_cast<OpCode>(code));
-    if (info.has_result() && info.operands.size() == 2 && info.needs.empty() &&
-        info.operands[0].kind == kind && info.operands[1].kind == kind &&
-        info.operands[1].role == Role::Read) {
-      return static_cast<OpCode>(code);
-    }
-  }
-  return std::nullopt;
-}
-
 class Shrinker {
  public:
   Shrinker(OpsFile failing, const StillFails& still_fails)
@@ -65,7 +45,7 @@ class Shrinker {
   OpsFile run() && {
     // Each kind of cut is tried only once the bigger ones have run dry.
     while (cut_blocks() || cut_ops() || bypass_copies() || cut_pairs() || make_sequential() ||
-           lower_numbers() || simplify_sources()) {
+           lower_numbers() || simplify_sources() || simplify_ops()) {
     }
     simplify_schedule();
     return std::move(best_);
@@ -161,6 +141,22 @@ class Shrinker {
                                                  .arguments = {op.arguments[0], source}};
           };
           if (program().variables[source].kind == kind && attempt(edit)) return true;
+        }
+      }
+    }
+    return false;
+  }
+
+  // Uses an operation that needs less, such as `clear` for `store`, so that what it needed can go.
+  bool simplify_ops() {
+    for (BlockId block = 0; block < program().blocks.size(); ++block) {
+      for (std::size_t index = 0; index < program().blocks[block].size(); ++index) {
+        for (std::size_t code = 0; code < op_count(); ++code) {
+          Program changed = program();
+          if (simplify_op(changed, block, index, static_cast<OpCode>(code)) &&
+              attempt([&](OpsFile& file) { file.program = std::move(changed); })) {
+            return true;
+          }
         }
       }
     }

@@ -43,6 +43,20 @@ TEST(Shrink, ReachesTheMinimumThroughValidProgramsOnly) {
   }
 }
 
+TEST(Shrink, PrefersAnOperationThatNeedsLess) {
+  const OpsFile file = parse_ops(
+      "refrace 1\nthread 1:\na = make\nstore slot a\nb = make\np = clone_many b 9\ndrop p");
+  // Stands for a bug that needs any write to a cell, and any copy of a handle.
+  const OpsFile smallest = shrink(file, [](const OpsFile& candidate, Effort) {
+    const Block& ops = candidate.program.blocks.back();
+    const bool fails = (has_op(ops, "store") || has_op(ops, "clear")) &&
+                       (has_op(ops, "clone_many") || has_op(ops, "clone"));
+    return fails ? std::optional(candidate) : std::nullopt;
+  });
+  EXPECT_TRUE(has_op(smallest.program.blocks.back(), "clear")) << print_ops(smallest);
+  EXPECT_TRUE(has_op(smallest.program.blocks.back(), "clone")) << print_ops(smallest);
+}
+
 TEST(Shrink, FindsAThresholdAndKeepsTheSwitchOnItsOperation) {
   const OpsFile file = parse_ops(
       "refrace 1\nlayout 5\nthread 1:\nc = make\nthread 2:\na = make\nread a\np = clone_many a "
