@@ -40,9 +40,10 @@ Session::Session(Record& record)
                  [&record](const Verdict& verdict) { end_job(record, verdict); }),
       traits_(binding::traits()),
       allowed_(binding::supported_ops() & ~record.orders.excluded),
+      hides_atomics_(binding::trait("prebuilt").has_value()),
       // Atomics that we cannot see would order things without our clocks' knowing.
       offers_weak_memory_(record.orders.weak_memory && !sanitizer::detects_races() &&
-                          !binding::trait("prebuilt")),
+                          !hides_atomics_),
       checks_leaks_(!binding::trait("deferred")) {}
 
 void Session::load(const Program& program, std::string_view text) {
@@ -152,7 +153,7 @@ void Session::check_for_leak(const Conditions& conditions) {
 
 Conditions Session::pick_conditions(Random& random) const {
   // Real threads are some thirty times as dear, and add only thread exit.
-  const std::uint32_t thread_odds = record_.statistics.counts.eventful_exits > 0 ? 24 : 400;
+  const std::uint32_t thread_odds = record_.statistics.counts.eventful_exits > 0 ? 64 : 400;
   Conditions conditions;
   conditions.real_threads = random.below(thread_odds) == 0;
   conditions.weak_memory =
@@ -163,21 +164,29 @@ Conditions Session::pick_conditions(Random& random) const {
 
 void Session::search(std::uint64_t seed, std::uint32_t runs, std::uint64_t step_budget) {
   Random random(seed);
-  // One thread has one schedule, and only its conditions to vary.
-  if (program_->threads < 2) runs = std::max(1U, runs / 6);
+  // Threads that never meet, like one thread, have only their conditions to vary.
+  const std::uint32_t runs_without_contention = std::max(1U, runs / 8);
+  bool contended = hides_atomics_ && program_->threads > 1;
   std::uint64_t steps = 0;
-  for (std::uint32_t run = 0; run < runs && steps < step_budget; ++run) {
+  for (std::uint32_t run = 0; run < (contended ? runs : runs_without_contention); ++run) {
     const Conditions conditions = pick_conditions(random);
     const std::uint64_t salt = random.next();
-    // PCT needs to know how long a run is, which the one before tells it.
-    if (run > 0 && random.percent(50)) {
+    // All but a random walk need to know the run before.
+    const std::uint32_t roll = run > 0 ? random.below(100) : 100;
+    if (roll < 55 && !scheduler_.windows().empty()) {
+      const Position window = scheduler_.windows().pick(random);
+      Ambush strategy(random.next(), window);
+      execute(strategy, conditions, salt);
+    } else if (roll < 75) {
       Pct strategy(random.next(), program_->threads, scheduler_.offers());
       execute(strategy, conditions, salt);
     } else {
       RandomWalk strategy(random.next());
       execute(strategy, conditions, salt);
     }
+    contended |= scheduler_.coverage().contended();
     steps += scheduler_.steps();
+    if (steps >= step_budget) break;
   }
 }
 

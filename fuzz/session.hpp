@@ -48,6 +48,7 @@ class Session {
   Checker checker_;
   Traits traits_;
   OpSet allowed_;
+  bool hides_atomics_;
   bool offers_weak_memory_;
   bool checks_leaks_;
   std::function<void()> observer_;

@@ -41,7 +41,8 @@ class Histories : public testing::Test {
   void dies(ObjectId object) { history_->add({Event::Kind::Dying, 0, object}); }
 
   // The kind of finding, or "legal", or "unchecked".
-  std::string_view verdict(const Traits& traits = {}, std::uint64_t budget = Checker::kDefaultBudget) {
+  std::string_view verdict(const Traits& traits = {},
+                           std::uint64_t budget = Checker::kDefaultBudget) {
     const Checker::Result result = checker_.check(*history_, traits, budget);
     if (result == Checker::Result::Unexplained) return name_of(checker_.verdict().kind);
     return result == Checker::Result::Explained ? "legal" : "unchecked";

@@ -293,6 +293,29 @@ void Builder::drop_leftovers(BlockId block, std::uint32_t percent) {
   }
 }
 
+// An object that only a weak cell names would otherwise be dead before any thread could look.
+void Builder::hand_over_leftovers(std::uint32_t percent) {
+  const std::vector<BlockId> owners = owners_of_variables(program_);
+  const std::vector<std::uint32_t> origins = origins_of(program_);
+  const std::vector<std::uint32_t> handles =
+      full_handles({kSetup, program_.blocks[kSetup].size()}, std::nullopt);
+  const auto keeps_alive = [&](std::uint32_t handle) {
+    return kind_info(program_.variables[handle].kind).keeps_alive;
+  };
+  for (const std::uint32_t handle : handles) {
+    const OpCode drop = op_that_ends(program_.variables[handle].kind);
+    if (owners[handle] != kSetup || !allowed_[drop] || op_info(drop).weight == 0) continue;
+    const bool last =
+        keeps_alive(handle) && std::ranges::none_of(handles, [&](std::uint32_t other) {
+          return owners[other] != kSetup && keeps_alive(other) && origins[other] == origins[handle];
+        });
+    if (!random_.percent(last ? percent : percent / 4)) continue;
+    Block& thread = program_.blocks[random_.between(1, program_.threads)];
+    thread.insert(thread.begin() + random_.between(0, thread.size()),
+                  {.code = drop, .arguments = {handle}});
+  }
+}
+
 void Builder::attach_script(std::uint32_t script) {
   std::vector<std::uint32_t*> open;
   for (Op& op : program_.blocks[kSetup]) {

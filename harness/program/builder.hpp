@@ -19,6 +19,9 @@ class Builder {
   bool add_random_op(BlockId block, std::size_t position);
   // Ends each handle that the block leaves full, with this chance.
   void drop_leftovers(BlockId block, std::uint32_t percent);
+  // Has a thread end each handle that the set-up leaves full: with this chance if no thread has
+  // another to its object, and else less often.
+  void hand_over_leftovers(std::uint32_t percent);
   // Gives the script to an object of the set-up.
   void attach_script(std::uint32_t script);
   // Picks one operand of an operation afresh.

@@ -227,6 +227,7 @@ Program generate(Random& random, const OpSet& allowed, std::uint32_t threads) {
     builder.add_random_op(kSetup, program.blocks[kSetup].size());
   }
   // A handle that the set-up keeps hides most of what the threads could do to its object.
+  if (random.percent(50)) builder.hand_over_leftovers(60);
   builder.drop_leftovers(kSetup, 90);
   const std::uint32_t drop_percent = random.percent(55) ? 90 : 50;
   for (BlockId block = 1; block <= threads; ++block) builder.drop_leftovers(block, drop_percent);

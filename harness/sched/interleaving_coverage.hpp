@@ -30,18 +30,32 @@ class InterleavingCoverage {
   void begin_execution() {
     ++execution_;
     digest_ = 0;
+    contended_ = false;
   }
 
-  void observe(ThreadId thread, const Access& access) {
+  // `place` is the stable_site() of the access.
+  void observe(ThreadId thread, const Access& access, std::uint64_t place) {
     digest_ = digest_ * kGoldenGamma + thread + (std::uint64_t{access.age} << 8);
-    const std::uint64_t site = stable_site(access.pc) * 64 +
-                               static_cast<std::uint64_t>(access.act) + (access.age != 0 ? 32 : 0);
+    // Thread 0 runs only while no other does.
+    if (thread == 0) return;
+    const std::uint64_t site =
+        place * 64 + static_cast<std::uint64_t>(access.act) + (access.age != 0 ? 32 : 0);
     Location& last = location(access.address);
-    if (last.execution == execution_ && last.thread != thread && last.thread != 0 && thread != 0) {
+    if (last.execution != execution_) {
+      last = {.address = access.address, .execution = execution_};
+    } else if (last.thread != thread) {
       hit(mix(last.site, site));
+      last.shared = true;
     }
-    last = {access.address, site, execution_, thread};
+    last.site = site;
+    last.thread = thread;
+    last.written |= !only_reads(access.act);
+    contended_ |= last.shared && last.written;
   }
+
+  // Whether two threads met on a location that one of them wrote. If not, every other order of
+  // their accesses gives them the same values.
+  bool contended() const { return contended_; }
 
   // Any other feature that should make an input worth keeping.
   void hit(std::uint64_t feature) {
@@ -57,16 +71,19 @@ class InterleavingCoverage {
     std::uint64_t site;
     std::uint64_t execution;
     ThreadId thread;
+    bool shared;
+    bool written;
   };
 
   // Probing keeps two addresses apart, so that coverage does not depend on where the heap lies.
   Location& location(const volatile void* address) {
     constexpr std::size_t kProbes = 4;
-    std::size_t index = mix(reinterpret_cast<std::uintptr_t>(address));
+    std::size_t index = (reinterpret_cast<std::uintptr_t>(address) * kGoldenGamma) >> 48;
     for (std::size_t probe = 0; probe < kProbes; ++probe, ++index) {
       Location& candidate = locations_[index % locations_.size()];
       if (candidate.execution != execution_ || candidate.address == address) return candidate;
     }
+    contended_ = true;
     overflow_ = {};
     return overflow_;
   }
@@ -76,6 +93,7 @@ class InterleavingCoverage {
   Location overflow_{};
   std::uint64_t execution_ = 0;
   std::uint64_t digest_ = 0;
+  bool contended_ = false;
 };
 
 }  // namespace refrace

@@ -40,6 +40,7 @@ void Scheduler::run(Threads& threads, std::uint32_t count) {
   log_.decision_count = 0;
   log_.trace.clear();
   coverage_.begin_execution();
+  windows_.begin_execution(setup_.salt);
   weak_ = setup_.conditions.weak_memory && count < WeakMemory::kThreads;
   if (weak_) weak_memory_.reset();
 
@@ -274,7 +275,9 @@ void Scheduler::trace(const Access& access) {
 void Scheduler::observe(const Access& access) {
   trace(access);
   code_digest_ = code_digest_ * kGoldenGamma + reinterpret_cast<std::uintptr_t>(access.pc);
-  coverage_.observe(log_.running, access);
+  const std::uint64_t site = stable_site(access.pc);
+  coverage_.observe(log_.running, access, site);
+  if (log_.running != 0) windows_.add(site, running().at);
   if (access.act != Act::Fence) running().spin.observe(access);
   if (weak_) {
     if (is_atomic(access.act)) weak_memory_.record(log_.running, access);

@@ -15,6 +15,7 @@
 #include "sched/strategy.hpp"
 #include "sched/switcher.hpp"
 #include "sched/weak_memory.hpp"
+#include "sched/windows.hpp"
 
 namespace refrace {
 
@@ -60,6 +61,7 @@ class Scheduler final : public Runner, private Switcher::Client {
   // Of the last run.
   std::uint64_t steps() const { return steps_; }
   std::uint32_t offers() const { return offers_; }
+  const Windows& windows() const { return windows_; }
 
   void run(Threads& threads, std::uint32_t count) override;
   void resume(ThreadId first, ThreadId last) override;
@@ -130,6 +132,7 @@ class Scheduler final : public Runner, private Switcher::Client {
   bool weak_ = false;
   WeakMemory weak_memory_;
   InterleavingCoverage coverage_;
+  Windows windows_;
 };
 
 }  // namespace refrace

@@ -88,4 +88,57 @@ Choice Pct::choose_thread(const Offer& offer) {
   return depart(offer, highest);
 }
 
+Ambush::Ambush(std::uint64_t seed, const Position& window)
+    : RandomValues(seed),
+      window_(window),
+      others_lead_(random_.percent(50)),
+      others_stop_inside_(random_.percent(30)),
+      return_odds_(random_.percent(30) ? 100 : random_.between(2, 4)),
+      repeats_left_(random_.below(3)) {
+  // A write is followed by two points, one on each side of the plain accesses behind it.
+  if (random_.percent(20)) ++window_.step;
+}
+
+Choice Ambush::any_of(const Offer& offer, ThreadSet among) {
+  if (among.empty()) among = offer.runnable;
+  return depart(offer, among.nth(random_.below(among.size())));
+}
+
+Choice Ambush::victim_at(const Offer& offer) {
+  const Position& at = offer.at;
+  bool gives_way = false;
+  if (!sprung_) {
+    sprung_ = at.op > window_.op || (at.op == window_.op && at.step >= window_.step);
+    gives_way = sprung_ || (others_lead_ && at.step == 0 && random_.percent(35));
+  } else if (at.op == window_.op) {
+    gives_way = repeats_left_ > 0 && random_.percent(45);
+    repeats_left_ -= gives_way ? 1 : 0;
+  } else {
+    gives_way = at.step == 0 && random_.percent(25);
+  }
+  return gives_way ? any_of(offer, offer.runnable.without(at.thread)) : Choice{at.thread};
+}
+
+Choice Ambush::other_at(const Offer& offer) {
+  const bool between = offer.at.step == 0;
+  const std::uint32_t odds = !between ? 10 : sprung_ ? return_odds_ : 2;
+  if ((!between && !others_stop_inside_) || random_.below(odds) != 0) return {offer.at.thread};
+  if (offer.runnable.has(window_.thread) && random_.percent(70)) {
+    return depart(offer, window_.thread);
+  }
+  return any_of(offer, offer.runnable.without(offer.at.thread));
+}
+
+Choice Ambush::choose_thread(const Offer& offer) {
+  if (offer.reason == Offer::Reason::Yield) return {offer.by_default};
+  if (offer.reason == Offer::Reason::Step) {
+    return offer.at.thread == window_.thread ? victim_at(offer) : other_at(offer);
+  }
+  if (!sprung_ && !others_lead_ && offer.runnable.has(window_.thread)) {
+    return depart(offer, window_.thread);
+  }
+  const bool holds_back = sprung_ && random_.below(return_odds_) != 0;
+  return any_of(offer, holds_back ? offer.runnable.without(window_.thread) : offer.runnable);
+}
+
 }  // namespace refrace

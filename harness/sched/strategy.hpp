@@ -58,7 +58,7 @@ class Guided final : public Strategy {
   std::vector<bool> followed_;
 };
 
-// What the two random strategies share: a few old values and spurious failures in each run.
+// What the random strategies share: a few old values and spurious failures in each run.
 class RandomValues : public Strategy {
  public:
   std::uint32_t choose_value(const Position& at, Decision::Kind kind, std::uint32_t options) final;
@@ -101,6 +101,27 @@ class Pct final : public RandomValues {
   std::array<std::uint32_t, 3> change_points_{};  // 0 is none
   std::uint32_t offers_ = 0;
   std::int32_t lowest_ = 0;
+};
+
+// Stops one thread inside an operation, at `window`, and lets the others do whole operations; then
+// perhaps again, a few accesses later. Most broken read-then-act sequences fail in that shape, and
+// PCT needs a lucky change point for each of its switches.
+class Ambush final : public RandomValues {
+ public:
+  Ambush(std::uint64_t seed, const Position& window);
+  Choice choose_thread(const Offer& offer) override;
+
+ private:
+  Choice victim_at(const Offer& offer);
+  Choice other_at(const Offer& offer);
+  Choice any_of(const Offer& offer, ThreadSet among);
+
+  Position window_;
+  bool sprung_ = false;
+  bool others_lead_;           // they may do whole operations before the victim reaches its window
+  bool others_stop_inside_;    // and may give way in the middle of one
+  std::uint32_t return_odds_;  // against going back to the victim, between two operations
+  std::uint32_t repeats_left_;
 };
 
 }  // namespace refrace
