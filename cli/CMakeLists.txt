@@ -11,6 +11,14 @@ add_executable(refrace
   atomic_sites.cpp
   audit_command.cpp
   audit_report.cpp
+  bench/baseline.cpp
+  bench/command.cpp
+  bench/comparison.cpp
+  bench/measure.cpp
+  bench/programs.cpp
+  bench/revision.cpp
+  bench/statistics.cpp
+  bench/tables.cpp
   build.cpp
   build_cache.cpp
   build_command.cpp

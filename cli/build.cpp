@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <sstream>
 
 #include "cli/availability.hpp"
@@ -15,12 +16,16 @@ namespace {
 
 void append(Arguments& to, const Arguments& more) { to.insert(to.end(), more.begin(), more.end()); }
 
-BuildStep compile_step(const fs::path& source, const Arguments& common, Profile profile) {
+BuildStep compile_step(const fs::path& source, const Arguments& common, const Recipe& recipe) {
   const bool is_c = is_c_source(source);
-  Arguments arguments = {toolchain::kCompiler, "-Qunused-arguments", "-fno-color-diagnostics",
-                         "-O1"};
-  append(arguments, {is_c ? "--driver-mode=gcc" : "-std=c++20"});
-  append(arguments, instrumentation_flags(profile));
+  Arguments arguments = recipe.compile;
+  if (!is_c) {
+    arguments.emplace_back("-std=c++20");
+  } else if (arguments[0] == toolchain::kCompiler) {
+    arguments.emplace_back("--driver-mode=gcc");
+  } else if (source.extension() == ".c") {
+    arguments.emplace_back("-xc");
+  }
   for (const std::string& argument : common) {
     const bool other_language =
         argument.starts_with("-std=") && (argument.find("++") == std::string::npos) != is_c;
@@ -30,7 +35,7 @@ BuildStep compile_step(const fs::path& source, const Arguments& common, Profile 
   return {arguments, "object.o", {"-MD", "-MF", ""}};
 }
 
-BuildStep link_step(const Arguments& objects, const SortedArguments& given, Profile profile) {
+Arguments link_worker(const Arguments& objects, const SortedArguments& given, Profile profile) {
   const fs::path parts = installation() / "lib/refrace";
   Arguments arguments = {toolchain::kCompiler, "-Qunused-arguments", "-fno-color-diagnostics",
                          "-fuse-ld=lld",       "-rdynamic",          "-pthread"};
@@ -46,7 +51,7 @@ BuildStep link_step(const Arguments& objects, const SortedArguments& given, Prof
   append(arguments, given.link);
   // libFuzzer needs libstdc++ even where the target has another.
   append(arguments, {"-l:libstdc++.so.6", "-lresolv", "-Wl,--as-needed", "-latomic"});
-  return {arguments, "worker", {"-Xlinker", "--dependency-file", "-Xlinker", ""}};
+  return arguments;
 }
 
 // Where our own checks of the adapter failed, the rest of what the compiler said is only noise.
@@ -83,29 +88,42 @@ std::string explain_failure(const std::string& output) {
 }  // namespace
 
 Arguments instrumentation_flags(Profile profile, const fs::path& headers) {
-  Arguments flags = {"-gline-tables-only", "-fno-omit-frame-pointer", "-fno-optimize-sibling-calls",
-                     "-fsanitize-coverage=inline-8bit-counters,pc-table"};
-  // Code that two branches share has no source line.
-  append(flags, {"-mllvm=-enable-tail-merge=0", "-mllvm=-simplifycfg-sink-common=0"});
+  Arguments flags;
 #ifdef __x86_64__
   flags.emplace_back("-mcx16");
 #endif
+  if (profile == Profile::Bench) {
+    // Valgrind 3.19 cannot read clang's DWARF 5. Aligned functions keep an edit to one from moving
+    // the time of another.
+    append(flags, {"-O2", "-DNDEBUG", "-DREFRACE_BENCH", "-gdwarf-4", "-falign-functions=64"});
+    return flags;
+  }
+  append(flags, {"-gline-tables-only", "-fno-omit-frame-pointer", "-fno-optimize-sibling-calls",
+                 "-fsanitize-coverage=inline-8bit-counters,pc-table"});
+  // Code that two branches share has no source line.
+  append(flags, {"-mllvm=-enable-tail-merge=0", "-mllvm=-simplifycfg-sink-common=0"});
   if (profile == Profile::Race) {
     flags.emplace_back("-fsanitize=thread");
     return flags;
   }
   append(flags, {"-fsanitize=address,undefined", "-fno-sanitize=vptr,function",
                  "-fno-sanitize-recover=all"});
-  // TSan's compiler pass with no TSan behind it: only atomics become calls.
-  append(flags,
-         {"-Xclang=-fsanitize=thread", "-mllvm=-tsan-instrument-memory-accesses=0",
-          "-mllvm=-tsan-instrument-func-entry-exit=0", "-mllvm=-tsan-instrument-memintrinsics=0"});
-  flags.push_back("--include=" + (headers / "refrace/detail/memory_profile.h").string());
+  append(flags, atomic_hook_flags(headers));
   return flags;
 }
 
-std::map<Profile, fs::path> build_workers(const Target& target,
-                                          const std::vector<Profile>& profiles) {
+// TSan's compiler pass with no TSan behind it.
+Arguments atomic_hook_flags(const fs::path& headers) {
+  return {"-Xclang=-fsanitize=thread", "-mllvm=-tsan-instrument-memory-accesses=0",
+          "-mllvm=-tsan-instrument-func-entry-exit=0", "-mllvm=-tsan-instrument-memintrinsics=0",
+          "--include=" + (headers / "refrace/detail/memory_profile.h").string()};
+}
+
+std::vector<fs::path> build_programs(const Target& target, const std::vector<Recipe>& recipes) {
+  std::vector<Profile> profiles;
+  for (const Recipe& recipe : recipes) {
+    if (std::ranges::count(profiles, recipe.profile) == 0) profiles.push_back(recipe.profile);
+  }
   Arguments arguments = {target.adapter};
   append(arguments, target.user_flags);
   append(arguments, target.own_flags);
@@ -114,13 +132,14 @@ std::map<Profile, fs::path> build_workers(const Target& target,
 
   std::vector<BuildStep> compiles;
   std::vector<BuildStep> links;
-  std::map<Profile, fs::path> workers;
-  for (const Profile profile : profiles) {
+  std::vector<fs::path> programs;
+  for (const Recipe& recipe : recipes) {
+    const Profile profile = recipe.profile;
     const SortedArguments given = sort_arguments(expanded(arguments, target, profile));
     Arguments objects;
     const auto compile = [&](const SortedArguments& part) {
       for (const fs::path& source : part.sources) {
-        const BuildStep& step = compiles.emplace_back(compile_step(source, part.common, profile));
+        const BuildStep& step = compiles.emplace_back(compile_step(source, part.common, recipe));
         objects.push_back(output_of(step));
       }
     };
@@ -129,16 +148,36 @@ std::map<Profile, fs::path> build_workers(const Target& target,
       append(part, sort_arguments(expanded(target.user_flags, target, profile)).common);
       compile(sort_arguments(expanded(part, target, profile)));
     }
-    workers[profile] = output_of(links.emplace_back(link_step(objects, given, profile)));
+    links.push_back(
+        {recipe.link(objects, given), "worker", {"-Xlinker", "--dependency-file", "-Xlinker", ""}});
+    programs.push_back(output_of(links.back()));
   }
 
-  const std::string name = target.name.empty() ? target.adapter.filename().string() : target.name;
+  const std::string name = display_name(target);
   if (const auto output = bring_up_to_date(compiles, "compiling " + name)) {
     throw UsageError(name + " does not compile:\n" + explain_failure(*output));
   }
   if (const auto output = bring_up_to_date(links, "linking " + name)) {
     throw UsageError(name + " does not link:\n" + explain_failure(*output));
   }
+  return programs;
+}
+
+std::map<Profile, fs::path> build_workers(const Target& target,
+                                          const std::vector<Profile>& profiles) {
+  std::vector<Recipe> recipes;
+  for (const Profile profile : profiles) {
+    Arguments compile = {toolchain::kCompiler, "-Qunused-arguments", "-fno-color-diagnostics",
+                         "-O1"};
+    append(compile, instrumentation_flags(profile));
+    recipes.push_back(
+        {profile, compile, [profile](const Arguments& objects, const SortedArguments& given) {
+           return link_worker(objects, given, profile);
+         }});
+  }
+  const std::vector<fs::path> programs = build_programs(target, recipes);
+  std::map<Profile, fs::path> workers;
+  for (std::size_t i = 0; i < profiles.size(); ++i) workers[profiles[i]] = programs[i];
   return workers;
 }
 

@@ -33,48 +33,51 @@ bool is_good_name(const std::string& name) {
   return !name.empty() && name[0] != '-' && name[0] != '.' && std::ranges::all_of(name, is_plain);
 }
 
-Target read_target(const std::string& name, const JsonValue& entry, const fs::path& file) {
-  entry.allow_only({"adapter", "flags", "parts", "build", "inputs", "environment", "description",
-                    "needs", "notes"});
-  if (!is_good_name(name)) entry.reject("a name is made of letters, digits, `-`, `_`, `+` and `.`");
-  const fs::path folder = file.parent_path();
-  Target target{.name = name,
-                .adapter = fs::weakly_canonical(folder / entry.at("adapter").text()),
-                .catalogue = file};
-  if (!is_source(target.adapter)) entry.at("adapter").reject("an adapter is a .cpp file");
-  if (const auto value = entry.find("description")) target.description = value->text();
-  if (const auto value = entry.find("notes")) target.notes = value->texts_by_key();
+// Each key that is there replaces what `target` has.
+void read_how_to_build(const JsonValue& entry, Target& target) {
+  const fs::path folder = target.catalogue.parent_path();
+  if (const auto value = entry.find("adapter")) {
+    target.adapter = fs::weakly_canonical(folder / value->text());
+    if (!is_source(target.adapter)) value->reject("an adapter is a .cpp file");
+  }
   if (const auto value = entry.find("environment")) target.environment = value->texts_by_key();
   if (const auto value = entry.find("build")) target.build = read_commands(*value);
+  if (const auto value = entry.find("flags")) {
+    target.own_flags = with_absolute_paths(value->texts(), folder);
+  }
+  if (const auto value = entry.find("parts")) {
+    target.parts.clear();
+    for (const JsonValue& part : value->items()) {
+      target.parts.push_back(with_absolute_paths(part.texts(), folder));
+    }
+  }
+  if (const auto value = entry.find("inputs")) {
+    target.inputs.clear();
+    for (const std::string& input : value->texts()) target.inputs.push_back(folder / input);
+  }
+}
+
+Target read_target(const std::string& name, const JsonValue& entry, const fs::path& file) {
+  entry.allow_only({"adapter", "flags", "parts", "build", "inputs", "environment", "description",
+                    "needs", "notes", "bench"});
+  if (!is_good_name(name)) entry.reject("a name is made of letters, digits, `-`, `_`, `+` and `.`");
+  Target target{.name = name, .adapter = entry.at("adapter").text(), .catalogue = file};
+  read_how_to_build(entry, target);
+  if (const auto value = entry.find("description")) target.description = value->text();
+  if (const auto value = entry.find("notes")) target.notes = value->texts_by_key();
   if (const auto value = entry.find("needs")) {
     value->allow_only({"package", "header", "program", "pkg_config"});
     auto tests = value->texts_by_key();
     target.needs = {value->at("package").text(), tests["header"], tests["program"],
                     tests["pkg_config"]};
   }
-  if (const auto value = entry.find("flags")) {
-    target.own_flags = with_absolute_paths(value->texts(), folder);
-  }
-  if (const auto value = entry.find("parts")) {
-    for (const JsonValue& part : value->items()) {
-      target.parts.push_back(with_absolute_paths(part.texts(), folder));
-    }
-  }
-  if (const auto value = entry.find("inputs")) {
-    for (const std::string& input : value->texts()) target.inputs.push_back(folder / input);
+  if (const auto value = entry.find("bench")) {
+    value->allow_only({"adapter", "flags", "parts", "build", "inputs", "environment"});
+    Target bench = target;
+    read_how_to_build(*value, bench);
+    target.bench = std::make_shared<Target>(bench);
   }
   return target;
-}
-
-std::vector<Target> read_catalogue(const fs::path& given) {
-  const fs::path file = fs::weakly_canonical(fs::absolute(given));
-  const JsonValue catalogue = JsonValue::load(file, kCatalogueVersion);
-  catalogue.allow_only({"version", "targets"});
-  std::vector<Target> targets;
-  for (const auto& [name, entry] : catalogue.at("targets").members()) {
-    targets.push_back(read_target(name, entry, file));
-  }
-  return targets;
 }
 
 const Target* named(const std::vector<Target>& targets, const std::string& name) {
@@ -136,6 +139,27 @@ Target look_up(const std::string& given, const fs::path& base) {
 }
 
 }  // namespace
+
+std::string display_name(const Target& target) {
+  return target.name.empty() ? target.adapter.filename().string() : target.name;
+}
+
+Target for_bench(const Target& target) {
+  Target chosen = target.bench != nullptr ? *target.bench : target;
+  chosen.user_flags = target.user_flags;
+  return chosen;
+}
+
+std::vector<Target> read_catalogue(const fs::path& given) {
+  const fs::path file = fs::weakly_canonical(fs::absolute(given));
+  const JsonValue catalogue = JsonValue::load(file, kCatalogueVersion);
+  catalogue.allow_only({"version", "targets"});
+  std::vector<Target> targets;
+  for (const auto& [name, entry] : catalogue.at("targets").members()) {
+    targets.push_back(read_target(name, entry, file));
+  }
+  return targets;
+}
 
 std::vector<Target> built_in_targets() {
   auto targets = read_catalogue(installation() / "share/refrace/targets/targets.json");

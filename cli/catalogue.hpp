@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -36,9 +37,15 @@ struct Target {
   std::vector<fs::path> inputs;  // if there are any, `build` runs only when one has changed
   std::map<std::string, std::string> environment;  // for `build`, and for the workers
   Needs needs;
+  std::shared_ptr<const Target> bench;  // what stands for it in benchmarks, if not itself
 };
 
+// For messages before it is built.
+std::string display_name(const Target& target);
+Target for_bench(const Target& target);
+
 // All of these throw UsageError.
+std::vector<Target> read_catalogue(const fs::path& given);
 std::vector<Target> built_in_targets();
 // Those of the refrace.json in `folder` or the nearest folder above it, if there is one.
 std::vector<Target> user_targets(const fs::path& folder);

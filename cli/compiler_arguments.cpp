@@ -1,7 +1,6 @@
 #include "cli/compiler_arguments.hpp"
 
 #include <algorithm>
-#include <functional>
 #include <set>
 
 #include "cli/errors.hpp"
@@ -21,7 +20,23 @@ bool takes_next_argument(std::string_view argument) {
   return kOptions.contains(argument);
 }
 
-// `change` gets the option, or nothing for a file, and the path.
+bool is_for_linker(std::string_view argument) {
+  return argument.starts_with("-l") || argument.starts_with("-L") || argument.starts_with("-Wl,") ||
+         argument == "-Xlinker" || argument == "-z" || argument == "-u";
+}
+
+}  // namespace
+
+bool is_source(const fs::path& path) {
+  static const std::set<fs::path> kExtensions = {".c", ".cc", ".cpp", ".cxx", ".c++",
+                                                 ".C", ".m",  ".mm",  ".s",   ".S"};
+  return kExtensions.contains(path.extension());
+}
+
+bool is_c_source(const fs::path& path) {
+  return std::set<fs::path>{".c", ".m", ".s", ".S"}.contains(path.extension());
+}
+
 Arguments change_paths(
     Arguments arguments,
     const std::function<std::string(std::string_view, const fs::path&)>& change) {
@@ -39,23 +54,6 @@ Arguments change_paths(
     }
   }
   return arguments;
-}
-
-bool is_for_linker(std::string_view argument) {
-  return argument.starts_with("-l") || argument.starts_with("-L") || argument.starts_with("-Wl,") ||
-         argument == "-Xlinker" || argument == "-z" || argument == "-u";
-}
-
-}  // namespace
-
-bool is_source(const fs::path& path) {
-  static const std::set<fs::path> kExtensions = {".c", ".cc", ".cpp", ".cxx", ".c++",
-                                                 ".C", ".m",  ".mm",  ".s",   ".S"};
-  return kExtensions.contains(path.extension());
-}
-
-bool is_c_source(const fs::path& path) {
-  return std::set<fs::path>{".c", ".m", ".s", ".S"}.contains(path.extension());
 }
 
 Arguments with_absolute_paths(Arguments arguments, const fs::path& base) {

@@ -1,6 +1,7 @@
 // Makes sense of the arguments that a user gives for the compiler.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -10,6 +11,9 @@ namespace refrace {
 
 using Arguments = std::vector<std::string>;
 
+// `change` gets the option, or nothing for a file, and the path.
+Arguments change_paths(Arguments arguments,
+                       const std::function<std::string(std::string_view, const fs::path&)>& change);
 // Paths in the arguments that are relative to `base` become absolute.
 Arguments with_absolute_paths(Arguments arguments, const fs::path& base);
 // Absolute paths become relative to `base`, but for those of the system.

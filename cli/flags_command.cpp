@@ -9,6 +9,7 @@
 #include "cli/errors.hpp"
 #include "cli/options.hpp"
 #include "cli/terminal.hpp"
+#include "program/lines.hpp"
 
 namespace refrace {
 namespace {
@@ -51,8 +52,11 @@ class Flags final : public Command {
   }
 
   void declare(OptionSet& options) override {
-    options.value("--profile", "race|memory", "The profile to build for (required)",
-                  [this](const std::string& text) { profile_ = parse_profile(text); });
+    options.value("--profile", "race|memory|bench", "The profile to build for (required)",
+                  [this](const std::string& text) {
+                    profile_ = lower_case(text) == name_of(Profile::Bench) ? Profile::Bench
+                                                                           : parse_profile(text);
+                  });
     options.flag("--compile", "For compiling C or C++ (the default)", compile_);
     options.flag("--link", "For linking a shared library", link_);
   }
@@ -67,7 +71,7 @@ class Flags final : public Command {
       // Build systems pass these to the linker too.
       flags.emplace_back("-Qunused-arguments");
     }
-    if (link_) {
+    if (link_ && *profile_ != Profile::Bench) {
       const bool race = *profile_ == Profile::Race;
       flags.emplace_back(race ? "-fsanitize=thread" : "-fsanitize=address,undefined");
       // The worker defines the hooks, so they are undefined here whatever the project asks for.

@@ -109,6 +109,11 @@ std::string JsonValue::text() const {
   return text;
 }
 
+double JsonValue::number() const {
+  expect(value_->is_number(), "a number");
+  return *value_;
+}
+
 void JsonValue::reject(const std::string& cause) const {
   throw UsageError(file_ + ": " + (place_.empty() ? "" : place_ + ": ") + cause);
 }

@@ -31,6 +31,7 @@ class JsonValue {
   std::vector<std::string> texts() const;
 
   std::string text() const;
+  double number() const;
 
   [[noreturn]] void reject(const std::string& cause) const;
 

@@ -19,11 +19,6 @@ namespace {
 constexpr std::uint32_t kMostDefaultJobs = 8;
 constexpr auto kAny64 = std::numeric_limits<std::uint64_t>::max();
 
-std::uint32_t usable_cores() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-}
-
 void exclude_ops(OpSet& without, const std::string& list) {
   for (const std::string& name : split_list(list)) {
     const std::vector<OpCode> codes = ops_named(name);
@@ -33,6 +28,11 @@ void exclude_ops(OpSet& without, const std::string& list) {
 }
 
 }  // namespace
+
+std::uint32_t usable_cores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
 
 double parse_duration(const std::string& text) {
   constexpr double kLongest = 366 * 24 * 3600;

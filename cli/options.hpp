@@ -13,6 +13,8 @@
 
 namespace refrace {
 
+std::uint32_t usable_cores();
+
 // Each throws UsageError.
 double parse_duration(const std::string& text);
 std::uint64_t parse_number(const std::string& text, std::uint64_t least, std::uint64_t most);

@@ -21,10 +21,13 @@ struct Process::Child {
   bp::child process;
 };
 
+fs::path find_program(const std::string& name) {
+  return name.find('/') == std::string::npos ? bp::search_path(name) : fs::path(name);
+}
+
 Process::Process(const Launch& launch) {
   const std::string& name = launch.arguments.at(0);
-  const fs::path program =
-      name.find('/') == std::string::npos ? bp::search_path(name) : fs::path(name);
+  const fs::path program = find_program(name);
   if (program.empty()) throw std::system_error(ENOENT, std::generic_category(), name);
   bp::environment environment = boost::this_process::environment();
   for (const auto& [variable, value] : launch.environment) environment[variable] = value;

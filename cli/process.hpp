@@ -19,6 +19,9 @@ struct Launch {
   bool fixed_addresses = false;  // without ASLR, where the system allows
 };
 
+// A name with no slash is looked for on PATH, and is empty if it is not there.
+fs::path find_program(const std::string& name);
+
 class Process {
  public:
   // Its standard input is empty. Throws std::system_error.

@@ -3,11 +3,12 @@
 # On any other system it says what they are, if it looks as if they are needed.
 set -euo pipefail
 
-build=(binutils clang-19 cmake g++ libboost-context1.81-dev libboost-thread1.81-dev
+build=(binutils clang-19 cmake g++ git libbenchmark-dev libboost-context1.81-dev
+  libboost-thread1.81-dev valgrind
   libboost1.81-dev libclang-rt-19-dev libcli11-dev libfmt-dev libgmock-dev libgtest-dev lld-19
   llvm-19 ninja-build nlohmann-json3-dev)
-optional=(gdb git libbenchmark-dev libc++-19-dev libc++abi-19-dev libglib2.0-dev pkgconf
-  qt6-base-dev)
+optional=(gdb libc++-19-dev libc++abi-19-dev libglib2.0-dev pkgconf
+  qt6-base-dev relacy-dev)
 # A rustc from rustup serves as well as Debian's.
 command -v rustc >/dev/null || optional+=(rustc)
 lint=(clang-format-19 clang-tidy-19 git shellcheck)

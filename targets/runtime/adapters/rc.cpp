@@ -4,6 +4,8 @@
 namespace under_test {
 
 struct Rcs : SharedAdapter<rt::detail::RcCounts> {
+  static constexpr bool confined = true;  // for benchmarks
+
   static void declare_extensions() {
     SharedAdapter::declare_extensions();
     refrace_declare_trait("confined", "");

@@ -1,0 +1,27 @@
+// Measures several targets in one run. They take turns at each operation, so that whatever else the
+// machine is doing falls on all alike.
+#pragma once
+
+#include "cli/bench/programs.hpp"
+
+namespace refrace::bench {
+
+struct Entrant {
+  std::string name;
+  Programs programs;
+};
+
+struct Effort {
+  int rounds;
+  unsigned threads;
+  std::vector<std::string> only;  // operations; all if empty
+
+  bool covers(const std::string& operation) const {
+    return only.empty() || std::ranges::count(only, operation) != 0;
+  }
+};
+
+// One Results for each side, such as the working tree and a revision.
+std::vector<Results> measure(const std::vector<std::vector<Entrant>>& sides, const Effort& effort);
+
+}  // namespace refrace::bench
