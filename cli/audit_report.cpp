@@ -45,7 +45,7 @@ std::string print_attempt(const Attempt& attempt) {
   std::string text = wrapped(fmt::format("{}{}: {}", finding.confirmed ? "" : "unconfirmed ",
                                          name_of(finding.kind), finding.cause),
                              label);
-  const std::string table = print_program_table(finding.observed);
+  const std::string table = print_program_table(listings_of(finding.observed));
   for (std::size_t start = 0, end = 0; (end = table.find('\n', start)) != std::string::npos;
        start = end + 1) {
     text += clipped("  " + table.substr(start, end - start), kColumns) + "\n";

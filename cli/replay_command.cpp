@@ -83,7 +83,7 @@ class Replay final : public Command {
         throw NoVerdict(explain_divergence(given, worker.record().diverged_at));
       }
       text = fmt::format("{}: nothing found under this schedule\n\nProgram\n{}", subject.name(),
-                         print_program_table(observe(worker)));
+                         print_program_table(listings_of(observe(worker))));
     }
     if (options_.json) {
       print_result_text(summary_json(summary));

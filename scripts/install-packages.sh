@@ -6,8 +6,10 @@ set -euo pipefail
 build=(binutils clang-19 cmake g++ git libbenchmark-dev libboost-context1.81-dev
   libboost-thread1.81-dev valgrind
   libboost1.81-dev libclang-rt-19-dev libcli11-dev libfmt-dev libgmock-dev libgtest-dev lld-19
+  libpugixml-dev libutfcpp-dev
   llvm-19 ninja-build nlohmann-json3-dev)
-optional=(gdb libc++-19-dev libc++abi-19-dev libglib2.0-dev pkgconf
+optional=(chromium cmark-gfm libxml2-utils
+  gdb libc++-19-dev libc++abi-19-dev libglib2.0-dev pkgconf
   qt6-base-dev relacy-dev)
 # A rustc from rustup serves as well as Debian's.
 command -v rustc >/dev/null || optional+=(rustc)

@@ -5,8 +5,9 @@
 #include <utility>
 
 #include "exec/family.hpp"
+#include "report/finding.hpp"
 #include "report/layout.hpp"
-#include "report/text_report.hpp"
+#include "report/story.hpp"
 
 namespace refrace {
 namespace {
@@ -82,7 +83,7 @@ class Timeline {
  public:
   explicit Timeline(const Observed& observed) : observed_(observed) {}
 
-  std::vector<std::string> lines() && {
+  std::vector<Moment> moments() && {
     const auto& events = observed_.events;
     // The table has the set-up already, so it is told again only where it is all there is.
     const auto first =
@@ -96,28 +97,24 @@ class Timeline {
         tell(*access);
       }
     }
-    return std::move(lines_);
+    return std::move(moments_);
   }
 
  private:
-  void add(ThreadId thread, const std::string& text) {
-    // A thread's exit, or a round of `collect`, is worth a line only if something happens in it.
-    if (const auto quiet = quiet_.extract(thread)) add_at(thread, 0, quiet.mapped());
-    add_at(thread, depth_[thread], text);
-  }
+  using enum Moment::Kind;
 
-  void add_at(ThreadId thread, std::size_t depth, const std::string& text) {
-    const std::string label = thread == 0 ? "main" : fmt::format("thread {}", thread);
-    const bool switched = std::exchange(last_thread_, thread) != thread;
-    constexpr std::size_t kDeepest = 8;
-    lines_.push_back(fmt::format("  {:<10}{:{}}{}", switched ? label : "", "",
-                                 2 * std::min(depth, kDeepest), text));
+  void add(Moment::Kind kind, ThreadId thread, const std::string& text) {
+    // A thread's exit, or a round of `collect`, is worth a line only if something happens in it.
+    if (const auto quiet = quiet_.extract(thread)) {
+      moments_.push_back({Operation, thread, 0, quiet.mapped(), ""});
+    }
+    moments_.push_back({kind, thread, depth_[thread], text, ""});
   }
 
   void tell(const Event& event) {
     const ThreadId thread = event.thread;
     if (event.kind == Event::Kind::Dying) {
-      add(thread, "destructor of " + print_object(event.subject));
+      add(Destructor, thread, "destructor of " + print_object(event.subject));
       ++depth_[thread];
     } else if (event.kind == Event::Kind::Died) {
       depth_[thread] -= depth_[thread] > 0 ? 1 : 0;
@@ -134,18 +131,18 @@ class Timeline {
       quiet_[call.thread] = text;
     } else {
       const bool leftover = call.index == Call::kImplicit && op_info(call.code).ends_variable;
-      add(call.thread, text + (leftover ? "  (left over)" : ""));
-      began_at_[call.id] = lines_.size();
+      add(Operation, call.thread, text + (leftover ? "  (left over)" : ""));
+      began_at_[call.id] = moments_.size();
     }
     ++depth_[call.thread];
   }
 
   void end(const Call& call) {
     const std::string result = print_result(op_info(call.code), call.result);
-    if (!result.empty() && began_at_[call.id] == lines_.size()) {
-      lines_.back() += " => " + result;
+    if (!result.empty() && began_at_[call.id] == moments_.size()) {
+      moments_.back().text += " => " + result;
     } else if (!result.empty()) {
-      add(call.thread, "=> " + result);
+      add(Operation, call.thread, "=> " + result);
     }
     quiet_.erase(call.thread);
     depth_[call.thread] -= depth_[call.thread] > 0 ? 1 : 0;
@@ -164,43 +161,37 @@ class Timeline {
   }
 
   void tell(const TracedAccess& traced) {
-    constexpr std::size_t kPlaceColumn = 64;
     const TraceEntry& entry = traced.entry;
     std::string text = describe(entry.access);
     if (entry.repeats != 0) text += fmt::format(" ({} times)", with_commas(entry.repeats + 1));
-    add(entry.thread, text);
+    add(Step, entry.thread, text);
     const std::vector<SourceLine> own = target_lines(traced.lines);
     if (!traced.lines.empty()) {
-      const std::string place = clipped(print_place(own.empty() ? traced.lines[0] : own[0]), 32);
-      lines_.back() = fmt::format("{:{}}  {}", clipped(lines_.back(), kColumns - 2 - place.size()),
-                                  kPlaceColumn, place);
+      moments_.back().place = print_place(own.empty() ? traced.lines[0] : own[0]);
     }
     if (entry.omitted != 0)
-      add(entry.thread, fmt::format("... and {} more", with_commas(entry.omitted)));
+      add(Remark, entry.thread, fmt::format("... and {} more", with_commas(entry.omitted)));
   }
 
   const Observed& observed_;
-  std::vector<std::string> lines_;
+  std::vector<Moment> moments_;
   Names names_;
-  std::optional<ThreadId> last_thread_;
-  std::map<ThreadId, std::size_t> depth_;
+  std::map<ThreadId, std::uint32_t> depth_;
   std::map<ThreadId, std::string> quiet_;
-  std::map<std::uint32_t, std::size_t> began_at_;  // how many lines there were, by call
+  std::map<std::uint32_t, std::size_t> began_at_;  // how many moments there were, by call
 };
 
 }  // namespace
 
-std::string print_interleaving(const Observed& observed) {
+std::vector<Moment> interleaving_of(const Observed& observed) {
   constexpr std::ptrdiff_t kHead = 40;
   constexpr std::ptrdiff_t kTail = 80;
-  std::vector<std::string> lines = Timeline(observed).lines();
-  if (const std::ptrdiff_t excess = std::ssize(lines) - kHead - kTail; excess > 1) {
-    *lines.erase(lines.begin() + kHead, lines.end() - kTail - 1) =
-        fmt::format("  ... {} lines ...", with_commas(excess));
+  std::vector<Moment> moments = Timeline(observed).moments();
+  if (const std::ptrdiff_t excess = std::ssize(moments) - kHead - kTail; excess > 1) {
+    *moments.erase(moments.begin() + kHead, moments.end() - kTail - 1) = {
+        .kind = Moment::Kind::Gap, .text = fmt::format("... {} lines ...", with_commas(excess))};
   }
-  std::string text;
-  for (const std::string& line : lines) text += clipped(line, kColumns) + "\n";
-  return text;
+  return moments;
 }
 
 }  // namespace refrace

@@ -1,5 +1,8 @@
 #include "report/layout.hpp"
 
+#include <fmt/format.h>
+#include <utf8cpp/utf8.h>
+
 #include <algorithm>
 #include <cctype>
 
@@ -30,6 +33,22 @@ std::string clipped(std::string_view text, std::size_t width) {
   return out;
 }
 
+std::string printable(std::string_view text) {
+  constexpr char32_t kPictures = U'\u2400';
+  std::u32string letters = utf8::utf8to32(utf8::replace_invalid(std::string(text)));
+  for (char32_t& letter : letters) {
+    const auto within = [&](char32_t low, char32_t high) {
+      return letter >= low && letter <= high;
+    };
+    if (letter < ' ' && letter != '\n' && letter != '\t') letter += kPictures;
+    if (within(0x7f, 0x9f) || within(0x202a, 0x202e) || within(0x2066, 0x2069) ||
+        within(0xfffe, 0xffff)) {
+      letter = U'\ufffd';
+    }
+  }
+  return utf8::utf32to8(letters);
+}
+
 std::string with_commas(std::uint64_t number) {
   std::string digits = std::to_string(number);
   for (auto at = std::ssize(digits) - 3; at > 0; at -= 3) digits.insert(at, ",");
@@ -42,9 +61,23 @@ std::string shell_word(std::string_view word) {
            std::string_view("-_./=+,:@").find(static_cast<char>(c)) != std::string_view::npos;
   });
   if (plain) return std::string(word);
+  if (word.find_first_of("\n\t") != std::string_view::npos || printable(word) != word) {
+    // Such bytes would not survive being shown and copied.
+    std::string escaped = "$'";
+    for (const unsigned char c : word) {
+      const bool safe = c >= ' ' && c < 0x7f && c != '\'' && c != '\\';
+      escaped += safe ? std::string(1, static_cast<char>(c)) : fmt::format("\\{:03o}", c);
+    }
+    return escaped + "'";
+  }
   std::string quoted = "'";
   for (const char c : word) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
   return quoted + "'";
+}
+
+std::string replay_command(std::string_view reproducer) {
+  return (reproducer.starts_with('-') ? "refrace replay ./" : "refrace replay ") +
+         shell_word(reproducer);
 }
 
 }  // namespace refrace

@@ -1,6 +1,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <span>
+#include <utility>
 
 #include "report/layout.hpp"
 #include "report/text_report.hpp"
@@ -15,20 +17,14 @@ std::size_t width_of(const Column& column) {
 }
 
 // Its heading, then a line for each operation.
-Column column_of(const Observed& observed, BlockId block) {
-  const Program& program = observed.file.program;
-  Column ops;
-  for (const Op& op : program.blocks[block]) ops.push_back(print_op(program, op));
-  const std::size_t width = ops.empty() ? 0 : width_of(ops);
-  for (const Call& call : observed.calls) {
-    if (call.block != block || call.index >= ops.size()) continue;
-    const std::string result = call.finished ? print_result(op_info(call.code), call.result) : "";
-    std::string& line = ops[call.index];
-    if (!call.finished) line = fmt::format("{:{}}  (under way)", line, width);
-    if (!result.empty()) line = fmt::format("{:{}}  => {}", line, width, result);
+Column column_of(const Listing& listing) {
+  std::size_t width = 0;
+  for (const Listing::Line& line : listing.lines) width = std::max(width, line.op.size());
+  Column column = {listing.title};
+  for (const auto& [op, outcome] : listing.lines) {
+    column.push_back(outcome.empty() ? op : fmt::format("{:{}}  {}", op, width, outcome));
   }
-  ops.insert(ops.begin(), print_block_name(program, block));
-  return ops;
+  return column;
 }
 
 std::string stacked(const Column& column) {
@@ -56,26 +52,19 @@ std::string side_by_side(const std::vector<Column>& columns) {
 
 }  // namespace
 
-std::string print_program_table(const Observed& observed) {
-  const Program& program = observed.file.program;
-  std::string text;
-  if (!program.blocks[kSetup].empty()) text += stacked(column_of(observed, kSetup));
-
+std::string print_program_table(const std::vector<Listing>& program) {
   std::vector<Column> threads;
   std::size_t width = 0;
-  for (BlockId thread = 1; thread <= program.threads; ++thread) {
-    width += width_of(threads.emplace_back(column_of(observed, thread))) + 6;
+  for (const Listing& listing : program) {
+    if (listing.is_thread) width += width_of(threads.emplace_back(column_of(listing))) + 6;
   }
-  if (!threads.empty() && width <= kColumns) {
-    text += side_by_side(threads);
-  } else {
-    for (const Column& thread : threads) text += stacked(thread);
-  }
-
-  for (std::uint32_t script = 1; script <= program.scripts(); ++script) {
-    Column column = column_of(observed, program.script_block(script));
-    column[0] += ", in its object's destructor";
-    text += stacked(column);
+  std::string text;
+  for (const Listing& listing : program) {
+    if (!listing.is_thread || width > kColumns) {
+      text += stacked(column_of(listing));
+    } else if (!threads.empty()) {
+      text += side_by_side(std::exchange(threads, {}));
+    }
   }
   return text;
 }

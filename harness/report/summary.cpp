@@ -159,7 +159,7 @@ std::string print_summary(const Summary& summary) {
   }
   for (const auto& [finding, reason] : summary.accepted) {
     row("accepted", signature(finding) + " -- " + reason);
-    if (!finding.reproducer.empty()) row("", "refrace replay " + shell_word(finding.reproducer));
+    if (!finding.reproducer.empty()) row("", replay_command(finding.reproducer));
   }
   for (const std::string& note : summary.notes) row("note", note);
   return text;

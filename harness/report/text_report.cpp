@@ -2,91 +2,67 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "report/layout.hpp"
 
 namespace refrace {
 namespace {
 
-// Without template arguments and parameters, which can fill a page.
-std::string short_name(std::string_view function) {
-  std::string name;
-  int depth = 0;
-  for (std::size_t i = 0; i < function.size(); ++i) {
-    constexpr std::string_view kAnonymous = "(anonymous namespace)::";
-    if (function.substr(i).starts_with(kAnonymous)) {
-      i += kAnonymous.size() - 1;
-      continue;
-    }
-    const char c = function[i];
-    const bool is_operator =
-        depth == 0 && (name.ends_with("operator") || name.ends_with("operator-"));
-    if (is_operator && function.substr(i).starts_with("()")) return name + "()";
-    if (!is_operator && (c == '<' || c == '(')) ++depth;
-    if (depth == 0) name += c;
-    if (depth > 0 && (c == '>' || c == ')')) --depth;
-  }
-  return name;
+std::string print_moment(const Moment& moment, bool switched) {
+  constexpr std::uint32_t kDeepest = 8;
+  constexpr std::size_t kPlaceColumn = 64;
+  if (moment.kind == Moment::Kind::Gap) return "  " + moment.text;
+  std::string line = fmt::format("  {:<10}{:{}}{}", switched ? lane_name(moment.thread) : "", "",
+                                 2 * std::min(moment.depth, kDeepest), moment.text);
+  if (moment.place.empty()) return line;
+  const std::string place = clipped(moment.place, 32);
+  return fmt::format("{:{}}  {}", clipped(line, kColumns - 2 - place.size()), kPlaceColumn, place);
 }
 
-std::string print_stack(const Stack& stack) {
-  constexpr std::size_t kMostLines = 6;
-  std::string text = "  " + stack.what;
-  if (touches_payload(stack)) text += " of the payload";
-  if (frees_memory(stack) && stack.what.find("write") != std::string::npos)
-    text += ", as it is freed,";
-  if (stack.thread) text += " in " + print_thread(*stack.thread);
-  text += "\n";
-  const std::vector<SourceLine> lines = target_lines(stack.lines);
-  for (std::size_t i = 0; i < lines.size() && i < kMostLines; ++i) {
-    const std::string line =
-        fmt::format("    {:<32}  {}", print_place(lines[i]), short_name(lines[i].function));
+std::string print_interleaving(const std::vector<Moment>& moments) {
+  std::string text;
+  std::optional<std::uint32_t> running;
+  for (const Moment& moment : moments) {
+    const bool switched = std::exchange(running, moment.thread) != moment.thread;
+    if (moment.kind == Moment::Kind::Gap) running.reset();
+    text += clipped(print_moment(moment, switched), kColumns) + "\n";
+  }
+  return text;
+}
+
+std::string print_backtrace(const Backtrace& backtrace) {
+  std::string text = "  " + backtrace.title + "\n";
+  for (const auto& [place, function] : backtrace.frames) {
+    const std::string line = fmt::format("    {:<32}  {}", place, function);
     text += clipped(line.substr(0, line.find_last_not_of(' ') + 1), kColumns) + "\n";
   }
   return text;
 }
 
-std::string print_conditions(const OpsFile& file) {
-  std::string text = file.profile + " profile";
-  if (file.conditions.weak_memory) text += ", weak memory";
-  if (file.conditions.real_threads) text += ", threads that exit";
+}  // namespace
+
+std::string print_story(const Story& story, std::string_view target, std::string_view reproducer) {
+  std::string text =
+      wrapped(fmt::format("{} in {}: {}", story.kind, clipped(target, kColumns), story.cause));
+  text += "\nProgram\n" + print_program_table(story.program);
+  if (!story.interleaving.empty()) {
+    text += fmt::format("\nInterleaving ({})\n{}", story.conditions,
+                        print_interleaving(story.interleaving));
+  }
+  if (!story.backtraces.empty()) text += "\n" + backtraces_heading(story) + "\n";
+  for (const Backtrace& backtrace : story.backtraces) text += print_backtrace(backtrace);
+  if (!story.last_words.empty()) text += "\nThe target's last words\n";
+  for (const std::string& line : story.last_words) text += wrapped(line, "  ");
+  if (!story.note.empty()) text += "\n" + wrapped(story.note, "Note: ");
+  if (!story.doubt.empty()) text += "\n" + wrapped(story.doubt);
+  if (!story.log.empty()) text += "\nThe worker's log\n" + story.log + "\n";
+  if (!reproducer.empty()) text += "\nReplay\n  " + replay_command(reproducer) + "\n";
   return text;
 }
 
-}  // namespace
-
 std::string print_finding(const Finding& finding) {
-  const Observed& observed = finding.observed;
-  std::string text = wrapped(fmt::format("{} in {}: {}", name_of(finding.kind),
-                                         clipped(finding.target, kColumns), finding.cause));
-  text += "\nProgram\n" + print_program_table(observed);
-  if (const std::string steps = print_interleaving(observed); !steps.empty()) {
-    text += fmt::format("\nInterleaving ({})\n{}", print_conditions(observed.file), steps);
-  }
-  if (!finding.stacks.empty())
-    text += finding.kind == FindingKind::DataRace ? "\nThe two accesses\n" : "\nWhere\n";
-  for (const Stack& stack : finding.stacks) text += print_stack(stack);
-  if (!finding.last_words.empty()) text += "\nThe target's last words\n";
-  for (const std::string& line : finding.last_words)
-    text += wrapped(clipped(line, 4 * kColumns), "  ");
-  if (!finding.note.empty()) text += "\n" + wrapped(finding.note, "Note: ");
-  if (finding.free_running) {
-    text +=
-        "\n" + wrapped(
-                   "Unconfirmed: this happened on free-running threads, and the scheduler found "
-                   "no schedule that repeats it. The interleaving above is the order of its "
-                   "calls. The saved program has no schedule; `refrace stress TARGET --programs "
-                   "FILE` runs it in parallel again.");
-  } else if (!finding.confirmed) {
-    text +=
-        "\n" + wrapped(
-                   "Unconfirmed: this happened after many other executions in one process, and no "
-                   "fresh process has repeated it. It may depend on state that the target kept.");
-    if (!finding.raw_log.empty()) text += "\nThe worker's log\n" + finding.raw_log + "\n";
-  }
-  if (!finding.reproducer.empty()) {
-    text += fmt::format("\nReplay\n  refrace replay {}\n", shell_word(finding.reproducer));
-  }
-  return text;
+  return print_story(story_of(finding), finding.target, finding.reproducer);
 }
 
 }  // namespace refrace

@@ -4,15 +4,15 @@
 #include <string>
 
 #include "report/finding.hpp"
+#include "report/story.hpp"
 
 namespace refrace {
 
 // The verdict, the program, the interleaving, the stacks, and last the command that replays it.
+std::string print_story(const Story& story, std::string_view target, std::string_view reproducer);
 std::string print_finding(const Finding& finding);
 
 // The program with its results, a column for each thread.
-std::string print_program_table(const Observed& observed);
-// What happened, in order, with each atomic's source line, memory order and value.
-std::string print_interleaving(const Observed& observed);
+std::string print_program_table(const std::vector<Listing>& program);
 
 }  // namespace refrace
