@@ -125,7 +125,7 @@ std::uintptr_t PoolStack::take_newest() noexcept {
   if (top_ == nullptr) return kBottomToken;
   const std::uintptr_t entry = top_->entries()[--top_->used];
   if (top_->used == 0) {
-    ::operator delete(spare_);
+    if (spare_ != nullptr) ::operator delete(spare_);
     spare_ = std::exchange(top_, top_->below);
   }
   return entry;

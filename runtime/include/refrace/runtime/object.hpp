@@ -78,6 +78,9 @@ inline unsigned tagged_class_index(const Object* x) noexcept {
 }
 inline std::uint64_t tagged_payload(const Object* x) noexcept { return to_word(x) >> 4; }
 
-inline bool has_header(const Object* x) noexcept { return x != nullptr && !is_tagged(x); }
+// Neither nil nor tagged. With the tag turned into the sign, that is one test.
+inline bool has_header(const Object* x) noexcept {
+  return static_cast<std::intptr_t>(to_word(x) >> 1 | to_word(x) << 63) > 0;
+}
 
 }  // namespace refrace::rt

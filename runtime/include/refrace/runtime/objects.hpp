@@ -128,6 +128,9 @@ class Objects {
     if (cls == nullptr) fatal(Cause::NilArgument, "alloc needs a class");
     detail::ensure_initialized(cls->poses_as);
     const std::size_t size = cls->fields_size;
+    // The usual case of emplace(). With a constant size, the allocator need not wait for the class.
+    if (size == constructed)
+      return ::new (::operator new(sizeof(Object) + constructed)) Object{cls, word};
     auto* x = ::new (::operator new(sizeof(Object) + size)) Object{cls, word};
     if (size > constructed) {
       std::memset(reinterpret_cast<char*>(x + 1) + constructed, 0, size - constructed);

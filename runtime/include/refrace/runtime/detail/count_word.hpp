@@ -41,8 +41,10 @@ struct Header {
   static constexpr std::uint64_t kStrongCapacity = (UINT64_MAX >> kFlagBits) / Counts::kOneStrong;
 
   static constexpr Counts counts(std::uint64_t word) { return {word >> kFlagBits}; }
-  static constexpr std::uint64_t pack(Counts counts, std::uint64_t flags = 0) {
-    return counts.bits << kFlagBits | flags % (1U << kFlagBits);
+  static constexpr std::uint64_t pack(Counts counts) { return counts.bits << kFlagBits; }
+  // Keeps the flags. A change by a constant compiles to one addition.
+  static constexpr std::uint64_t with_counts(std::uint64_t word, Counts changed) {
+    return word + ((changed.bits - counts(word).bits) << kFlagBits);
   }
   // The flag bits of a side table's address are zero, so this needs no test for one.
   static constexpr bool immortal(std::uint64_t word) { return (word & kImmortal) != 0; }

@@ -23,7 +23,9 @@ class Counting {
   // Relaxed: the caller has a reference, which whoever gave it has already published.
   static Outcome retain(Object* x) {
     return update(x, header(x), std::memory_order_relaxed, [](Counts& counts) {
-      return counts.state() > State::Dying ? Outcome::Escaped : add_owner(counts);
+      if (counts.state() > State::Dying) [[unlikely]]
+        return Outcome::Escaped;
+      return add_owner(counts);
     });
   }
 
@@ -47,23 +49,11 @@ class Counting {
   // Last: the object is now DYING, and the caller must tear it down.
   static Outcome release(Object* x) noexcept {
     const std::uint64_t seen = header(x);
-    if (seen == Header::pack(kSoleOwner)) {
-      // No other thread can reach the object, so a plain store will do.
-      acquire(x);
-      x->word.store(Header::pack(kDyingAlone), std::memory_order_relaxed);
-      return Outcome::Last;
-    }
-    // Release: pairs with acquire(), try_retain() and is_unique(), which then see this owner's
-    // accesses as finished.
-    const Outcome outcome = update<false>(x, seen, std::memory_order_release, [](Counts& counts) {
-      if (counts.strong() == 0) return Outcome::OverRelease;
-      counts.bits -= Counts::kOneStrong;
-      if (counts.strong() != 0 || counts.state() != State::Live) return Outcome::Done;
-      counts.enter(State::Dying);
-      return Outcome::Last;
-    });
-    if (outcome == Outcome::Last) acquire(x);
-    return outcome;
+    if (seen != Header::pack(kSoleOwner)) return release_shared(x, seen);
+    // No other thread can reach the object, so a plain store will do. Acquire: as in acquire().
+    static_cast<void>(x->word.load(std::memory_order_acquire));
+    x->word.store(Header::pack(kDyingAlone), std::memory_order_relaxed);
+    return Outcome::Last;
   }
 
   // Relaxed, as in retain().
@@ -103,7 +93,8 @@ class Counting {
   // Relaxed: the caller holds a count on the object or the table.
   static Outcome retain_weak(SideTable& table) noexcept {
     return Sync<C>::update(table.weak, std::memory_order_relaxed, [](std::uint64_t& word) {
-      if (WeakWord::count(word) >= C::kWeakMax) return Outcome::Overflow;
+      if (WeakWord::count(word) >= C::kWeakMax) [[unlikely]]
+        return Outcome::Overflow;
       word += WeakWord::kOneVersion + 1;
       return Outcome::Done;
     });
@@ -193,14 +184,34 @@ class Counting {
   }
 
  private:
+  // Apart, so that the rest of release() is small enough to inline.
+  [[gnu::noinline]] static Outcome release_shared(Object* x, std::uint64_t seen) noexcept {
+    // Release: pairs with acquire(), try_retain() and is_unique(), which then see this owner's
+    // accesses as finished.
+    const Outcome outcome = update<false>(x, seen, std::memory_order_release, [](Counts& counts) {
+      if (counts.strong() == 0) [[unlikely]]
+        return Outcome::OverRelease;
+      counts.bits -= Counts::kOneStrong;
+      if (counts.strong() != 0 || counts.state() != State::Live) [[likely]]
+        return Outcome::Done;
+      counts.enter(State::Dying);
+      return Outcome::Last;
+    });
+    if (outcome == Outcome::Last) acquire(x);
+    return outcome;
+  }
+
   static Outcome add_owner(Counts& counts) noexcept {
-    if (counts.strong() >= C::kStrongMax) return Outcome::Overflow;
+    if (counts.strong() >= C::kStrongMax) [[unlikely]]
+      return Outcome::Overflow;
     counts.bits += Counts::kOneStrong;
     return Outcome::Done;
   }
 
   static constexpr auto add_owner_if_live = [](Counts& counts) {
-    return counts.state() == State::Live ? add_owner(counts) : Outcome::NotLive;
+    if (counts.state() != State::Live) [[unlikely]]
+      return Outcome::NotLive;
+    return add_owner(counts);
   };
 
   static Outcome drop_unowned(Counts& counts) noexcept {
@@ -212,6 +223,11 @@ class Counting {
 
   static SideTable* table_in(std::uint64_t word) noexcept {
     return from_word<SideTable>(word - Header::kSideTable);
+  }
+
+  // For an object known to have one. Acquire: as in side_table().
+  static SideTable& attached_table(const Object* x) noexcept {
+    return *table_in(x->word.load(std::memory_order_acquire));
   }
 
   // A load, where a fence would do, because ThreadSanitizer does not see fences.
@@ -235,12 +251,12 @@ class Counting {
       if (MaySpill && counts.strong() > C::kInlineStrongMax) [[unlikely]] {
         attach_table(x, seen);
         seen = header(x);
-      } else if (x->word.compare_exchange_weak(seen, Header::pack(counts, seen), order,
+      } else if (x->word.compare_exchange_weak(seen, Header::with_counts(seen, counts), order,
                                                std::memory_order_relaxed)) {  // as in header()
         return outcome;
       }
     }
-    return Header::immortal(seen) ? Outcome::Done : update(*side_table(x), order, change);
+    return Header::immortal(seen) ? Outcome::Done : update(attached_table(x), order, change);
   }
 
   template <class Change>

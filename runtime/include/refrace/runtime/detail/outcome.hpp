@@ -29,7 +29,7 @@ class FirstError {
     try {
       action();
     } catch (...) {
-      if (!error_) error_ = std::current_exception();
+      keep_current();
     }
 #else
     action();
@@ -40,10 +40,16 @@ class FirstError {
 
   void rethrow() const {
     if (error_) [[unlikely]]
-      std::rethrow_exception(error_);
+      throw_kept();
   }
 
  private:
+  // Apart, so that attempt() and rethrow() are small enough to inline.
+  [[gnu::cold, gnu::noinline]] void keep_current() noexcept {
+    if (!error_) error_ = std::current_exception();
+  }
+  [[noreturn, gnu::cold, gnu::noinline]] void throw_kept() const { std::rethrow_exception(error_); }
+
   std::exception_ptr error_;
 };
 

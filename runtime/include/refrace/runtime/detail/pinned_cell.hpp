@@ -46,26 +46,29 @@ class PinnedCell {
   class Reader {
    public:
     explicit Reader(CellWord& cell) noexcept : cell_(cell), seen_(cell.load()) {
-      while (Target::counted(seen_) && !try_pin(cell_, seen_)) {
+      while (Target::counted(seen_)) [[likely]] {
+        if (!try_pin(cell_, seen_)) [[unlikely]]
+          continue;
+        value_ = seen_ % kOnePin;
+        return;
       }
+      value_ = seen_;
     }
     Reader(const Reader&) = delete;
     Reader& operator=(const Reader&) = delete;
     ~Reader() noexcept(false) {
-      if (!Target::counted(seen_)) return;
-      const std::uintptr_t target = value();
-      while (has_pin_on(seen_, target)) {
-        if (cell_.compare_exchange_weak(seen_, seen_ - kOnePin)) return;
-      }
-      Target::release(target);
+      if (Target::counted(value_) && !cell_.compare_exchange_weak(seen_, seen_ - kOnePin))
+          [[unlikely]]
+        give_up_token(cell_, seen_, value_);
     }
 
-    std::uintptr_t value() const noexcept { return value_of(seen_); }
+    std::uintptr_t value() const noexcept { return value_; }
     bool still_current() const noexcept { return peek(cell_) == value(); }
 
    private:
     CellWord& cell_;
     std::uintptr_t seen_;
+    std::uintptr_t value_;
   };
 
   // The value, with nothing to keep its target alive.
@@ -109,6 +112,14 @@ class PinnedCell {
     if (!cell.compare_exchange_weak(seen, seen + kOnePin)) return false;
     seen += kOnePin;
     return true;
+  }
+
+  [[gnu::noinline]] static void give_up_token(CellWord& cell, std::uintptr_t seen,
+                                              std::uintptr_t target) {
+    while (has_pin_on(seen, target)) {
+      if (cell.compare_exchange_weak(seen, seen - kOnePin)) return;
+    }
+    Target::release(target);
   }
 
   // Spends the caller's token, whether or not it succeeds.

@@ -1,7 +1,8 @@
 // How the two variants guard shared words. Besides this, they differ only in where associations are
 // kept (association_store.hpp) and in Arc's counts (shared_counts.hpp).
 //
-//   update(word, order, change)   applies change(bits) as one step, and returns its Outcome
+//   update(word, order, change)   applies change(bits) as one step, and returns its Outcome.
+//                                 Past Outcome::Last, nothing has changed
 //   read(word)                    acquires
 //   Cell<Target>                  a word that owns a count; see pinned_cell.hpp for the interface
 #pragma once
@@ -27,8 +28,10 @@ struct Sync {
     for (;;) {
       std::uint64_t next = seen;
       const Outcome outcome = change(next);
-      if (next == seen) return outcome;
-      if (word.compare_exchange_weak(seen, next, order, std::memory_order_relaxed)) return outcome;
+      if (outcome > Outcome::Last) [[unlikely]]
+        return outcome;
+      if (word.compare_exchange_weak(seen, next, order, std::memory_order_relaxed)) [[likely]]
+        return outcome;
     }
   }
 
