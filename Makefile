@@ -10,7 +10,7 @@ configure = cmake -S . -B $(BUILD) -G Ninja -DCMAKE_C_COMPILER=clang-19 \
   --log-level=WARNING
 ctest = ctest --test-dir $(BUILD) --output-on-failure --no-tests=error -j $(JOBS)
 
-.PHONY: build install run test test-all score coverage lint format clean
+.PHONY: build install run test test-all score bench bench-docs coverage lint format clean
 
 build:
 	@scripts/install-packages.sh build
@@ -40,6 +40,15 @@ test-all:
 score: build
 	@cmake --build $(BUILD) -j $(JOBS) --target refrace-score
 	@$(BUILD)/bin/refrace-score $(SCORE_FLAGS)
+
+# See docs/performance.md.
+bench: build
+	@scripts/install-packages.sh bench
+	@cmake --build $(BUILD) -j $(JOBS) --target refrace-ratios
+	@$(BUILD)/bin/refrace-ratios
+
+bench-docs: bench
+	@$(BUILD)/bin/refrace-ratios --publish docs/performance.md
 
 # See docs/runtime-operations.md.
 coverage: build

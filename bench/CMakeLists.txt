@@ -20,17 +20,7 @@ add_dependencies(refrace refrace_bench_timer refrace_bench_counter)
 set_property(SOURCE ../cli/bench/programs.cpp TARGET_DIRECTORY refrace PROPERTY COMPILE_DEFINITIONS
              "REFRACE_BENCHMARK_LIBRARY=\"$<TARGET_FILE:benchmark::benchmark>\"")
 
-if(NOT REFRACE_BUILD_TESTS)
-  return()
-endif()
-
-if(REFRACE_EXTENDED_TESTS)
-  # refrace compiles adapters itself, on first use. They are here for the warnings and clang-tidy.
-  find_package(PkgConfig REQUIRED)
-  pkg_check_modules(gobject REQUIRED IMPORTED_TARGET gobject-2.0)
-  add_library(refrace_bench_adapters OBJECT adapters/glib_object.cpp adapters/runtime.cpp)
-  target_compile_definitions(refrace_bench_adapters PRIVATE REFRACE_VARIANT=LockFree)
-  target_compile_options(refrace_bench_adapters PRIVATE -O0)
-  target_link_libraries(refrace_bench_adapters PRIVATE refrace_bench_api refrace::runtime
-                                                       PkgConfig::gobject)
+add_subdirectory(ratios)
+if(REFRACE_BUILD_TESTS)
+  add_subdirectory(tests)
 endif()

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs the Debian 12 packages of the given groups (build, optional, lint) that are missing.
+# Installs the Debian 12 packages of the given groups (build, bench, optional, lint) that are missing.
 # On any other system it says what they are, if it looks as if they are needed.
 set -euo pipefail
 
@@ -9,17 +9,18 @@ build=(binutils clang-19 cmake g++ git libbenchmark-dev libboost-context1.81-dev
   libpugixml-dev libutfcpp-dev
   llvm-19 ninja-build nlohmann-json3-dev)
 optional=(chromium cmark-gfm libxml2-utils
-  gdb libc++-19-dev libc++abi-19-dev libglib2.0-dev pkgconf
-  qt6-base-dev relacy-dev)
+  gdb libc++-19-dev libc++abi-19-dev qt6-base-dev)
+bench=(libglib2.0-dev pkgconf relacy-dev)
 # A rustc from rustup serves as well as Debian's.
-command -v rustc >/dev/null || optional+=(rustc)
+command -v rustc >/dev/null || bench+=(rustc)
 lint=(clang-format-19 clang-tidy-19 git shellcheck)
 
 wanted=()
 for group in "$@"; do
   case $group in
     build) wanted+=("${build[@]}") ;;
-    optional) wanted+=("${optional[@]}") ;;
+    bench) wanted+=("${bench[@]}") ;;
+    optional) wanted+=("${optional[@]}" "${bench[@]}") ;;
     lint) wanted+=("${lint[@]}") ;;
     *) echo "unknown group of packages: $group" >&2 && exit 2 ;;
   esac

@@ -23,7 +23,6 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr int kAnswers = 210;
-constexpr int kProfile = 211;
 constexpr std::size_t kMostOutput = std::size_t{64} << 20;
 
 Arguments operator+(Arguments first, const Arguments& second) {
@@ -106,16 +105,16 @@ Programs::Programs(const Target& target, const std::string& compiler)
   }
 }
 
-std::string Programs::run(const Arguments& command, const std::string& activity,
-                          std::map<int, int> descriptors) const {
+std::string Programs::run(const Arguments& command, const std::string& activity) const {
   constexpr auto kPatience = 120s;
   constexpr std::size_t kMostShown = 2000;
   const MemoryFile answers;
   const MemoryFile log;
-  descriptors.insert({{kAnswers, answers.descriptor()},
-                      {STDOUT_FILENO, log.descriptor()},
-                      {STDERR_FILENO, log.descriptor()}});
-  Process process({.arguments = command, .environment = environment_, .descriptors = descriptors});
+  Process process({.arguments = command,
+                   .environment = environment_,
+                   .descriptors = {{kAnswers, answers.descriptor()},
+                                   {STDOUT_FILENO, log.descriptor()},
+                                   {STDERR_FILENO, log.descriptor()}}});
   const auto fail = [&](const std::string& how) {
     return NoVerdict(fmt::format("{} {} while {}; `refrace check` may say why\n{}", name_, how,
                                  activity, log.tail(kMostShown)));
@@ -141,10 +140,11 @@ std::map<std::string, Counts> Programs::count(const std::vector<std::string>& op
   const MemoryFile profile;
   run(Arguments{"valgrind", "--command-line-only=yes", "--tool=callgrind", "--quiet", "--vgdb=no",
                 "--instr-atstart=no", "--collect-atstart=no", "--collect-bus=yes",
-                "--combine-dumps=yes", fmt::format("--callgrind-out-file=/dev/fd/{}", kProfile),
+                "--combine-dumps=yes",
+                fmt::format("--callgrind-out-file=/proc/{}/fd/{}", getpid(), profile.descriptor()),
                 timer_, "trace"} +
           operations,
-      "counting instructions", {{kProfile, profile.descriptor()}});
+      "counting instructions");
   const auto dumps = read_dumps(profile.tail(kMostOutput));
 
   std::map<std::string, Counts> all;

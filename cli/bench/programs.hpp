@@ -26,8 +26,7 @@ class Programs {
 
  private:
   // What the program answered.
-  std::string run(const Arguments& command, const std::string& activity,
-                  std::map<int, int> descriptors = {}) const;
+  std::string run(const Arguments& command, const std::string& activity) const;
 
   std::string name_;
   std::map<std::string, std::string> environment_;

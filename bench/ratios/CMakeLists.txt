@@ -1,0 +1,20 @@
+# For `make bench`, and for the warnings and clang-tidy.
+if(NOT REFRACE_EXTENDED_TESTS)
+  set_property(DIRECTORY PROPERTY EXCLUDE_FROM_ALL TRUE)
+endif()
+
+# Relacy is older than C++17, and replaces only the unsized operator delete.
+add_executable(relacy_scenario relacy_scenario.cpp)
+set_target_properties(relacy_scenario PROPERTIES CXX_STANDARD 14)
+target_compile_options(relacy_scenario PRIVATE -fno-sized-deallocation)
+target_link_libraries(relacy_scenario PRIVATE refrace_warnings)
+
+add_executable(refrace-ratios harness_ratios.cpp main.cpp runtime_ratios.cpp sheet.cpp)
+target_link_libraries(refrace-ratios PRIVATE ${REFRACE_LANGUAGE} refrace_report refrace_cli
+                                             refrace::runtime refrace_warnings)
+target_compile_definitions(refrace-ratios PRIVATE REFRACE_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+                           REFRACE_RELACY_SCENARIO="$<TARGET_FILE:relacy_scenario>")
+# It spends its time waiting for others, so it is built for the speed of the build.
+target_compile_options(refrace-ratios PRIVATE -O0)
+set_target_properties(refrace-ratios PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+add_dependencies(refrace-ratios refrace relacy_scenario)

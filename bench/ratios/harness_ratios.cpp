@@ -1,0 +1,150 @@
+// Executions a second of scenario.ops: under `refrace check`, and under Relacy.
+#include <fmt/format.h>
+#include <sched.h>
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+
+#include "report/layout.hpp"
+#include "sheet.hpp"
+#include "subprocess.hpp"
+
+namespace refrace::ratios {
+namespace {
+
+constexpr int kRounds = 7;
+
+// Of the processes that have ended, and of all that they waited for.
+double children_seconds() {
+  rusage usage{};
+  getrusage(RUSAGE_CHILDREN, &usage);
+  const auto seconds = [](timeval time) {
+    return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_usec) / 1e6;
+  };
+  return seconds(usage.ru_utime) + seconds(usage.ru_stime);
+}
+
+// While it lives, what we start runs on the core that we are on.
+class OneCore {
+ public:
+  OneCore() {
+    sched_getaffinity(0, sizeof all_, &all_);
+    cpu_set_t one;
+    CPU_ZERO(&one);
+    CPU_SET(sched_getcpu(), &one);
+    sched_setaffinity(0, sizeof one, &one);
+  }
+  OneCore(const OneCore&) = delete;
+  OneCore& operator=(const OneCore&) = delete;
+  ~OneCore() { sched_setaffinity(0, sizeof all_, &all_); }
+
+ private:
+  cpu_set_t all_{};
+};
+
+struct Sample {
+  double executions;
+  double seconds;  // of the search alone
+  double processor_seconds;
+};
+
+struct Search {
+  std::string profile;
+  bool fibers = true;
+  int jobs = 1;
+
+  Sample run(const std::string& limit, const std::string& amount) const {
+    std::map<std::string, std::string> environment;
+    if (!fibers) environment["REFRACE_NO_FIBERS"] = "1";
+    const double before = children_seconds();
+    const auto summary = ask_refrace(
+        {"check", "std-shared-ptr", "--programs", kHere / "scenario.ops", "--profile", profile,
+         "--jobs", std::to_string(jobs), "--out", installation() / "bench/findings", limit, amount},
+        environment);
+    return {summary.at("executions"), summary.at("seconds"), children_seconds() - before};
+  }
+
+  // Less the processor time of starting up.
+  Sample sample() const {
+    run("--executions", "1");  // may have to compile
+    const double start_up = run("--executions", "1").processor_seconds;
+    Sample sample = run("--time", "1");
+    sample.processor_seconds -= start_up;
+    return sample;
+  }
+
+  double rate_on_one_core() const {
+    const Sample taken = sample();
+    return taken.executions / taken.processor_seconds;
+  }
+};
+
+double relacy_rate() {
+  constexpr int kExecutions = 400'000;
+  const double before = children_seconds();
+  output_of({.arguments = {REFRACE_RELACY_SCENARIO, std::to_string(kExecutions)}});
+  return kExecutions / (children_seconds() - before);
+}
+
+// The median of each, from rounds in which they take turns.
+std::vector<double> interleaved(const std::vector<std::function<double()>>& contenders) {
+  std::vector<std::vector<double>> samples(contenders.size());
+  for (int round = 0; round < kRounds; ++round) {
+    for (std::size_t i = 0; i < contenders.size(); ++i) samples[i].push_back(contenders[i]());
+  }
+  std::vector<double> medians;
+  for (std::vector<double>& each : samples) {
+    std::ranges::sort(each);
+    medians.push_back(each[kRounds / 2]);
+  }
+  return medians;
+}
+
+void add_one_core(Sheet& sheet) {
+  const OneCore pinned;
+  const auto rate_of = [](const char* profile, bool fibers) {
+    return [=] { return Search{profile, fibers}.rate_on_one_core(); };
+  };
+  const std::vector<double> rates =
+      interleaved({relacy_rate, rate_of("race", true), rate_of("memory", true),
+                   rate_of("race", false), rate_of("memory", false)});
+  const double relacy = rates[0];
+  sheet.ratios.push_back({"race profile / Relacy", rates[1], relacy, "/s", Bound::AtLeast, 0.33});
+  sheet.ratios.push_back({"memory profile / Relacy", rates[2], relacy, "/s", Bound::AtLeast, 1});
+  const auto add = [&](const char* name, double rate) {
+    sheet.figures.push_back({name, fmt::format("{} /s, {:.3f} of Relacy",
+                                               with_commas(std::llround(rate)), rate / relacy)});
+  };
+  add("race profile on real threads alone", rates[3]);
+  add("memory profile on real threads alone", rates[4]);
+}
+
+// By the clock, so other work on the machine lowers it. The cores that it got say whether any did.
+void add_two_cores(Sheet& sheet) {
+  Sample two{};
+  const std::vector<double> medians =
+      interleaved({[] {
+                     const Sample one = Search{"memory"}.sample();
+                     return one.executions / one.seconds;
+                   },
+                   [&] {
+                     two = Search{"memory", true, 2}.sample();
+                     return two.executions / two.seconds;
+                   },
+                   [&] { return two.processor_seconds / two.seconds; }});
+  sheet.ratios.push_back(
+      {"check --jobs 2 / --jobs 1", medians[1], medians[0], "/s", Bound::AtLeast, 1.8});
+  sheet.figures.push_back(
+      {"cores that the machine gave to --jobs 2", fmt::format("{:.2f}", medians[2])});
+}
+
+}  // namespace
+
+void measure_harness(Sheet& sheet) {
+  add_one_core(sheet);
+  add_two_cores(sheet);
+}
+
+}  // namespace refrace::ratios

@@ -1,0 +1,87 @@
+#include "fixture.hpp"
+
+namespace refrace::test {
+namespace {
+
+using testing::Contains;
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+TEST_F(BenchTest, CountsAndTimesEachOperationOfTargetsSideBySide) {
+  const Finished run = refrace({"bench", source("bench/tests/slowed.cpp"), "std-shared-ptr",
+                                "--only", "clone_drop,make_drop", "--rounds", "1", "--json"});
+  ASSERT_TRUE(exits(run, 0));
+  const Json results = Json::parse(run.out);
+  ASSERT_EQ(results.at("measurements").size(), 4U);
+  const Json clone = measurement(results, "clone_drop");
+  EXPECT_EQ(clone.at("atomics"), 2);
+  EXPECT_EQ(clone.at("allocations"), 0);
+  EXPECT_GT(clone.at("nanoseconds"), 0);
+  EXPECT_EQ(measurement(results, "make_drop").at("allocations"), 1);
+  EXPECT_EQ(measurement(results, "make_drop").at("bytes"), 16);
+  // libstdc++ would use no atomics in a process that never had a thread.
+  EXPECT_EQ(results.at("measurements")[3].at("locked"), 2);
+}
+
+TEST_F(BenchTest, PassesUnchangedCodeAndCatchesEachSlowdown) {
+  std::vector<Slowdown> all = slowdowns();
+  all.push_back({"-DADD_LOAD", "clone_drop atomics"});
+  EXPECT_TRUE(exits(bench({"--against", "base.json"}), 0));
+  for (const auto& [flag, regression] : all) {
+    const Finished run = bench({"--against", "base.json", "--json", "--", flag});
+    ASSERT_TRUE(exits(run, 1)) << flag;
+    EXPECT_THAT(regressions(run), Contains(regression)) << flag;
+  }
+}
+
+TEST_F(BenchTest, NamesARegressionAndDoesNotSaveItOverItsBaseline) {
+  ASSERT_TRUE(exits(bench({"--save", "base.json"}), 0));
+  const std::string saved = read("base.json");
+  const Finished run =
+      bench({"--against", "base.json", "--save", "base.json", "--", "-DADD_ATOMIC"});
+  EXPECT_TRUE(exits(run, 1));
+  EXPECT_THAT(run.out, testing::ContainsRegex("slowed +clone_drop +atomics +2 -> 3 +\\+50.0%"));
+  EXPECT_EQ(read("base.json"), saved);
+}
+
+TEST_F(BenchTest, ReportsAnOperationThatDisappeared) {
+  ASSERT_TRUE(exits(bench({"--save", "base.json"}), 0));
+  const Finished run = bench({"--against", "base.json", "--json", "--", "-DNO_COUNT"});
+  ASSERT_TRUE(exits(run, 1));
+  EXPECT_THAT(regressions(run), ElementsAre("use_count missing"));
+}
+
+TEST_F(BenchTest, RefusesABadBaselineByItsCause) {
+  ASSERT_TRUE(exits(bench({"--save", "base.json"}), 0));
+  const std::string good = read("base.json");
+  const auto against = [&](const std::string& text) {
+    return bench({"--against", write("bad.json", text), "--save", "new.json"});
+  };
+  const auto with = [&](const std::string& pointer, const Json& value) {
+    Json changed = Json::parse(good);
+    changed[Json::json_pointer(pointer)] = value;
+    return changed.dump();
+  };
+  EXPECT_TRUE(refuses(bench({"--against", "absent.json"}), "absent.json: No such file"));
+  EXPECT_TRUE(refuses(against(good.substr(0, good.size() / 2)), "bad.json: parse error"));
+  EXPECT_TRUE(refuses(against(with("/version", 2)), "reads version 1, not `2`"));
+  EXPECT_TRUE(refuses(against(with("/measurements", Json::array())), "a list of measurements"));
+  EXPECT_TRUE(refuses(against(with("/measurements/0/atomics", "two")), "expected a number"));
+  EXPECT_TRUE(refuses(against(with("/measurements/0/atomics", -1)), "negative"));
+  EXPECT_TRUE(refuses(refrace({"bench", "std-shared-ptr", "--against", "base.json"}),
+                      "has no target `std-shared-ptr`"));
+  EXPECT_FALSE(fs::exists(folder / "new.json"));
+  EXPECT_TRUE(exits(against("\xef\xbb\xbf" + good + "\r\n"), 0));
+}
+
+TEST_F(BenchTest, RefusesBadOptionsAndGivesNoVerdictOnACrash) {
+  EXPECT_TRUE(refuses(bench({"--only", "clone_drip"}), "did you mean `clone_drop`"));
+  EXPECT_TRUE(refuses(bench({"--cxx", "no-such-compiler"}), "there is no compiler"));
+  EXPECT_TRUE(refuses(bench({"--against", "a", "--against-rev", "HEAD"}), "not both"));
+  const Finished crashed = bench({"--", "-DADD_CRASH"});
+  EXPECT_TRUE(exits(crashed, 3));
+  EXPECT_THAT(crashed.err, HasSubstr("ended with status 134"));
+}
+
+}  // namespace
+}  // namespace refrace::test
