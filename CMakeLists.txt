@@ -50,9 +50,6 @@ add_subdirectory(targets)
 add_subdirectory(fuzz)
 add_subdirectory(stress)
 
-# The command and the engine list these alike, so that they give each operation the same code.
-set(REFRACE_LANGUAGE refrace_program refrace_model refrace_sched refrace_exec refrace_families
-    refrace_runtime_families)
 refrace_link_engine(${REFRACE_LANGUAGE} refrace_hooks refrace_fuzz refrace_stress refrace_workload)
 add_subdirectory(cli)
 add_subdirectory(bench)

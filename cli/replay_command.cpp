@@ -22,6 +22,19 @@ std::string explain_divergence(const GivenFile& given, std::uint32_t decision) {
       given.path.string(), print_decision(given.file.schedule.at(decision)), decision + 1);
 }
 
+bool is_fuzzer_input(const OpsFile& file) { return file.seed != 0 && file.schedule.empty(); }
+
+// The schedules that the fuzzer ran come first. More follow, since its target may have been built
+// by another compiler, or have kept state from earlier inputs.
+std::optional<Finding> replay_fuzzer_input(Worker& worker, const OpsFile& file) {
+  Orders orders{.seed = file.seed, .trace = true, .random_runs = 2000};
+  orders.job.assign("trial");
+  worker.run(orders, print_ops(file));
+  std::optional<Finding> finding = examine(worker);
+  if (finding) add_source_lines(*finding, worker);
+  return finding;
+}
+
 class Replay final : public Command {
  public:
   About about() const override {
@@ -64,8 +77,10 @@ class Replay final : public Command {
                     .notes = subject.caveats()};
     std::string text;
     for (const Profile profile : subject.profiles()) {
-      std::optional<Finding> finding = replay(subject, given.file, profile);
-      const Worker& worker = subject.trial_worker(profile);
+      Worker& worker = subject.trial_worker(profile);
+      const bool seeded = is_fuzzer_input(given.file);
+      std::optional<Finding> finding =
+          seeded ? replay_fuzzer_input(worker, given.file) : replay(subject, given.file, profile);
       summary.add(name_of(profile), worker.record().statistics);
       if (finding) {
         if (finding->kind == FindingKind::DataRace && counts_unseen(subject)) {
@@ -82,7 +97,8 @@ class Replay final : public Command {
       if (worker.record().outcome == Outcome::Diverged) {
         throw NoVerdict(explain_divergence(given, worker.record().diverged_at));
       }
-      text = fmt::format("{}: nothing found under this schedule\n\nProgram\n{}", subject.name(),
+      text = fmt::format("{}: nothing found under {}\n\nProgram\n{}", subject.name(),
+                         seeded ? "the schedules of its seed" : "this schedule",
                          print_program_table(listings_of(observe(worker))));
     }
     if (options_.json) {

@@ -1,27 +1,10 @@
 # Builds what `refrace` links each target with, into lib/refrace of the build folder.
 
-# The engine as one object in which every symbol but those of engine.symbols is local, with its own
-# copy of libstdc++. It then shares no inline or template function with the instrumented target, of
-# which the linker would keep one copy for both, and has its own allocator.
+include("${CMAKE_CURRENT_LIST_DIR}/Seal.cmake")
+
 function(refrace_link_engine)
-  set(objects)
-  foreach(layer IN LISTS ARGN)
-    list(APPEND objects "$<TARGET_OBJECTS:${layer}>")
-  endforeach()
   set(engine "${REFRACE_LIB_DIR}/engine.o")
-  set(symbols "${PROJECT_SOURCE_DIR}/cmake/engine.symbols")
-  execute_process(COMMAND "${CMAKE_CXX_COMPILER}" -print-file-name=libstdc++.a
-                  OUTPUT_VARIABLE libstdcxx OUTPUT_STRIP_TRAILING_WHITESPACE
-                  COMMAND_ERROR_IS_FATAL ANY)
-  add_custom_command(
-    OUTPUT "${engine}"
-    COMMAND "${REFRACE_LD}" -r --force-group-allocation --strip-debug -o engine-whole.o ${objects}
-            "$<TARGET_FILE:Boost::thread>" "$<TARGET_FILE:Boost::context>" "${libstdcxx}"
-    COMMAND "${REFRACE_OBJCOPY}" --wildcard "--keep-global-symbols=${symbols}" engine-whole.o
-            "${engine}"
-    DEPENDS ${ARGN} ${objects} "${symbols}"
-    COMMENT "Linking the engine"
-    COMMAND_EXPAND_LISTS VERBATIM)
+  refrace_seal("${engine}" ${ARGN})
 
   # A copy of TSan in which the functions that the hooks take over have the prefix `real`.
   set(renames)
@@ -58,6 +41,4 @@ endfunction()
 refrace_find_sanitizer(REFRACE_TSAN tsan)
 refrace_find_sanitizer(REFRACE_TSAN_CXX tsan_cxx)
 refrace_find_sanitizer(REFRACE_LIBFUZZER fuzzer_no_main)
-find_program(REFRACE_LD NAMES ld.bfd REQUIRED)
-find_program(REFRACE_OBJCOPY NAMES llvm-objcopy-19 llvm-objcopy REQUIRED)
 find_program(REFRACE_SYMBOLIZER NAMES llvm-symbolizer-19 llvm-symbolizer REQUIRED)

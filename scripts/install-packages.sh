@@ -8,7 +8,7 @@ build=(binutils clang-19 cmake g++ git libbenchmark-dev libboost-context1.81-dev
   libboost1.81-dev libclang-rt-19-dev libcli11-dev libfmt-dev libgmock-dev libgtest-dev lld-19
   libpugixml-dev libutfcpp-dev
   llvm-19 ninja-build nlohmann-json3-dev)
-optional=(chromium cmark-gfm libxml2-utils
+optional=(chromium cmark-gfm libxml2-utils unzip zip
   gdb libc++-19-dev libc++abi-19-dev qt6-base-dev)
 bench=(libglib2.0-dev pkgconf relacy-dev)
 # A rustc from rustup serves as well as Debian's.

@@ -31,3 +31,10 @@ if(REFRACE_EXTENDED_TESTS)
   refrace_test(package SOURCES package_test.cpp LAYERS tests cli LABELS extended)
   add_dependencies(package_test refrace_installable)
 endif()
+
+if(REFRACE_EXTENDED_TESTS)
+  refrace_test(standalone SOURCES standalone_test.cpp LAYERS tests cli LABELS extended)
+  target_compile_definitions(standalone_test PRIVATE REFRACE_CC="${CMAKE_C_COMPILER}"
+                             REFRACE_CXX="${CMAKE_CXX_COMPILER}"
+                             REFRACE_WORK_DIR="${PROJECT_BINARY_DIR}/standalone")
+endif()

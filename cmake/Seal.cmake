@@ -1,0 +1,29 @@
+find_program(REFRACE_LD NAMES ld.bfd REQUIRED)
+find_program(REFRACE_OBJCOPY NAMES llvm-objcopy-19 llvm-objcopy objcopy REQUIRED)
+
+# The command and every engine list these alike, so that they give each operation the same code.
+set(REFRACE_LANGUAGE refrace_program refrace_model refrace_sched refrace_exec refrace_families
+    refrace_runtime_families)
+
+# Links layers into one object in which every symbol but those of engine.symbols is local, with its
+# own copy of libstdc++. It then shares no inline or template function with the instrumented target,
+# of which the linker would keep one copy for both, and has its own allocator.
+function(refrace_seal engine)
+  set(objects)
+  foreach(layer IN LISTS ARGN)
+    list(APPEND objects "$<TARGET_OBJECTS:${layer}>")
+  endforeach()
+  set(symbols "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/engine.symbols")
+  execute_process(COMMAND "${CMAKE_CXX_COMPILER}" -print-file-name=libstdc++.a
+                  OUTPUT_VARIABLE libstdcxx OUTPUT_STRIP_TRAILING_WHITESPACE
+                  COMMAND_ERROR_IS_FATAL ANY)
+  add_custom_command(
+    OUTPUT "${engine}"
+    COMMAND "${REFRACE_LD}" -r --force-group-allocation --strip-debug -o engine-whole.o ${objects}
+            "$<TARGET_FILE:Boost::thread>" "$<TARGET_FILE:Boost::context>" "${libstdcxx}"
+    COMMAND "${REFRACE_OBJCOPY}" --wildcard "--keep-global-symbols=${symbols}" engine-whole.o
+            "${engine}"
+    DEPENDS ${ARGN} ${objects} "${symbols}"
+    COMMENT "Linking the engine"
+    COMMAND_EXPAND_LISTS VERBATIM)
+endfunction()

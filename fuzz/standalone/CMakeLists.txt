@@ -1,0 +1,28 @@
+# A project of its own, which build-fuzzer.sh builds with a fuzzing service's compiler. It makes
+# standalone.o, and needs only Boost.
+cmake_minimum_required(VERSION 3.25)
+project(refrace_standalone LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(Boost_USE_STATIC_LIBS ON)
+find_package(Boost 1.81 REQUIRED COMPONENTS thread context)
+
+set(root "${PROJECT_SOURCE_DIR}/../..")
+include("${root}/cmake/Layers.cmake")
+include("${root}/cmake/Seal.cmake")
+# The service chooses the compiler, and a new warning of its must not stop the fuzzing.
+add_library(refrace_warnings INTERFACE)
+add_library(refrace_api INTERFACE)
+target_include_directories(refrace_api INTERFACE "${root}/harness/api")
+
+foreach(folder harness/program harness/model harness/sched harness/hooks harness/exec
+        harness/families targets/runtime/families fuzz)
+  add_subdirectory("${root}/${folder}" ${folder} EXCLUDE_FROM_ALL)
+endforeach()
+target_sources(refrace_standalone PRIVATE ../fuzzer.cpp ../session.cpp)
+
+refrace_seal("${PROJECT_BINARY_DIR}/standalone.o" ${REFRACE_LANGUAGE} refrace_hooks
+             refrace_standalone)
+add_custom_target(standalone ALL DEPENDS "${PROJECT_BINARY_DIR}/standalone.o")

@@ -1,0 +1,72 @@
+// The engine as a plain libFuzzer target, for services that bring their own libFuzzer and run no
+// driver of ours. It stands in for main.cpp and job.cpp: a finding aborts, and libFuzzer saves the
+// input, which `refrace replay` can explain.
+#include <cstdio>
+#include <cstdlib>
+
+#include "fuzz/fuzzer.hpp"
+#include "fuzz/job.hpp"
+#include "fuzz/standalone/alarm.hpp"
+#include "hooks/process.hpp"
+#include "sched/this_thread.hpp"
+
+namespace refrace {
+namespace {
+
+constinit Record* record = nullptr;
+constinit Fuzzer* fuzzer = nullptr;
+
+[[noreturn]] void die(const std::string& message) {
+  const Unscheduled unscheduled;
+  std::fputs(("refrace: " + message + "\n").c_str(), stderr);
+  std::abort();
+}
+
+constexpr const char* kOwnThread = "the target started a thread of its own, which it may not";
+
+}  // namespace
+
+void end_job(Record&, const Verdict& verdict) {
+  die(std::string(name_of(verdict.kind)) + ". `refrace replay` explains the input that is saved.");
+}
+
+void obey_orders(Record&) {}
+
+extern "C" {
+
+int LLVMFuzzerInitialize(int*, char***) {
+  refrace_bind_target();
+  if (target_started_a_thread()) die(kOwnThread);
+  record = new Record();
+  // libFuzzer starts threads too.
+  on_target_thread([] {
+    if (record->in_target) die(kOwnThread);
+  });
+  watch_heap();
+  const std::string name(binding::trait("name").value_or(""));
+  fuzzer = new Fuzzer(*record, {}, {.target = name, .profile = "memory"});
+  return 0;
+}
+
+int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  // libFuzzer sets its handler after LLVMFuzzerInitialize().
+  [[maybe_unused]] static const bool once = (hear_alarms_on_fibers(), true);
+  // These steer the search, and a saved input must run alone as it ran here.
+  record->statistics.counts = {};
+  return fuzzer->run(as_text(data, size)) ? 0 : -1;
+}
+
+std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data, std::size_t size, std::size_t most,
+                                    unsigned seed) {
+  return fuzzer->mutate_in_place(data, size, most, seed);
+}
+
+// LeakSanitizer cannot see what the engine's own heap points to. The session finds leaks itself.
+int __lsan_is_turned_off() { return 1; }
+
+// libFuzzer's own handlers take a lock, at which the scheduler would run another thread.
+const char* __asan_default_options() { return "handle_abort=1:handle_sigill=1:handle_sigtrap=1"; }
+
+}  // extern "C"
+
+}  // namespace refrace

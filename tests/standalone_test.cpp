@@ -1,0 +1,120 @@
+// The plain libFuzzer binaries, built and run as ClusterFuzzLite and OSS-Fuzz would.
+#include "tests/support.hpp"
+
+namespace refrace::test {
+namespace {
+
+using testing::HasSubstr;
+
+// What those services set, but that Debian's libFuzzer needs libstdc++.
+Environment contract(const fs::path& folder) {
+  const std::string flags =
+      "-O1 -fno-omit-frame-pointer -gline-tables-only -DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION "
+      "-fsanitize=address -fsanitize-address-use-after-scope -fsanitize=fuzzer-no-link";
+  return {{"CC", REFRACE_CC},
+          {"CXX", REFRACE_CXX},
+          {"CFLAGS", flags},
+          {"CXXFLAGS", flags + " -stdlib=libc++"},
+          {"LIB_FUZZING_ENGINE", "-fsanitize=fuzzer -l:libstdc++.so.6"},
+          {"SANITIZER", "address"},
+          {"FUZZING_ENGINE", "libfuzzer"},
+          {"ARCHITECTURE", "x86_64"},
+          {"SRC", folder / "src"},
+          {"OUT", folder / "out"},
+          // The tests share one engine.
+          {"WORK", REFRACE_WORK_DIR}};
+}
+
+constexpr const char* kServiceOptions =
+    "detect_leaks=1:detect_stack_use_after_return=1:detect_container_overflow=1:handle_abort=1:"
+    "fast_unwind_on_fatal=0:quarantine_size_mb=10";
+
+class Standalone : public CommandTest {
+ protected:
+  // Leaves the output in another folder than it was built in, and no sources beside it.
+  void build(const Words& command) const {
+    fs::create_directories(folder / "out");
+    fs::create_directories(folder / "src");
+    fs::create_directory_symlink(source(""), folder / "src/refrace");
+    ASSERT_TRUE(exits(run_process({command, contract(folder), {}, folder / "src"}), 0));
+    fs::remove(folder / "src/refrace");
+    fs::rename(folder / "out", folder / "moved");
+  }
+
+  void build_adapter(const std::string& name) const {
+    build({source("fuzz/standalone/build-fuzzer.sh"), name, "--",
+           source("tests/adapters/" + name + ".cpp")});
+  }
+
+  Finished fuzz(const std::string& name, Words arguments, const std::string& mode = "",
+                const std::string& options = kServiceOptions) const {
+    arguments.insert(arguments.begin(), {"timeout", "-s", "KILL", "300", folder / "moved" / name,
+                                         "-seed=1", "-exact_artifact_path=artifact"});
+    return run_process({arguments, {{"MODE", mode}, {"ASAN_OPTIONS", options}}, {}, folder});
+  }
+
+  std::string unpacked_seeds(const std::string& name) const {
+    const fs::path seeds = folder / (name + "-seeds");
+    const fs::path archive = folder / "moved" / (name + "_seed_corpus.zip");
+    EXPECT_TRUE(exits(run_process({{"unzip", "-qo", archive, "-d", seeds}}), 0));
+    return seeds;
+  }
+
+  // With no --target: the artifact names it.
+  Finished replay(const std::string& name, const std::string& mode) const {
+    write("refrace.json", R"({"version": 1, "targets": {")" + name + R"(": {"adapter": ")" +
+                              source("tests/adapters/" + name + ".cpp") + R"("}}})");
+    return refrace({"replay", "artifact"}, {{"MODE", mode}});
+  }
+};
+
+TEST_F(Standalone, TheRuntimesFuzzersStartAndPassTheirSeeds) {
+  ASSERT_NO_FATAL_FAILURE(build({"bash", "-eu", source(".clusterfuzzlite/build.sh")}));
+  for (const std::string name :
+       {"runtime-lockfree", "runtime-spinlock", "arc-lockfree", "arc-spinlock"}) {
+    // The services know a fuzzer by this name, and ask these few runs of it first.
+    EXPECT_NE(read("moved/" + name).find("LLVMFuzzerTestOneInput"), std::string::npos);
+    EXPECT_THAT(fuzz(name, {"-runs=4"}).err, HasSubstr("Done 4 runs"));
+    const std::string seeds = unpacked_seeds(name);
+    const Finished run = fuzz(name, {"-runs=400", "-max_len=16384", seeds});
+    EXPECT_TRUE(exits(run, 0));
+    EXPECT_THAT(run.err, HasSubstr("INITED cov: "));
+    EXPECT_THAT(run.err, HasSubstr("NEW "));
+    EXPECT_THAT(read_file(fs::path(seeds) / "1.ops"), HasSubstr("target " + name + "\n"));
+  }
+}
+
+TEST_F(Standalone, AFindingAbortsAndItsArtifactReplays) {
+  ASSERT_NO_FATAL_FAILURE(build_adapter("counted"));
+  EXPECT_TRUE(exits(fuzz("counted", {"-runs=2000"}), 0));
+  const Environment kinds = {{"second-look", "use-after-free"},
+                             {"forgets", "leak"},
+                             {"drips", "leak"},
+                             {"miscounts", "wrong-result"},
+                             {"under-lock", "deadlock"}};
+  for (const auto& [mode, kind] : kinds) {
+    fs::remove(folder / "artifact");
+    EXPECT_THAT(fuzz("counted", {"-runs=20000"}, mode, "").err, HasSubstr(kind));
+    EXPECT_TRUE(exits(fuzz("counted", {"artifact"}, mode), 1)) << mode;
+    EXPECT_TRUE(finds(replay("counted", mode), kind));
+    EXPECT_TRUE(exits(replay("counted", "fixed"), 0));
+  }
+
+  // A seed is saved as it stands.
+  EXPECT_TRUE(exits(fuzz("counted", {"-runs=0", unpacked_seeds("counted")}, "second-look"), 1));
+  EXPECT_TRUE(finds(replay("counted", "second-look"), "use-after-free"));
+  // Too little room for any program.
+  EXPECT_THAT(fuzz("counted", {"-runs=10", "-max_len=8"}).err, HasSubstr("Done 10 runs"));
+}
+
+TEST_F(Standalone, AHangTimesOutAndItsArtifactReplays) {
+  ASSERT_NO_FATAL_FAILURE(build_adapter("misbehaving"));
+  const Finished hung = fuzz("misbehaving", {"-timeout=1"}, "loop");
+  EXPECT_TRUE(exits(hung, 70));
+  EXPECT_THAT(hung.err, HasSubstr("libFuzzer: timeout"));
+  EXPECT_TRUE(finds(replay("misbehaving", "loop"), "livelock"));
+  EXPECT_THAT(fuzz("misbehaving", {}, "thread").err, HasSubstr("a thread of its own"));
+}
+
+}  // namespace
+}  // namespace refrace::test
