@@ -10,7 +10,7 @@ configure = cmake -S . -B $(BUILD) -G Ninja -DCMAKE_C_COMPILER=clang-19 \
   --log-level=WARNING
 ctest = ctest --test-dir $(BUILD) --output-on-failure --no-tests=error -j $(JOBS)
 
-.PHONY: build install run test test-all score bench bench-docs coverage lint format clean
+.PHONY: build install run test test-all nightly nightly-scale score bench bench-docs coverage lint format clean
 
 build:
 	@scripts/install-packages.sh build
@@ -35,6 +35,15 @@ test-all:
 	@$(call configure,ON)
 	@cmake --build $(BUILD) -j $(JOBS)
 	@$(ctest)
+
+# See docs/nightly.md. For example: make nightly NIGHTLY_TIME=10m NIGHTLY_FLAGS='--shard 1/4'
+NIGHTLY_DIR ?= refrace-nightly
+NIGHTLY_TIME ?= 8h
+nightly: build
+	@$(REFRACE) nightly --corpus corpus --dir "$(NIGHTLY_DIR)" --time $(NIGHTLY_TIME) $(NIGHTLY_FLAGS)
+
+nightly-scale: build
+	@scripts/nightly-scale.sh $(REFRACE) $(BUILD)/nightly-scale
 
 # See docs/scoreboard.md. For example: make score SCORE_FLAGS=--compare
 score: build

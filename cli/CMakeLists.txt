@@ -36,6 +36,25 @@ add_executable(refrace
   instrumentation.cpp
   json_file.cpp
   main.cpp
+  nightly/casebook.cpp
+  nightly/contender.cpp
+  nightly/corpus.cpp
+  nightly/coverage.cpp
+  nightly/folder.cpp
+  nightly/fuzzing.cpp
+  nightly/gate.cpp
+  nightly/join.cpp
+  nightly/lane.cpp
+  nightly/minimise.cpp
+  nightly/night.cpp
+  nightly/nightly_command.cpp
+  nightly/publish.cpp
+  nightly/records.cpp
+  nightly/report_command.cpp
+  nightly/same_bug.cpp
+  nightly/stages.cpp
+  nightly/sum_up.cpp
+  nightly/time_share.cpp
   options.cpp
   outcomes.cpp
   replay_command.cpp

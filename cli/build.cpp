@@ -47,7 +47,7 @@ Arguments link_worker(const Arguments& objects, const SortedArguments& given, Pr
     arguments.emplace_back("-fsanitize=address,undefined");
   }
   append(arguments, objects);
-  append(arguments, {parts / "engine.o", toolchain::kLibFuzzer});
+  append(arguments, {parts / "engine.o", parts / "fuzzer.a"});
   append(arguments, given.link);
   // libFuzzer needs libstdc++ even where the target has another.
   append(arguments, {"-l:libstdc++.so.6", "-lresolv", "-Wl,--as-needed", "-latomic"});

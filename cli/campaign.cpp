@@ -160,7 +160,7 @@ class Campaign {
     finding.found_after_seconds = found_after;
     finding.found_after_executions = found_after_executions;
     attribute(finding, subject_);
-    save_reproducer(finding, subject_, options_.out);
+    if (plan_.saves_reproducers) save_reproducer(finding, subject_, options_.out);
     const auto known = std::ranges::find_if(options_.accepted, [&](const KnownFinding& entry) {
       return entry.matches(signature(finding));
     });
@@ -218,6 +218,17 @@ class Campaign {
 };
 
 }  // namespace
+
+Plan stress_plan(std::uint32_t threads) {
+  // A round of 64 threads takes milliseconds.
+  constexpr std::uint64_t kRoundsPerTurn = 50;
+  Plan plan{.executions_per_turn = kRoundsPerTurn};
+  plan.orders.job.assign("stress");
+  plan.orders.threads = threads;
+  // The job has a watchdog of its own, and all its threads can be using processor time at once.
+  plan.patience.computing_seconds *= threads;
+  return plan;
+}
 
 Summary search(Subject& subject, const SearchOptions& options, const Plan& plan) {
   subject.require(options.required);

@@ -15,6 +15,7 @@ struct Plan {
   Orders orders;  // the job; its seed, budget and exclusions come from the options
   std::vector<std::string> programs;  // for given_programs()
   bool keep_going = false;
+  bool saves_reproducers = true;
   // With fewer jobs than profiles, workers take turns. Turns are counted in executions, not time,
   // so that one seed gives one result.
   std::uint64_t executions_per_turn = 1000;
@@ -24,6 +25,10 @@ struct Plan {
   std::function<Finding(Subject&, Finding)> confirm;
   std::function<void(const Worker&)> at_end = {};  // sees each worker once the search is over
 };
+
+inline constexpr std::uint32_t kDefaultStressThreads = 4;
+// For generated programs on free-running threads. Its `examine` and `confirm` are left to fill.
+Plan stress_plan(std::uint32_t threads);
 
 // Each finding comes back shrunk and saved.
 Summary search(Subject& subject, const SearchOptions& options, const Plan& plan);

@@ -27,6 +27,10 @@ void exclude_ops(OpSet& without, const std::string& list) {
   }
 }
 
+std::string print_duration(double seconds) {
+  return seconds >= 3600 ? fmt::format("{}h", seconds / 3600) : fmt::format("{}s", seconds);
+}
+
 }  // namespace
 
 std::uint32_t usable_cores() {
@@ -88,7 +92,7 @@ void SearchOptions::declare(OptionSet& options) {
   using Text = const std::string&;
   options.value(
       "--time", "TIME",
-      fmt::format("Search for this long: 30, 30s, 10m, 8h (default: {}s)", default_seconds),
+      "Search for this long: 30, 30s, 10m, 8h (default: " + print_duration(default_seconds) + ")",
       [this](Text text) { seconds = parse_duration(text); });
   options.value("--executions", "N", "Stop after this many executions",
                 [this](Text text) { executions = parse_number(text, 1, kAny64); });
@@ -97,12 +101,14 @@ void SearchOptions::declare(OptionSet& options) {
   options.value("--jobs", "N", fmt::format("Workers at a time (default here: {})", jobs),
                 [this](Text text) { jobs = parse_number(text, 1, 256); });
   declare_profile(options, profiles);
-  options.value("--out", "DIR", "Where reproducers go (default: refrace-out)", [this](Text text) {
-    out = text;
-    fs::path existing = fs::absolute(text.empty() ? "." : text);
-    while (!fs::exists(existing)) existing = existing.parent_path();
-    if (!fs::is_directory(existing)) throw UsageError(existing.string() + " is not a folder");
-  });
+  if (has_out) {
+    options.value("--out", "DIR", "Where reproducers go (default: refrace-out)", [this](Text text) {
+      out = text;
+      fs::path existing = fs::absolute(text.empty() ? "." : text);
+      while (!fs::exists(existing)) existing = existing.parent_path();
+      if (!fs::is_directory(existing)) throw UsageError(existing.string() + " is not a folder");
+    });
+  }
   options.flag("--json", "Print one JSON object on standard output, and nothing else", json);
   if (generates_programs) {
     options.value("--without", "OP,...", "Never generate these operations",

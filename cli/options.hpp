@@ -30,9 +30,10 @@ struct SearchOptions {
   // None when only `--executions` bounds the search.
   std::optional<double> time_limit() const;
 
-  // A command sets these two before declare().
+  // A command sets these three before declare().
   double default_seconds = 20;
   bool generates_programs = true;
+  bool has_out = true;
 
   std::optional<double> seconds;
   std::uint64_t executions = 0;  // 0 is no limit

@@ -33,12 +33,18 @@ Process::Process(const Launch& launch) {
   for (const auto& [variable, value] : launch.environment) environment[variable] = value;
 
   const pid_t parent = getpid();
+  // With many files open, one of ours may have a number that another is to get.
+  std::vector<std::pair<int, Descriptor>> descriptors;
+  for (const auto& [theirs, ours] : launch.descriptors) {
+    const int above_all = launch.descriptors.rbegin()->first + 1;
+    descriptors.emplace_back(theirs, Descriptor(fcntl(ours, F_DUPFD_CLOEXEC, above_all), "fcntl"));
+  }
   const auto in_child = [&](auto& executor) {
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() != parent) _exit(1);
     dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
-    for (const auto& [theirs, ours] : launch.descriptors) dup2(ours, theirs);
+    for (const auto& [theirs, ours] : descriptors) dup2(ours.number(), theirs);
     if (launch.fixed_addresses) personality(ADDR_NO_RANDOMIZE);
     if (!launch.directory.empty() && chdir(launch.directory.c_str()) != 0) {
       executor.set_error(std::error_code(errno, std::generic_category()), "chdir");

@@ -6,10 +6,6 @@
 namespace refrace {
 namespace {
 
-constexpr std::uint32_t kDefaultThreads = 4;
-// A round of 64 threads takes milliseconds.
-constexpr std::uint64_t kRoundsPerTurn = 50;
-
 class Stress final : public Command {
  public:
   // One worker's threads want every core.
@@ -56,15 +52,14 @@ class Stress final : public Command {
     if (!programs_.empty() && programs.empty()) {
       throw UsageError("--programs: there is no .ops file there that this run can use");
     }
-    Plan plan{.programs = std::move(programs), .executions_per_turn = kRoundsPerTurn};
-    plan.orders.job.assign(programs_.empty() ? "stress" : "stress-programs");
-    plan.orders.jitter = !no_jitter_;
-    plan.orders.threads = programs_.empty() ? threads_.value_or(kDefaultThreads) : 1;
-    for (const std::string& text : plan.programs) {
-      plan.orders.threads = std::max(plan.orders.threads, parse_ops(text).program.threads);
+    std::uint32_t threads = programs_.empty() ? threads_.value_or(kDefaultStressThreads) : 1;
+    for (const std::string& text : programs) {
+      threads = std::max(threads, parse_ops(text).program.threads);
     }
-    // The job has a watchdog of its own, and all its threads can be using processor time at once.
-    plan.patience.computing_seconds *= plan.orders.threads;
+    Plan plan = stress_plan(threads);
+    if (!programs_.empty()) plan.orders.job.assign("stress-programs");
+    plan.orders.jitter = !no_jitter_;
+    plan.programs = std::move(programs);
     return plan;
   }
 

@@ -52,8 +52,7 @@ Worker::Worker(const fs::path& executable, Profile profile,
                std::map<std::string, std::string> environment)
     : profile_(profile) {
   for (const auto& [name, value] : sanitizer_options()) environment[name] = value;
-  for (const std::string& program : programs)
-    programs_.append({program.c_str(), program.size() + 1});
+  give(programs);
   record_file_.resize(sizeof(Record));
   void* shared = mmap(nullptr, sizeof(Record), PROT_READ | PROT_WRITE, MAP_SHARED,
                       record_file_.descriptor(), 0);
@@ -94,6 +93,13 @@ void Worker::send(Signal signal) {
 void Worker::consult(AtomicSites& sites) {
   sites_ = &sites;
   record_->order_table = {.in_use = true};
+}
+
+void Worker::give(const std::vector<std::string>& programs) {
+  std::string all;
+  for (const std::string& program : programs) all.append(program.c_str(), program.size() + 1);
+  programs_.resize(0);
+  programs_.append(all);
 }
 
 void Worker::start(const Orders& orders, std::string_view input, Patience patience) {
@@ -142,6 +148,7 @@ void Worker::abandon() {
 void Worker::receive() {
   Signal signal{};
   if (read(control_->number(), &signal, 1) != 1) {
+    lost_ = true;
     throw NoVerdict(
         fmt::format("the target's process ended with status {} outside any execution:\n{}",
                     server_->wait(), log_.tail(4000)));

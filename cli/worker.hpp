@@ -38,12 +38,17 @@ class Worker {
   Profile profile() const { return profile_; }
   State state() const { return state_; }
   const Record& record() const { return *record_; }
+  // Its process is gone, and attend() has thrown NoVerdict to say so.
+  bool is_lost() const { return lost_; }
   // Of the last job.
   Hang hang() const { return hang_; }
   std::string log() const;
 
   // From its next job on, it asks `sites` for the order of each atomic, and forgets past answers.
   void consult(AtomicSites& sites);
+
+  // What its next jobs get from given_programs(), in place of those before.
+  void give(const std::vector<std::string>& programs);
 
   void start(const Orders& orders, std::string_view input = {}, Patience patience = {});
   // The same, and waits for its end.
@@ -74,6 +79,7 @@ class Worker {
   std::optional<Descriptor> control_;
   std::optional<Process> server_;
   State state_ = State::Running;
+  bool lost_ = false;
 
   AtomicSites* sites_ = nullptr;
   Patience patience_;

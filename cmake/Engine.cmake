@@ -24,7 +24,18 @@ function(refrace_link_engine)
     DEPENDS "${REFRACE_TSAN}"
     COMMENT "Renaming ThreadSanitizer's atomics"
     VERBATIM)
-  add_custom_target(refrace_engine ALL DEPENDS "${engine}" "${tsan}")
+
+  # A copy of libFuzzer that the sanitizers do not tell of the target's string comparisons. It would
+  # note them in a table of its own from any thread, which TSan reports as the target's race.
+  set(fuzzer "${REFRACE_LIB_DIR}/fuzzer.a")
+  add_custom_command(
+    OUTPUT "${fuzzer}"
+    COMMAND "${REFRACE_OBJCOPY}" --strip-debug --wildcard
+            "--localize-symbol=__sanitizer_weak_hook_*" "${REFRACE_LIBFUZZER}" "${fuzzer}"
+    DEPENDS "${REFRACE_LIBFUZZER}"
+    COMMENT "Hiding libFuzzer's hooks"
+    VERBATIM)
+  add_custom_target(refrace_engine ALL DEPENDS "${engine}" "${tsan}" "${fuzzer}")
 endfunction()
 
 function(refrace_find_sanitizer variable name)

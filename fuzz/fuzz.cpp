@@ -1,5 +1,8 @@
-// The job that fuzzes. libFuzzer keeps the corpus and picks from it.
+// The job that fuzzes. libFuzzer keeps the corpus and picks from it. The job's own input is
+// more arguments for libFuzzer, one on each line.
 #include <sanitizer/common_interface_defs.h>
+
+#include <cstdlib>
 
 #include "fuzz/fuzzer.hpp"
 #include "fuzz/job.hpp"
@@ -33,6 +36,10 @@ void fuzz(Record& record) {
        {"segv", "bus", "abrt", "ill", "fpe", "int", "term", "xfsz", "usr1", "usr2"}) {
     flags.push_back("-handle_" + std::string(signal) + "=0");
   }
+  for (std::string_view more = record.input.view(); !more.empty();) {
+    flags.emplace_back(more.substr(0, more.find('\n')));
+    more.remove_prefix(std::min(flags.back().size() + 1, more.size()));
+  }
   std::vector<char*> pointers;
   pointers.reserve(flags.size() + 1);
   for (std::string& flag : flags) pointers.push_back(flag.data());
@@ -47,7 +54,16 @@ void fuzz(Record& record) {
   });
 }
 
+// The inner step of libFuzzer's merge, which lists the features of each file and then calls exit().
+// If the target calls that, libFuzzer's own handler ends the process first.
+void merge(Record& record) {
+  static Record* const current = &record;
+  std::atexit([] { end_job(*current, Outcome::Clean); });
+  fuzz(record);
+}
+
 const Job kFuzz("fuzz", fuzz);
+const Job kMerge("merge", merge);
 
 }  // namespace
 

@@ -16,7 +16,7 @@ inline std::string_view as_text(const std::uint8_t* data, std::size_t size) {
 
 class Fuzzer {
  public:
-  static constexpr std::size_t kLongestInput = 16384;
+  static constexpr std::size_t kLongestInput = refrace::kLongestInput;
 
   // `seeds` are its first mutations. Every later one has the header lines of `blank`.
   Fuzzer(Record& record, std::vector<std::string> seeds, OpsFile blank = {});

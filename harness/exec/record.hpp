@@ -21,6 +21,8 @@ inline constexpr int kControlFd = 200;   // a socket, for the bytes below
 inline constexpr int kRecordFd = 201;    // a Record
 inline constexpr int kProgramsFd = 202;  // .ops texts, each ended by a NUL
 
+inline constexpr std::size_t kLongestInput = 16384;  // to libFuzzer, in bytes
+
 enum class Signal : char {
   Idle = 'I',      // from the worker: it is ready for a job, and any earlier one has ended
   Paused = 'P',    // from the worker: it has used its slice

@@ -1,0 +1,271 @@
+#include "cli/nightly/casebook.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <ctime>
+
+#include "cli/errors.hpp"
+#include "cli/examine.hpp"
+#include "cli/nightly/budget.hpp"
+#include "cli/nightly/same_bug.hpp"
+#include "cli/reproducer.hpp"
+#include "cli/terminal.hpp"
+#include "cli/triage.hpp"
+#include "report/layout.hpp"
+
+namespace refrace {
+namespace {
+
+constexpr std::size_t kMostCases = 200;
+
+std::string signature_of(const Finding& finding) { return as_stored(signature(finding)); }
+
+}  // namespace
+
+Casebook::Casebook(Folder& folder, Subject& subject, TargetRecord& record, Night night,
+                   const std::vector<Case>& cases, bool weak_memory)
+    : folder_(folder),
+      subject_(subject),
+      record_(record),
+      night_(night),
+      weak_memory_(weak_memory) {
+  for (const Case& stored : cases) {
+    if (stored.target == record.name) cases_.push_back(stored);
+  }
+  // A small program seldom shows a larger one's bug, and the reverse is common. So the small one
+  // has first claim to a signature that an edit has changed.
+  cases_.sort([](const Case& a, const Case& b) {
+    return std::tuple(a.is_fixed(), a.size, a.id) < std::tuple(b.is_fixed(), b.size, b.id);
+  });
+}
+
+void Casebook::recheck() {
+  std::vector<Replayed> changed;
+  for (Case& stored : cases_) {
+    if (interrupted()) return;
+    show_progress(fmt::format("{}: replaying {}", record_.name, stored.id));
+    std::optional<OpsFile> file = runnable_reproducer(stored);
+    if (!file) continue;
+    std::optional<Finding> finding = replay(subject_, *file, profile_named(file->profile));
+    if (finding && signature_of(*finding) == stored.signature) {
+      record_failure(stored, std::move(*finding));
+    } else {
+      changed.push_back({&stored, std::move(*file), std::move(finding)});
+    }
+  }
+  for (auto& [stored, file, finding] : changed) {
+    if (finding) is_still(*stored, std::move(*finding));
+  }
+  for (const auto& [stored, file, finding] : changed) search_again(*stored, file);
+  recover_lone_reproducers();
+  rechecked_ = true;
+}
+
+std::optional<OpsFile> Casebook::runnable_reproducer(const Case& stored) {
+  OpsFile file = parse_ops(stored.reproducer);
+  const bool has_ops = (file.program.ops_used() & ~subject_.supported()).none();
+  if (has_ops && std::ranges::count(subject_.profiles(), profile_named(file.profile)) != 0) {
+    return file;
+  }
+  if (!stored.is_fixed()) {
+    record_.notes.push_back(
+        fmt::format("{} could not be replayed, and stands as it was: this run lacks {}", stored.id,
+                    has_ops ? "the " + file.profile + " profile" : "one of its operations"));
+  }
+  return std::nullopt;
+}
+
+// Lines move when a file is edited. A failure of the same kind in the same program is the same
+// finding, unless it is another's.
+bool Casebook::is_still(Case& stored, Finding finding) {
+  const std::string now = signature_of(finding);
+  if (now != stored.signature &&
+      (name_of(finding.kind) != stored.story.kind || failing_tonight(finding) != nullptr)) {
+    return false;
+  }
+  record_failure(stored, std::move(finding));
+  return true;
+}
+
+// A schedule that passes or diverges proves nothing: a change may only have moved the bug's window.
+void Casebook::search_again(Case& stored, const OpsFile& file) {
+  constexpr std::uint32_t kRunsPerSearch = 1000;
+  constexpr int kMostCutShort = 150;
+  constexpr std::uint64_t kEnoughBetweenFailures = 200;
+  constexpr int kCostOfAHang = 50;
+  const int searches = stored.is_fixed() ? 1 : 8;
+  const Profile profile = profile_named(file.profile);
+  Worker& worker = subject_.trial_worker(profile);
+  const std::uint64_t executions_before = worker.record().statistics.executions;
+  Orders orders;
+  orders.job.assign("trial");
+  orders.random_runs = kRunsPerSearch;
+  orders.weak_memory = weak_memory_ || file.conditions.weak_memory;
+  orders.seed = mix(night_, fingerprint(stored.id));
+
+  const Case* in_the_way = nullptr;
+  int clean = 0;
+  int cut_short = 0;
+  while (clean < searches && cut_short < kMostCutShort) {
+    if (interrupted() || failing_.contains(&stored)) return;
+    show_progress(fmt::format("{}: searching the schedules of {}", record_.name, stored.id));
+    ++orders.seed;
+    worker.run(orders, print_ops(file));
+    std::optional<Finding> found = examine(worker);
+    if (!found) {
+      ++clean;
+      continue;
+    }
+    cut_short += found->hung ? kCostOfAHang : 1;
+    add_source_lines(*found, worker);
+    if (met_before(*found) == nullptr) {
+      std::optional<Finding> replayed = replay(subject_, found->observed.file, profile);
+      if (replayed && is_still(stored, std::move(*replayed))) return;
+    }
+    in_the_way = &follow_up(std::move(*found));
+    if (stored.is_fixed()) return;
+  }
+  if (failing_.contains(&stored) || stored.is_fixed()) return;
+  const std::uint64_t executions = worker.record().statistics.executions - executions_before;
+  if (clean == 0 && executions < cut_short + kEnoughBetweenFailures) {
+    record_.notes.push_back(fmt::format(
+        "{} stands as it was: {} ends its program too early to tell", stored.id, in_the_way->id));
+    return;
+  }
+  // The run that we took up may have seen it fail, before the code was corrected.
+  if (stored.failed.erase(night_) != 0) stored.add_nights({night_ - 1}, {});
+  stored.add_nights({}, {night_});
+  save(folder_, stored);
+}
+
+// Its record was damaged, or was never written.
+void Casebook::recover_lone_reproducers() {
+  std::set<fs::path> recorded;
+  for (const Case& stored : cases_) recorded.insert(reproducer_path(folder_, stored));
+  for (const fs::path& path : folder_.list(folder_.findings() / file_name_for(record_.name))) {
+    if (interrupted() || path.extension() != ".ops" || recorded.contains(path)) continue;
+    const Case* found = nullptr;
+    try {
+      const OpsFile file = load_ops(path);
+      require_support(subject_, file, path);
+      for (const Profile profile : subject_.profiles()) {
+        if (found != nullptr || (!file.profile.empty() && file.profile != name_of(profile)))
+          continue;
+        if (auto finding = replay(subject_, file, profile)) found = &enter(std::move(*finding));
+      }
+    } catch (const UsageError& error) {
+      folder_.set_aside(path, error.what());
+    }
+    if (found == nullptr) {
+      folder_.set_aside(path, "it has no record, and does not fail");
+    } else if (reproducer_path(folder_, *found) != path) {
+      folder_.set_aside(path, "it had no record, and is now " + found->id);
+    }
+  }
+}
+
+const Case* Casebook::follow_up(const Worker& worker) {
+  std::optional<Finding> found = examine(worker);
+  if (!found) return nullptr;
+  add_source_lines(*found, worker);
+  return &follow_up(std::move(*found));
+}
+
+const Case& Casebook::follow_up(Finding found, const Confirm& confirm) {
+  if (const Case* met = met_before(found)) return *met;
+  std::vector<const Case*>& outcomes = by_unshrunk_signature_[signature_of(found)];
+  const Case* stored = failing_tonight(found);
+  if (stored == nullptr) {
+    const Stopwatch clock;
+    stored = &enter(confirm ? confirm(std::move(found))
+                            : confirm_and_shrink(subject_, std::move(found), weak_memory_));
+    seconds_spent_ += clock.seconds();
+  }
+  return *outcomes.emplace_back(stored);
+}
+
+const Case* Casebook::met_before(const Finding& found) const {
+  constexpr std::size_t kMostFollowUps = 8;
+  const auto outcomes = by_unshrunk_signature_.find(signature_of(found));
+  if (outcomes == by_unshrunk_signature_.end()) return nullptr;
+  for (const Case* stored : outcomes->second) {
+    if (could_explain(*stored, found)) return stored;
+  }
+  return outcomes->second.size() < kMostFollowUps ? nullptr : outcomes->second.front();
+}
+
+bool Casebook::has_failures() const { return !std::ranges::all_of(cases_, &Case::is_fixed); }
+
+Case* Casebook::find(const Finding& finding, bool failing) {
+  const std::string now = signature_of(finding);
+  const auto found = std::ranges::find_if(cases_, [&](const Case& stored) {
+    return stored.signature == now && could_explain(stored, finding) &&
+           failing_.contains(&stored) == failing;
+  });
+  return found == cases_.end() ? nullptr : &*found;
+}
+
+Case& Casebook::enter(Finding finding) {
+  const std::string now = signature_of(finding);
+  Case* stored = failing_tonight(finding);
+  if (stored != nullptr && (stored->confirmed || !finding.confirmed)) return *stored;
+  if (stored == nullptr) stored = find(finding, false);
+  if (stored == nullptr) {
+    make_room();
+    // Shards that meet it on one night give it one name. A finding whose lines have moved keeps
+    // its name, which may then be the one that this signature would get.
+    std::string id;
+    for (std::uint64_t hash =
+             fingerprint(fmt::format("{}{}", now, fmt::join(parts_of(finding), ",")));
+         id.empty() || std::ranges::count(cases_, id, &Case::id) != 0; hash = mix(hash)) {
+      id = fmt::format("{}-{:08x}", name_of(finding.kind), static_cast<std::uint32_t>(hash));
+    }
+    stored = &cases_.emplace_back(Case{
+        .id = id, .target = record_.name, .first_night = night_, .first_seen = std::time(nullptr)});
+    remark(clipped(fmt::format("{}: found {}", record_.name, now), 2 * kColumns));
+  }
+  record_failure(*stored, std::move(finding));
+  return *stored;
+}
+
+void Casebook::make_room() {
+  // recheck() holds on to the old ones.
+  if (cases_.size() < kMostCases || !rechecked_) return;
+  const auto oldest = std::ranges::min_element(cases_, {}, [](const Case& stored) {
+    return std::pair(!stored.is_fixed(), stored.last_failed());
+  });
+  if (!oldest->is_fixed()) {
+    throw NoVerdict(fmt::format("it has {} findings, and its search stopped there", kMostCases));
+  }
+  remove(folder_, *oldest);
+  cases_.erase(oldest);
+}
+
+void Casebook::record_failure(Case& stored, Finding finding) {
+  attribute(finding, subject_);
+  OpsFile& file = finding.observed.file;
+  file.target = reference_to(subject_.target(), ".");
+  file.flags = with_relative_paths(subject_.target().user_flags, ".");
+  file.finding = name_of(finding.kind);
+  stored.add_nights({night_}, {});
+  stored.last_seen = std::time(nullptr);
+  stored.signature = signature_of(finding);
+  stored.confirmed = finding.confirmed;
+  stored.size = static_cast<std::uint32_t>(file.program.size());
+  stored.parts = parts_of(finding);
+  stored.clues = clues_of(finding, subject_);
+  stored.reproducer = print_ops(file);
+  stored.directory = fs::current_path();
+  stored.story = story_of(finding);
+  failing_.insert(&stored);
+  try {
+    save(folder_, stored);
+  } catch (const CannotSave&) {
+    remark(
+        fmt::format("{} could not be saved. Its reproducer is:\n{}", stored.id, stored.reproducer));
+    throw;
+  }
+}
+
+}  // namespace refrace

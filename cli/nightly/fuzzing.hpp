@@ -1,0 +1,15 @@
+// The main stage of a night: all targets in all their profiles, by turns.
+#pragma once
+
+#include "cli/nightly/budget.hpp"
+#include "cli/nightly/contender.hpp"
+#include "cli/options.hpp"
+
+namespace refrace {
+
+// However small the budget, each target has a turn in each profile. Calls `checkpoint` now and
+// then.
+void fuzz_by_turns(const Contenders& contenders, const Folder& folder, const SearchOptions& options,
+                   const Budget& budget, const std::function<void()>& checkpoint);
+
+}  // namespace refrace

@@ -1,0 +1,24 @@
+// One night of a campaign, from its folder's lock to its report.
+#pragma once
+
+#include "cli/compiler_arguments.hpp"
+#include "cli/options.hpp"
+
+namespace refrace {
+
+struct NightOptions {
+  SearchOptions search;
+  std::vector<std::string> targets;
+  Arguments compiler_arguments;
+  fs::path folder;
+  std::uint32_t shard = 1;
+  std::uint32_t shards = 1;
+  std::vector<fs::path> seeds;
+  bool no_bench = false;
+  bool new_baseline = false;
+};
+
+// Returns the exit status.
+int run_night(const NightOptions& options);
+
+}  // namespace refrace

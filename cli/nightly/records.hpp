@@ -1,0 +1,126 @@
+// What a campaign remembers, beside its corpus: its runs, its findings and its baselines.
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "cli/accept_list.hpp"
+#include "cli/nightly/folder.hpp"
+#include "report/digest.hpp"
+
+namespace refrace {
+
+// Nights are numbered from 1. Shards that start from one folder agree on the number.
+using Night = std::uint32_t;
+
+// The fuzzing of one target in one profile.
+struct ProfileRecord {
+  std::string profile;
+  double seconds = 0;
+  // libFuzzer's, in the order in which they were reached. Each point counts the first so many.
+  std::vector<std::uint32_t> features;
+  // Once the run is superseded, one point and no features: see supersede().
+  std::vector<CoveragePoint> curve;
+};
+
+struct TargetRecord {
+  std::string name;
+  std::string given;  // on the command line
+  std::string problem;
+  std::vector<std::string> notes;
+  double seconds = 0;
+  std::uint64_t executions = 0;
+  std::vector<ProfileRecord> profiles;
+  std::vector<BenchMeasurement> measurements;
+  std::vector<BenchRegression> regressions;
+};
+
+// One night of one shard. Only that shard writes it.
+struct Run {
+  enum class State : std::uint8_t {
+    Running,   // or killed, if the folder is not locked: the next run there takes it up
+    CutShort,  // merged before it had ended
+    Interrupted,
+    Finished,
+  };
+
+  std::string id;
+  Night night = 0;
+  std::uint32_t shard = 1;
+  std::uint32_t shards = 1;
+  std::uint64_t seed = 0;
+  State state = State::Running;
+  bool superseded = false;     // a later night has started from it
+  std::uint64_t revision = 0;  // rises each time that it is saved
+  std::int64_t time = 0;       // when it was last saved
+  std::vector<TargetRecord> targets;
+  std::vector<KnownFinding> accepted;
+  std::vector<std::string> notes;
+};
+
+// A signature that has been met on a target, and what has become of it.
+struct Case {
+  std::string id;
+  std::string target;
+
+  Night first_night = 0;
+  std::int64_t first_seen = 0;
+  std::int64_t last_seen = 0;
+  // The last few nights on which it failed, and on which it had ceased to. Where shards disagree a
+  // night is in both, and the failure counts.
+  std::set<Night> failed;
+  std::set<Night> passed;
+
+  // As it last failed.
+  std::string signature;
+  bool confirmed = true;
+  std::uint32_t size = 0;          // in operations
+  std::vector<std::string> parts;  // see same_bug.hpp
+  std::vector<std::string> clues;
+  std::string reproducer;  // .ops text, with paths relative to `directory`
+  std::string directory;   // where the campaign ran
+  Story story;
+
+  Night last_failed() const { return *failed.rbegin(); }
+  bool is_fixed() const { return !passed.empty() && *passed.rbegin() > last_failed(); }
+  Standing standing_on(Night night) const;
+  // Adds to `failed` and `passed`, and forgets the nights that no longer matter.
+  void add_nights(const std::set<Night>& failures, const std::set<Night>& passes);
+};
+
+// What `refrace bench --save` wrote.
+struct Baseline {
+  std::string target;
+  Night night = 0;
+  std::string text;
+};
+
+// These set damaged files aside.
+std::vector<Run> load_runs(Folder& folder);
+std::vector<Case> load_cases(Folder& folder);
+std::vector<Baseline> load_baselines(Folder& folder);
+
+// These throw CannotSave.
+void save(const Folder& folder, const Run& run);
+void save(const Folder& folder, const Case& found);
+void save(const Folder& folder, const Baseline& baseline);
+
+void remove(const Folder& folder, const Case& found);
+// Those that are superseded, and too old for the charts.
+void remove_old_runs(const Folder& folder, std::vector<Run>& runs);
+
+fs::path reproducer_path(const Folder& folder, const Case& found);
+fs::path baseline_path(const Folder& folder, const std::string& target);
+
+// The file's contents. Comparing them settles any tie between two copies.
+std::string stored_form(const Run& run);
+std::string stored_form(const Case& found);
+std::string stored_form(const Baseline& baseline);
+// As it comes back from a file, which holds only valid UTF-8.
+std::string as_stored(const std::string& text);
+
+// Adds what `refrace bench --json` printed. Returns false if it is something else.
+bool read_bench_output(const std::string& output, TargetRecord& target);
+
+}  // namespace refrace

@@ -1,0 +1,66 @@
+// A correct pointer with a slot, and bugs that MODE switches on in any combination.
+#include <pthread.h>
+
+#include "intrusive.hpp"
+
+namespace {
+
+// Keep strstr(): libFuzzer has a hook in it, which must not be taken for a race of ours.
+bool with(const char* bug) {
+  return chosen_mode != nullptr && std::strstr(chosen_mode, bug) != nullptr;
+}
+
+[[gnu::constructor]] void start() {
+  const char* early = std::getenv("MODE");
+  if (early != nullptr && std::strcmp(early, "cannot-start") == 0) std::abort();
+}
+
+struct Count {
+  int owners = 1;
+
+  // Relaxed: a new owner is made by an old one.
+  void add() { __atomic_fetch_add(&owners, 1, __ATOMIC_RELAXED); }
+  // Acquire and release: pairs with itself in every other owner.
+  bool remove() {
+    // No bug, but it moves every step of a stored schedule.
+    for (int i = 0; with("more-steps") && i < 3; ++i) __atomic_load_n(&owners, __ATOMIC_RELAXED);
+    const bool last = __atomic_fetch_sub(&owners, 1, __ATOMIC_ACQ_REL) == 1;
+    return with("second-look") ? __atomic_load_n(&owners, __ATOMIC_ACQUIRE) == 0 : last;
+  }
+};
+
+struct Switchable : Intrusive<Count> {
+  struct Slot {
+    pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+    Strong value;
+    int stores = 0;
+  };
+
+  static Strong load(Slot& slot) {
+    if (with("load-aborts")) std::abort();
+    pthread_mutex_lock(&slot.mutex);
+    Strong copy = slot.value;
+    pthread_mutex_unlock(&slot.mutex);
+    if (with("load-leaks")) Strong(copy).release();
+    return copy;
+  }
+
+  static void store(Slot& slot, Strong value) {
+    pthread_mutex_lock(&slot.mutex);
+    if (++slot.stores == 5 && with("fifth-store")) __builtin_trap();
+    const Strong old(slot.value.release());
+    slot.value = static_cast<Strong&&>(value);
+    pthread_mutex_unlock(&slot.mutex);
+  }
+
+  static long use_count(const Strong& strong) {
+    // Relaxed: compared only at rest.
+    const int owners = __atomic_load_n(&strong->count.owners, __ATOMIC_RELAXED);
+    if (with("count-leaks")) Strong(strong).release();
+    return owners;
+  }
+};
+
+}  // namespace
+
+REFRACE_TARGET(Switchable, "switchable");
