@@ -48,7 +48,7 @@ std::string_view Fuzzer::mutate(std::string_view text, std::size_t most, std::ui
     run(given);
   }
   Random random(seed);
-  if (random.percent(35) || !remember(text)) {
+  if (random.percent(50) || !remember(text)) {
     file_.program = generate(random, session_.allowed());
   } else if (random.percent(85)) {
     refrace::mutate(file_.program, random, session_.allowed());

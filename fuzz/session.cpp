@@ -173,11 +173,16 @@ void Session::search(std::uint64_t seed, std::uint32_t runs, std::uint64_t step_
     const std::uint64_t salt = random.next();
     // All but a random walk need to know the run before.
     const std::uint32_t roll = run > 0 ? random.below(100) : 100;
-    if (roll < 55 && !scheduler_.windows().empty()) {
-      const Position window = scheduler_.windows().pick(random);
-      Ambush strategy(random.next(), window);
-      execute(strategy, conditions, salt);
-    } else if (roll < 75) {
+    if (roll < 60 && !scheduler_.windows().empty()) {
+      const Position window = scheduler_.windows().pick(random, program_->threads);
+      if (roll < 40) {
+        Ambush strategy(random.next(), window);
+        execute(strategy, conditions, salt);
+      } else {
+        LockStep strategy(random.next(), window);
+        execute(strategy, conditions, salt);
+      }
+    } else if (roll < 78) {
       Pct strategy(random.next(), program_->threads, scheduler_.offers());
       execute(strategy, conditions, salt);
     } else {

@@ -42,6 +42,19 @@ bool writes_an_entry(const OpInfo& info) {
          std::ranges::count(info.operands, Role::Read, &Operand::role) > 1;
 }
 
+// An operation on two variables that puts a reference from the second into the first.
+bool converts(const OpInfo& info, KindId from) {
+  const auto& operands = info.operands;
+  return operands.size() == 2 && operands[0].is_variable() && operands[1].is_variable() &&
+         operands[0].kind != from && operands[1].kind == from &&
+         (info.has_result() || kind_info(operands[0].kind).shared);
+}
+
+bool empties_a_cell(const OpInfo& info, KindId kind) {
+  return info.operands.size() == 1 && info.operands[0].role == Role::Read &&
+         info.operands[0].kind == kind && info.yields == Yields::Nothing;
+}
+
 // For each handle the object that it comes from, counted from 1; 0 where that depends on the run.
 std::vector<std::uint32_t> origins_of(const Program& program) {
   std::vector<std::uint32_t> origins(program.variables.size());
@@ -58,6 +71,28 @@ std::vector<std::uint32_t> origins_of(const Program& program) {
     }
   }
   return origins;
+}
+
+// The key of the first entry that the set-up writes.
+std::optional<std::uint32_t> first_key(const Program& program) {
+  for (const Op& op : program.blocks[kSetup]) {
+    if (!writes_an_entry(op.info())) continue;
+    const auto& operands = op.info().operands;
+    return op
+        .arguments[std::ranges::find(operands, Role::Number, &Operand::role) - operands.begin()];
+  }
+  return std::nullopt;
+}
+
+// The handle that the set-up first puts into the cell.
+std::optional<std::uint32_t> first_content(const Program& program, std::uint32_t cell) {
+  for (const Op& op : program.blocks[kSetup]) {
+    const auto& operands = op.info().operands;
+    if (operands.size() == 2 && converts(op.info(), operands[1].kind) && op.arguments[0] == cell) {
+      return op.arguments[1];
+    }
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -125,9 +160,15 @@ std::optional<std::uint32_t> Builder::provide(Cursor& at, KindId kind, int depth
   Cursor source = in_place ? at : setup_cursor();
   const bool none_yet = full_handles(source, kind).empty();
   const bool fresh = none_yet || random_.percent(new_object_percent_);
-  auto code = pick_op(allowed_, [&](const OpInfo& info) {
+  const auto gives = [&](const OpInfo& info) {
     return derives(info, kind) && (fresh ? info.creates_object : takes(info, kind));
-  });
+  };
+  auto code = pick_op(allowed_, gives);
+  // An unusual object, such as an immortal, hides what the program could do to an ordinary one.
+  if (code && fresh) {
+    code = std::ranges::max(*code, pick_op(allowed_, gives).value_or(*code), {},
+                            [](OpCode drawn) { return op_info(drawn).weight; });
+  }
   // Weak handles and their like are made from other kinds.
   if (!code || (!op_info(*code).creates_object && random_.percent(20))) {
     const auto converts = pick_op(
@@ -245,18 +286,22 @@ bool Builder::place(Cursor& at, OpCode code, std::optional<std::uint32_t> fixed,
     const Operand& operand = operands[i];
     if (operand.role == Role::Script) continue;
     if (!operand.is_variable()) {
-      op.arguments[i] = pick_number(operand);
+      const bool is_key = operand.role == Role::Number && is_keyed(op.info());
+      const auto used = is_key && random_.percent(60) ? first_key(program_) : std::nullopt;
+      op.arguments[i] = used ? std::min(*used, operand.maximum) : pick_number(operand);
     } else if (fixed && program_.variables[*fixed].kind == operand.kind) {
       op.arguments[i] = *std::exchange(fixed, std::nullopt);
     } else if (operand.role == Role::Result) {
       open_result = i;
     } else if (kind_info(operand.kind).shared) {
       op.arguments[i] = pick_cell(at, operand.kind, depth);
+      if (random_.percent(70)) first_handle = first_content(program_, op.arguments[i]);
     } else {
       const bool is_owner = !first_handle && is_keyed(op.info());
       auto input =
           is_owner ? pick_owner(at, operand.kind, depth) : pick_input(at, operand.kind, depth);
-      // Two handles in one operation, such as an owner and its value, should mostly differ.
+      // Two handles in one operation, such as an owner and its value, should mostly differ; and so
+      // should a cell's new value and its old one.
       if (input && first_handle && same_origin(*input, *first_handle) && random_.percent(90)) {
         const auto usual = std::exchange(new_object_percent_, 95);
         if (const auto other = provide(at, operand.kind, depth)) input = other;
@@ -277,6 +322,44 @@ bool Builder::add_random_op(BlockId block, std::size_t position) {
   const auto code = pick_op(favoured_, [](const OpInfo&) { return true; });
   Cursor at{block, position};
   return code && place(at, *code, std::nullopt, 0);
+}
+
+void Builder::add_relay(BlockId thread, std::uint32_t hops) {
+  const auto make = pick_op(allowed_, [](const OpInfo& info) {
+    return info.creates_object && info.needs.empty() && info.has_result();
+  });
+  if (!make) return;
+  const KindId strong = op_info(*make).operands[0].kind;
+  const auto away = pick_op(allowed_, [&](const OpInfo& info) { return converts(info, strong); });
+  if (!away) return;
+  const KindId other = op_info(*away).operands[0].kind;
+  const bool in_cell = kind_info(other).shared;
+  const auto back = pick_op(allowed_, [&](const OpInfo& info) {
+    return converts(info, other) && info.operands[0].kind == strong;
+  });
+  const auto end_other =
+      in_cell ? pick_op(allowed_, [&](const OpInfo& info) { return empties_a_cell(info, other); })
+              : op_that_ends(other);
+  Cursor in_setup = setup_cursor();
+  std::optional<std::uint32_t> held = provide(in_setup, strong, 0);
+  if (!back || !end_other || !held) return;
+
+  const std::uint32_t cell = new_variable(other);
+  // What the set-up does gives the object a past, such as a side table.
+  const std::uint32_t hops_in_setup = random_.percent(50) ? 2 : random_.below(2);
+  for (std::uint32_t hop = 0; hop < hops_in_setup + hops; ++hop) {
+    Block& block = program_.blocks[hop < hops_in_setup ? kSetup : thread];
+    const bool leaves = hop % 2 == 0;
+    const std::uint32_t next = !leaves   ? new_variable(strong)
+                               : in_cell ? cell
+                                         : new_variable(other);
+    block.push_back({.code = leaves ? *away : *back, .arguments = {next, *held}});
+    const OpCode end = leaves ? op_that_ends(strong) : *end_other;
+    if (allowed_[end] && !has_role(block.back().info(), Role::Consumed)) {
+      block.push_back({.code = end, .arguments = {*held}});
+    }
+    held = next;
+  }
 }
 
 void Builder::drop_leftovers(BlockId block, std::uint32_t percent) {
@@ -311,7 +394,8 @@ void Builder::hand_over_leftovers(std::uint32_t percent) {
         });
     if (!random_.percent(last ? percent : percent / 4)) continue;
     Block& thread = program_.blocks[random_.between(1, program_.threads)];
-    thread.insert(thread.begin() + random_.between(0, thread.size()),
+    const std::size_t position = random_.percent(60) ? thread.size() : random_.below(thread.size());
+    thread.insert(thread.begin() + static_cast<std::ptrdiff_t>(position),
                   {.code = drop, .arguments = {handle}});
   }
 }

@@ -17,6 +17,9 @@ class Builder {
 
   // Inserts a random operation; returns false when its operands cannot be had.
   bool add_random_op(BlockId block, std::size_t position);
+  // Has the thread pass its one reference to and fro between a strong handle and another form,
+  // giving up the old each time. Counts then stay at their edges while they change.
+  void add_relay(BlockId thread, std::uint32_t hops);
   // Ends each handle that the block leaves full, with this chance.
   void drop_leftovers(BlockId block, std::uint32_t percent);
   // Has a thread end each handle that the set-up leaves full: with this chance if no thread has

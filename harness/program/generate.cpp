@@ -198,9 +198,77 @@ void forget_parent(Program& program, Random& random) {
   }
 }
 
+template <class Filter>
+OpSet ops_where(Filter filter) {
+  OpSet ops;
+  for (std::size_t code = 0; code < op_count(); ++code) ops[code] = filter(op_info(code));
+  return ops;
+}
+
+// For two threads on one object, with nothing else that owns it.
+Builder sparing_builder(Program& program, Random& random, const OpSet& allowed,
+                        const OpSet& favoured) {
+  Builder builder(program, random, allowed, favoured);
+  builder.set_new_object_percent(0);
+  builder.set_own_object_percent(0);
+  builder.set_new_cell_percent(0);
+  return builder;
+}
+
+void end_duel(Builder& builder, Program& program, Random& random) {
+  if (random.percent(55)) builder.hand_over_leftovers(90);
+  builder.drop_leftovers(kSetup, 100);
+  for (BlockId thread = 1; thread <= program.threads; ++thread) {
+    if (random.percent(40)) builder.drop_leftovers(thread, 100);
+  }
+  tidy(program);
+}
+
+// One operation against one or two that work on the same thing.
+Program generate_duel(Random& random, const OpSet& allowed) {
+  Program program;
+  const BlockId first = add_thread(program);
+  const BlockId second = add_thread(program);
+  Builder builder = sparing_builder(program, random, allowed, allowed);
+  if (builder.add_random_op(first, 0)) {
+    const OpInfo& theme = program.blocks[first].back().info();
+    const OpSet related =
+        ops_where([&](const OpInfo& info) { return share_a_subject(theme, info); }) & allowed;
+    Builder rival =
+        sparing_builder(program, random, allowed, related.count() > 1 ? related : allowed);
+    append_ops(rival, program, second, random.percent(65) ? 1 : 2);
+  }
+  end_duel(builder, program, random);
+  return program;
+}
+
+// One question about an object, against a reference to it that changes form meanwhile.
+Program generate_relay(Random& random, const OpSet& allowed) {
+  Program program;
+  const BlockId asker = add_thread(program);
+  const BlockId relay = add_thread(program);
+  Builder builder = sparing_builder(program, random, allowed, allowed);
+  builder.add_relay(relay, random.percent(20) ? 1 : random.between(2, 3));
+  const OpSet questions = ops_where([&](const OpInfo& info) {
+    return info.yields != Yields::Nothing &&
+           std::ranges::any_of(info.operands, [&](const Operand& operand) {
+             return operand.is_variable() && operand.role != Role::Result &&
+                    std::ranges::count(program.variables, operand.kind, &Variable::kind) != 0;
+           });
+  });
+  Builder asking =
+      sparing_builder(program, random, allowed, random.percent(85) ? questions : allowed);
+  append_ops(asking, program, asker, random.percent(70) ? 1 : 2);
+  end_duel(builder, program, random);
+  return program;
+}
+
 }  // namespace
 
 Program generate(Random& random, const OpSet& allowed, std::uint32_t threads) {
+  if (threads == 0 && random.percent(45)) {
+    return random.percent(50) ? generate_duel(random, allowed) : generate_relay(random, allowed);
+  }
   Program program;
   Builder builder(program, random, allowed, pick_swarm(random, allowed));
   if (threads == 0) {

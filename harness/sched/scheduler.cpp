@@ -28,8 +28,9 @@ void Scheduler::run(Threads& threads, std::uint32_t count) {
   bodies_ = &threads;
   switcher_ = setup_.conditions.real_threads || !fibers_available() ? &thread_switcher()
                                                                     : &fiber_switcher();
-  for (ThreadId id = 0; id <= count; ++id)
+  for (ThreadId id = 0; id <= static_cast<ThreadId>(count); ++id) {
     threads_[id] = {.scheduler = this, .at = {id}, .spin = {}};
+  }
   runnable_ = blocked_ = awaited_ = {};
   runnable_.add(0);
   suspended_.reset();

@@ -141,4 +141,30 @@ Choice Ambush::choose_thread(const Offer& offer) {
   return any_of(offer, holds_back ? offer.runnable.without(window_.thread) : offer.runnable);
 }
 
+LockStep::LockStep(std::uint64_t seed, const Position& window)
+    : RandomValues(seed),
+      window_(window),
+      stride_(random_.percent(55) ? 2 : random_.between(1, 3)),
+      operations_left_(random_.percent(65) ? 0 : stride_) {}
+
+Choice LockStep::choose_thread(const Offer& offer) {
+  const Position& at = offer.at;
+  const ThreadSet others = offer.runnable.without(window_.thread);
+  if (offer.reason == Offer::Reason::Yield || !offer.runnable.has(window_.thread)) {
+    return {offer.by_default};
+  }
+  if (at.thread == window_.thread) {
+    if (at.op != window_.op || at.step < window_.step) return {at.thread};
+    operations_left_ = stride_;
+  } else if (offer.reason == Offer::Reason::Step) {
+    // A thread that was stopped between two operations is past that point when it goes on.
+    if (at.step == 0 && operations_left_ > 0) --operations_left_;
+    return operations_left_ > 0 ? Choice{at.thread} : depart(offer, window_.thread);
+  } else if (operations_left_ == 0 || at.thread != 0) {
+    return depart(offer, window_.thread);
+  }
+  if (!other_ || !others.has(*other_)) other_ = others.nth(random_.below(others.size()));
+  return depart(offer, *other_);
+}
+
 }  // namespace refrace

@@ -124,4 +124,18 @@ class Ambush final : public RandomValues {
   std::uint32_t repeats_left_;
 };
 
+// From `window` to the end of its operation, one thread makes one step for every few whole
+// operations of another. What it reads one word at a time may then never have been true at once.
+class LockStep final : public RandomValues {
+ public:
+  LockStep(std::uint64_t seed, const Position& window);
+  Choice choose_thread(const Offer& offer) override;
+
+ private:
+  Position window_;
+  std::uint32_t stride_;
+  std::uint32_t operations_left_;  // in the other thread's turn
+  std::optional<ThreadId> other_;
+};
+
 }  // namespace refrace

@@ -62,7 +62,7 @@ class ThreadSwitcher final : public Switcher {
     client_ = &client;
     boost::thread::attributes attributes;
     attributes.set_stack_size(kThreadStackBytes);
-    for (ThreadId id = 0; id <= count; ++id) {
+    for (ThreadId id = 0; id <= static_cast<ThreadId>(count); ++id) {
       const StartingEngineThreads starting;
       threads_[id].thread = boost::thread(attributes, [this, id] { run_thread(id); });
       // One at a time, so that their start-up leaves the heap the same in every run.

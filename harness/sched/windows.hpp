@@ -28,7 +28,16 @@ class Windows {
   }
 
   bool empty() const { return used_.empty(); }
-  Position pick(Random& random) const { return sites_[random.pick(used_)].at; }
+  // A thread with few windows is as likely as one with many.
+  Position pick(Random& random, std::uint32_t threads) const {
+    constexpr int kTries = 8;
+    const std::uint32_t thread = random.between(1, threads);
+    Position at;
+    for (int tries = 0; tries < kTries && at.thread != thread; ++tries) {
+      at = sites_[random.pick(used_)].at;
+    }
+    return at;
+  }
 
  private:
   struct Site {

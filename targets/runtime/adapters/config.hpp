@@ -16,7 +16,7 @@ struct Small : Variant {
   static constexpr std::size_t kPoolPageEntries = 3;
   static constexpr std::size_t kMethodCacheEntries = 1;
   static constexpr std::size_t kTypeIdMax = 5;
-  static constexpr unsigned kTrieBits = 1;
+  static constexpr unsigned kTrieBits = 2;
 };
 
 #ifdef REFRACE_SHIPPED
