@@ -182,7 +182,11 @@ class Campaign {
       summary_.add(name_of(worker->profile()), worker->record().statistics);
     if (summary_.findings.empty() && summary_.no_verdict.empty() && !interrupted()) {
       if (summary_.statistics.counts.should_synchronise == 0) {
-        summary_.no_verdict = "no program made an object, so nothing was checked";
+        // A reproducer may need no object, and must pass once its bug is fixed.
+        const bool ran_as_given = !plan_.programs.empty() && plan_.orders.job.view() != "fuzz" &&
+                                  summary_.statistics.counts.synchronised_calls != 0;
+        if (!ran_as_given)
+          summary_.no_verdict = "no program made an object, so nothing was checked";
       } else if (met_no_synchronisation()) {
         summary_.no_verdict = kNotInstrumented;
       } else if (counts_unseen(subject_)) {

@@ -28,7 +28,7 @@ std::vector<Arguments> read_commands(const JsonValue& build) {
 bool is_good_name(const std::string& name) {
   const auto is_plain = [](unsigned char c) {
     return std::isalnum(c) != 0 || c >= 0x80 ||
-           std::string_view("-_.+").find(c) != std::string::npos;
+           std::string_view("-_.+").find(static_cast<char>(c)) != std::string::npos;
   };
   return !name.empty() && name[0] != '-' && name[0] != '.' && std::ranges::all_of(name, is_plain);
 }

@@ -118,6 +118,7 @@ TEST_F(Check, WithoutLeavesOperationsOut) {
 
 TEST_F(Check, ARunThatMadeNoObjectIsNoVerdict) {
   EXPECT_TRUE(exits(check(counted(), 500, {"--without", "make"}), 3));
+  EXPECT_TRUE(exits(check(counted(), 10, {"--programs", write("a.ops", "refrace 1\n")}), 3));
 }
 
 TEST_F(Check, KeepGoingReportsEachBugOnce) {

@@ -22,11 +22,11 @@ void Execution::end(Call& call, const Outer& outer) {
   const Lock lock(*this);
   history_.end(call);
   ++counts_.calls[call.code];
+  const bool synchronised = confined_ || this_thread.synchronisations != outer.synchronisations;
+  counts_.synchronised_calls += synchronised ? 1 : 0;
   if (op_info(call.code).must_synchronise) {
     ++counts_.should_synchronise;
-    if (confined_ || this_thread.synchronisations != outer.synchronisations) {
-      ++counts_.did_synchronise;
-    }
+    counts_.did_synchronise += synchronised ? 1 : 0;
   }
 }
 

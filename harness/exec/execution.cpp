@@ -174,7 +174,8 @@ void Execution::run_other_thread(ThreadId thread) {
 }
 
 void Execution::resume_each() {
-  for (ThreadId thread = 1; thread <= program_->threads; ++thread) runner_->resume(thread, thread);
+  const auto last = static_cast<ThreadId>(program_->threads);
+  for (ThreadId thread = 1; thread <= last; ++thread) runner_->resume(thread, thread);
 }
 
 void Execution::run_main_thread() {

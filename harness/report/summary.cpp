@@ -38,6 +38,7 @@ std::string print_verdict(const Summary& summary) {
 std::string print_executions(const Summary& summary) {
   const Statistics& statistics = summary.statistics;
   std::vector<std::string> shares;
+  shares.reserve(summary.executions_by_profile.size());
   for (const auto& [profile, count] : summary.executions_by_profile) {
     shares.push_back(fmt::format("{} {}", with_commas(count), profile));
   }
@@ -123,6 +124,7 @@ void Summary::add(const Statistics& more) {
     statistics.counts.calls[code] += more.counts.calls[code];
   }
   statistics.counts.should_synchronise += more.counts.should_synchronise;
+  statistics.counts.synchronised_calls += more.counts.synchronised_calls;
   statistics.counts.did_synchronise += more.counts.did_synchronise;
 }
 
