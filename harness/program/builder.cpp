@@ -3,57 +3,12 @@
 #include <algorithm>
 #include <utility>
 
+#include "program/op_shape.hpp"
+
 namespace refrace {
 namespace {
 
 constexpr int kDeepestProvision = 4;
-
-bool takes(const OpInfo& info, KindId kind) {
-  return std::ranges::any_of(info.operands, [&](const Operand& operand) {
-    return (operand.role == Role::Read || operand.role == Role::Consumed) && operand.kind == kind;
-  });
-}
-
-bool takes_a_handle(const OpInfo& info) {
-  return std::ranges::any_of(info.operands, [](const Operand& operand) {
-    return (operand.role == Role::Read || operand.role == Role::Consumed) &&
-           !kind_info(operand.kind).shared;
-  });
-}
-
-bool has_role(const OpInfo& info, Role role) {
-  return std::ranges::find(info.operands, role, &Operand::role) != info.operands.end();
-}
-
-// An operation that gives the kind from nothing but handles: `make`, `clone`, `downgrade`.
-bool derives(const OpInfo& info, KindId kind) {
-  return info.has_result() && info.operands[0].kind == kind && !has_role(info, Role::Consumed) &&
-         !has_role(info, Role::Number) && (info.creates_object || takes_a_handle(info)) &&
-         std::ranges::none_of(info.operands, [](const Operand& operand) {
-           return operand.is_variable() && kind_info(operand.kind).shared;
-         });
-}
-
-// An operation on an entry of a table that its first handle's object has, such as an association.
-bool is_keyed(const OpInfo& info) { return has_role(info, Role::Number) && takes_a_handle(info); }
-
-bool writes_an_entry(const OpInfo& info) {
-  return is_keyed(info) && !info.has_result() &&
-         std::ranges::count(info.operands, Role::Read, &Operand::role) > 1;
-}
-
-// An operation on two variables that puts a reference from the second into the first.
-bool converts(const OpInfo& info, KindId from) {
-  const auto& operands = info.operands;
-  return operands.size() == 2 && operands[0].is_variable() && operands[1].is_variable() &&
-         operands[0].kind != from && operands[1].kind == from &&
-         (info.has_result() || kind_info(operands[0].kind).shared);
-}
-
-bool empties_a_cell(const OpInfo& info, KindId kind) {
-  return info.operands.size() == 1 && info.operands[0].role == Role::Read &&
-         info.operands[0].kind == kind && info.yields == Yields::Nothing;
-}
 
 // For each handle the object that it comes from, counted from 1; 0 where that depends on the run.
 std::vector<std::uint32_t> origins_of(const Program& program) {
@@ -324,10 +279,33 @@ bool Builder::add_random_op(BlockId block, std::size_t position) {
   return code && place(at, *code, std::nullopt, 0);
 }
 
-void Builder::add_relay(BlockId thread, std::uint32_t hops) {
-  const auto make = pick_op(allowed_, [](const OpInfo& info) {
+std::optional<OpCode> Builder::pick_plain_make() {
+  return pick_op(allowed_, [](const OpInfo& info) {
     return info.creates_object && info.needs.empty() && info.has_result();
   });
+}
+
+void Builder::add_succession(BlockId thread) {
+  const auto make = pick_plain_make();
+  if (!make) return;
+  const KindId strong = op_info(*make).operands[0].kind;
+  const auto fill = pick_op(allowed_, [&](const OpInfo& info) {
+    return converts(info, strong) && kind_info(info.operands[0].kind).shared;
+  });
+  if (!fill || !allowed_[op_that_ends(strong)]) return;
+  const std::uint32_t cell = new_variable(op_info(*fill).operands[0].kind);
+  const std::uint32_t first = new_variable(strong);
+  const std::uint32_t second = new_variable(strong);
+  Block& setup = program_.blocks[kSetup];
+  setup.push_back({.code = *make, .arguments = {first}});
+  setup.push_back({.code = *make, .arguments = {second}});
+  setup.push_back({.code = *fill, .arguments = {cell, first}});
+  program_.blocks[thread].push_back({.code = *fill, .arguments = {cell, second}});
+  program_.blocks[thread].push_back({.code = op_that_ends(strong), .arguments = {first}});
+}
+
+void Builder::add_relay(BlockId thread, std::uint32_t hops) {
+  const auto make = pick_plain_make();
   if (!make) return;
   const KindId strong = op_info(*make).operands[0].kind;
   const auto away = pick_op(allowed_, [&](const OpInfo& info) { return converts(info, strong); });

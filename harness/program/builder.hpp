@@ -20,6 +20,9 @@ class Builder {
   // Has the thread pass its one reference to and fro between a strong handle and another form,
   // giving up the old each time. Counts then stay at their edges while they change.
   void add_relay(BlockId thread, std::uint32_t hops);
+  // Has the thread put a second object into a cell, and then give up the first. The cell names a
+  // live object all the while.
+  void add_succession(BlockId thread);
   // Ends each handle that the block leaves full, with this chance.
   void drop_leftovers(BlockId block, std::uint32_t percent);
   // Has a thread end each handle that the set-up leaves full: with this chance if no thread has
@@ -58,6 +61,7 @@ class Builder {
   std::uint32_t pick_number(const Operand& operand);
   // The handles of a kind that are probably full there, and that the block may name.
   std::vector<std::uint32_t> full_handles(const Cursor& at, std::optional<KindId> kind) const;
+  std::optional<OpCode> pick_plain_make();
   Cursor setup_cursor();
   std::uint32_t new_variable(KindId kind);
 
