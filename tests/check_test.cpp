@@ -139,11 +139,12 @@ TEST_F(Check, AReproducerReplaysFromAnotherCheckout) {
       "one place/my ptr.cpp", 50'000,
       {"--json", "--profile", "memory", "--out", "one place/out", "--", "-Ione place/inc"}, faulty);
   ASSERT_TRUE(exits(run, 1));
-  const fs::path reproducer = json::parse(run.out)["findings"][0]["reproducer"].get<std::string>();
+  const json finding = json::parse(run.out).at("findings").at(0);
+  const fs::path reproducer = finding["reproducer"].get<std::string>();
   fs::rename(folder / "one place", folder / "another");
   EXPECT_TRUE(
       finds(refrace({"replay", "another" / reproducer.lexically_relative("one place")}, faulty),
-            "use-after-free"));
+            finding["kind"].get<std::string>()));
 }
 
 TEST_F(Check, AReplayThatDivergesNamesTheStep) {

@@ -16,14 +16,14 @@ using Nightly = CampaignTest;
 
 TEST_F(Nightly, AFindingIsNewThenKnownThenFixedThenReturned) {
   const Words memory = {"--profile", "memory"};
-  plant({{"a", "second-look"}});
+  plant({{"a", "second-look more-steps"}});
   const Finished first = night("c", 600, memory);
   ASSERT_TRUE(exits(first, 1));
   EXPECT_THAT(standings("c"), ElementsAre("a use-after-free new"));
   EXPECT_TRUE(finds(refrace({"replay", reproducer_of(first)}), "use-after-free"));
 
   // The stored schedule no longer fails, and the bug is still there.
-  plant({{"a", "second-look more-steps"}});
+  plant({{"a", "second-look"}});
   EXPECT_NE(refrace({"replay", reproducer_of(first)}).status, 1);
   EXPECT_TRUE(exits(night("c", 1, memory), 1));
   EXPECT_THAT(standings("c"), ElementsAre("a use-after-free known"));

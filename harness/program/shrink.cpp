@@ -44,7 +44,7 @@ class Shrinker {
 
   OpsFile run() && {
     // Each kind of cut is tried only once the bigger ones have run dry.
-    while (cut_blocks() || cut_ops() || bypass_copies() || cut_pairs() || make_sequential() ||
+    while (cut_blocks() || cut_ops() || bypass_copies() || bypass_scripts() || cut_pairs() || make_sequential() ||
            lower_numbers() || simplify_sources() || simplify_ops()) {
     }
     simplify_schedule();
@@ -122,6 +122,23 @@ class Shrinker {
         replace_variable(file.program, copy, source);
       };
       if (attempt(edit)) return true;
+    }
+    return false;
+  }
+
+  // A script may only serve to kill another object, whose script does the harm. Its own object can
+  // then run that one instead.
+  bool bypass_scripts() {
+    for (std::uint32_t kept = 1; kept <= program().scripts(); ++kept) {
+      for (std::uint32_t cut = 1; cut <= program().scripts(); ++cut) {
+        const auto edit = [&](OpsFile& file) {
+          Program& changed = file.program;
+          std::swap(changed.blocks[changed.script_block(kept)],
+                    changed.blocks[changed.script_block(cut)]);
+          remove_block(changed, changed.script_block(kept));
+        };
+        if (kept != cut && attempt(edit)) return true;
+      }
     }
     return false;
   }

@@ -57,6 +57,33 @@ TEST(Shrink, PrefersAnOperationThatNeedsLess) {
   EXPECT_TRUE(has_op(smallest.program.blocks.back(), "clone")) << print_ops(smallest);
 }
 
+TEST(Shrink, SkipsAScriptThatOnlyLeadsToAnother) {
+  const OpsFile file = parse_ops(
+      "refrace 1\nsetup:\na = make script 1\nb = make script 2\nthread 1:\ndrop a\n"
+      "script 1:\ndrop b\nscript 2:\nclear slot");
+  // Stands for a bug that needs the thread to set off a chain of destructors that ends in `clear`.
+  const OpsFile smallest = shrink(file, [](const OpsFile& candidate, Effort) {
+    const Program& program = candidate.program;
+    const auto set_off_by = [&](BlockId block) -> BlockId {
+      for (const Op& op : program.blocks[block]) {
+        for (const Op& make : program.blocks[kSetup]) {
+          if (op.info().name == "drop" && script_of(make) != 0 &&
+              make.arguments[0] == op.arguments[0]) {
+            return program.script_block(script_of(make));
+          }
+        }
+      }
+      return kSetup;
+    };
+    for (BlockId block = program.threads == 0 ? kSetup : set_off_by(1); block != kSetup;
+         block = set_off_by(block)) {
+      if (has_op(program.blocks[block], "clear")) return std::optional(candidate);
+    }
+    return std::optional<OpsFile>();
+  });
+  EXPECT_EQ(smallest.program.size(), 3U) << print_ops(smallest);
+}
+
 TEST(Shrink, FindsAThresholdAndKeepsTheSwitchOnItsOperation) {
   const OpsFile file = parse_ops(
       "refrace 1\nlayout 5\nthread 1:\nc = make\nthread 2:\na = make\nread a\np = clone_many a "
