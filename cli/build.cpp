@@ -45,6 +45,11 @@ Arguments link_worker(const Arguments& objects, const SortedArguments& given, Pr
                        toolchain::kTsanCxx, "-Wl,--no-whole-archive"});
   } else {
     arguments.emplace_back("-fsanitize=address,undefined");
+    // For harness/hooks/heap_reuse.cpp.
+    for (const char* name : {"malloc", "free", "_Znwm", "_ZnwmSt11align_val_t", "_ZdlPv", "_ZdlPvm",
+                             "_ZdlPvSt11align_val_t", "_ZdlPvmSt11align_val_t"}) {
+      arguments.push_back(std::string("-Wl,--wrap=") + name);
+    }
   }
   append(arguments, objects);
   append(arguments, {parts / "engine.o", parts / "fuzzer.a"});

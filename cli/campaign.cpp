@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "cli/errors.hpp"
@@ -55,6 +56,9 @@ class Campaign {
     }
     summary_.seconds = seconds();
     abandon_all();
+    for (auto& [first_seen_as, finding] : held_back_) {
+      if (plan_.keep_going || summary_.findings.empty()) report(std::move(finding));
+    }
     for (const Worker* worker : workers_) {
       if (plan_.at_end) plan_.at_end(*worker);
     }
@@ -122,12 +126,16 @@ class Campaign {
     }
   }
 
-  void abandon_all() {
+  void abandon_jobs() {
     for (Lane& lane : lanes_) {
       lane.worker->abandon();
       lane.has_job = false;
-      lane.done = true;
     }
+  }
+
+  void abandon_all() {
+    abandon_jobs();
+    for (Lane& lane : lanes_) lane.done = true;
   }
 
   void job_ended(Lane& lane) {
@@ -138,27 +146,39 @@ class Campaign {
     if (!found) return;
     const double found_after = seconds();
     const Clock::time_point began = Clock::now();
-    // Whether it is a known one shows only once it is shrunk.
-    if (!plan_.keep_going && options_.accepted.empty()) abandon_all();
+    // It is likely to be the last, and shrinking can use the cores.
+    if (!plan_.keep_going && options_.accepted.empty()) abandon_jobs();
     add_source_lines(*found, *lane.worker);
     // Atomics that TSan cannot see make every use of the payload look like a race.
     if (found->kind == FindingKind::DataRace && met_no_synchronisation() &&
         std::ranges::any_of(found->stacks, touches_payload)) {
       throw NoVerdict(kNotInstrumented);
     }
-    if (!followed_up_.insert(signature(*found)).second) return;
-    follow_up(std::move(*found), found_after);
+    if (followed_up_.insert(signature(*found)).second) follow_up(std::move(*found), found_after);
     in_triage_ += Clock::now() - began;
   }
 
   void follow_up(Finding found, double found_after) {
+    constexpr int kMostUnconfirmed = 5;
     const std::uint64_t found_after_executions = executions();
+    const std::string first_seen_as = signature(found);
     Finding finding =
         plan_.confirm ? plan_.confirm(subject_, std::move(found))
                       : confirm_and_shrink(subject_, std::move(found), !options_.no_weak_memory);
-    if (!reported_.insert(signature(finding)).second) return;
     finding.found_after_seconds = found_after;
     finding.found_after_executions = found_after_executions;
+    // It rested on what earlier programs left behind. Its next showing may not, and can be shrunk.
+    if (!finding.confirmed && !plan_.confirm && ++unconfirmed_ < kMostUnconfirmed) {
+      followed_up_.erase(first_seen_as);
+      held_back_.try_emplace(first_seen_as, std::move(finding));
+      return;
+    }
+    held_back_.erase(first_seen_as);
+    report(std::move(finding));
+  }
+
+  void report(Finding finding) {
+    if (!reported_.insert(signature(finding)).second) return;
     attribute(finding, subject_);
     if (plan_.saves_reproducers) save_reproducer(finding, subject_, options_.out);
     const auto known = std::ranges::find_if(options_.accepted, [&](const KnownFinding& entry) {
@@ -189,8 +209,9 @@ class Campaign {
           summary_.no_verdict = "no program made an object, so nothing was checked";
       } else if (met_no_synchronisation()) {
         summary_.no_verdict = kNotInstrumented;
-      } else if (counts_unseen(subject_)) {
-        // A lock inside a shared library may as well guard a count that is instrumented.
+      } else if (const Counting counting = counting_of(subject_); counting == Counting::Unseen) {
+        summary_.no_verdict = kNotInstrumented;
+      } else if (counting == Counting::UnderUnseenLock) {
         summary_.notes.emplace_back(kLocksOnly);
       }
     }
@@ -218,6 +239,8 @@ class Campaign {
   // Signatures, before and after shrinking.
   std::set<std::string> followed_up_;
   std::set<std::string> reported_;
+  std::map<std::string, Finding> held_back_;  // unconfirmed, by signature
+  int unconfirmed_ = 0;
   Summary summary_;
 };
 

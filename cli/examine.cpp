@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <sys/wait.h>
 
+#include <algorithm>
 #include <cstring>
 
 #include "cli/errors.hpp"
@@ -16,6 +17,17 @@ std::string print_death(int wait_status) {
   if (WIFSIGNALED(wait_status))
     return fmt::format("died of a signal ({})", strsignal(WTERMSIG(wait_status)));
   return fmt::format("exited with status {}", WEXITSTATUS(wait_status));
+}
+
+constexpr const char* kMayWaitUnseen =
+    "another thread was stopped in the middle of an operation. If this one waits for it by means "
+    "that refrace cannot see, such as a plain or volatile flag or a file descriptor, the wait "
+    "would "
+    "end on real threads. Make the flag atomic, or use `refrace stress`.";
+
+bool others_are_stopped_midway(const Observed& observed, ThreadId running) {
+  return std::ranges::any_of(
+      observed.calls, [&](const Call& call) { return !call.finished && call.thread != running; });
 }
 
 void explain_death(Finding& finding, const Worker& worker) {
@@ -39,6 +51,9 @@ void explain_death(Finding& finding, const Worker& worker) {
   } else {
     finding.kind = FindingKind::Crash;
     finding.cause = "the target " + print_death(worker.record().wait_status);
+  }
+  if (finding.hung && others_are_stopped_midway(finding.observed, worker.record().log.running)) {
+    finding.note = kMayWaitUnseen;
   }
   if (finding.kind != FindingKind::Crash) return;
   finding.last_words = last_words(finding.raw_log);

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <cstring>
+#include <map>
+#include <optional>
 
 #include "cli/examine.hpp"
 
@@ -71,41 +73,62 @@ std::vector<std::uint64_t> covered_addresses(const ElfFile& file) {
   return addresses;
 }
 
-bool is_instrumented(const CodeAddress& address) {
-  if (!fs::is_regular_file(address.module)) return false;
+struct Function {
+  std::string module;
+  std::optional<std::uint64_t> start;  // none if the module is stripped of it
+  bool instrumented = false;
+
+  bool operator==(const Function&) const = default;
+};
+
+Function function_at(const CodeAddress& address) {
+  if (!fs::is_regular_file(address.module)) return {};
   const ElfFile file(address.module);
   const std::vector<std::uint64_t> covered = covered_addresses(file);
-  for (const Elf64_Sym& symbol : file.entries<Elf64_Sym>(".symtab")) {
-    const auto within = [&](std::uint64_t at) { return at - symbol.st_value < symbol.st_size; };
-    if (ELF64_ST_TYPE(symbol.st_info) == STT_FUNC && within(address.offset)) {
-      return std::ranges::any_of(covered, within);
+  for (const char* table : {".symtab", ".dynsym"}) {
+    for (const Elf64_Sym& symbol : file.entries<Elf64_Sym>(table)) {
+      const auto within = [&](std::uint64_t at) { return at - symbol.st_value < symbol.st_size; };
+      if (ELF64_ST_TYPE(symbol.st_info) == STT_FUNC && within(address.offset)) {
+        return {address.module, symbol.st_value, std::ranges::any_of(covered, within)};
+      }
     }
   }
-  // Stripped: the module is judged as a whole.
-  return !covered.empty();
+  // The module is judged as a whole.
+  return {address.module, std::nullopt, !covered.empty()};
 }
 
 }  // namespace
 
-bool counts_unseen(const Subject& subject) {
+Counting counting_of(const Subject& subject) {
   // With delayed releases, a thread may rightly keep its changes to itself for a while.
-  if (subject.has("prebuilt") || subject.has("collect") || subject.has("deferred")) return false;
-  if (subject.has("confined")) return false;
+  if (subject.has("prebuilt") || subject.has("delays_releases") || subject.has("confined")) {
+    return Counting::Seen;
+  }
   Orders orders;
   orders.job.assign("trial");
   orders.guided_runs = 8;
   orders.trace = true;
   const std::unique_ptr<Worker> worker = subject.new_worker(subject.profiles().front());
   worker->run(orders, kProbe);
-  if (worker->record().outcome != Outcome::Clean) return false;
-  return std::ranges::none_of(worker->record().log.trace.entries(), [&](const TraceEntry& entry) {
+  if (worker->record().outcome != Outcome::Clean) return Counting::Seen;
+
+  // Locks are seen from any code, and the count that they guard is not.
+  std::map<ThreadId, Function> lockers;
+  bool whole_section_unseen = false;
+  for (const TraceEntry& entry : worker->record().log.trace.entries()) {
     const Act act = entry.access.act;
-    // An unlock is often a tail call, and then seems to come from the library's caller.
-    if (entry.thread == 0 || act == Act::Unlock) return false;
-    // Locks are seen from any code, and the count that they guard is not.
-    const bool is_lock = act == Act::Lock || act == Act::FailedLock;
-    return !is_lock || is_instrumented(address_of_call(worker->record(), entry.access.pc));
-  });
+    if (entry.thread == 0 || act == Act::Wait || act == Act::FailedLock) continue;
+    if (act != Act::Lock && act != Act::Unlock) return Counting::Seen;
+    const Function function = function_at(address_of_call(worker->record(), entry.access.pc));
+    if (act == Act::Lock) {
+      if (function.instrumented) return Counting::Seen;
+      lockers[entry.thread] = function;
+    } else {
+      // Not every unlock tells: a tail call seems to come from the library's caller.
+      whole_section_unseen |= function.start && function == lockers[entry.thread];
+    }
+  }
+  return whole_section_unseen || lockers.empty() ? Counting::Unseen : Counting::UnderUnseenLock;
 }
 
 }  // namespace refrace

@@ -6,13 +6,21 @@
 namespace refrace {
 
 inline constexpr const char* kNotInstrumented =
-    "clone and drop never met an atomic or a lock, so the library was not instrumented and nothing "
+    "clone and drop met no instrumented atomic or lock, so the library was not instrumented and "
+    "nothing "
     "was really checked. Compile its sources with the adapter, after `--`, or build it with "
     "`refrace flags`; or, if its atomics are in assembly or in a binary, add "
     "`static constexpr bool prebuilt = true;` to the adapter";
 
-// If so, a clean search has checked nothing, and a data race may be ordered by what TSan cannot
-// see. Runs one small program on a worker of its own.
-bool counts_unseen(const Subject& subject);
+enum class Counting : std::uint8_t {
+  Seen,
+  // Only the lock is known to be in code that was not instrumented. The count may be outside it.
+  UnderUnseenLock,
+  // A clean search has checked nothing, and a data race may be ordered by what TSan cannot see.
+  Unseen,
+};
+
+// Runs one small program on a worker of its own.
+Counting counting_of(const Subject& subject);
 
 }  // namespace refrace

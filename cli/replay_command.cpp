@@ -16,9 +16,8 @@ namespace {
 std::string explain_divergence(const GivenFile& given, std::uint32_t decision) {
   return fmt::format(
       "{}: the replay diverged: it could not follow `{}`, line {} of the schedule. The target or "
-      "the "
-      "program has changed since; `refrace check TARGET --programs FILE` searches its schedules "
-      "afresh",
+      "the program has changed since, or the finding needed state that the target had kept; "
+      "`refrace check TARGET --programs FILE` searches its schedules afresh",
       given.path.string(), print_decision(given.file.schedule.at(decision)), decision + 1);
 }
 
@@ -83,7 +82,7 @@ class Replay final : public Command {
           seeded ? replay_fuzzer_input(worker, given.file) : replay(subject, given.file, profile);
       summary.add(name_of(profile), worker.record().statistics);
       if (finding) {
-        if (finding->kind == FindingKind::DataRace && counts_unseen(subject)) {
+        if (finding->kind == FindingKind::DataRace && counting_of(subject) == Counting::Unseen) {
           throw NoVerdict(kNotInstrumented);
         }
         if (gdb_) debugged_.emplace(subject, worker);

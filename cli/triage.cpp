@@ -7,6 +7,7 @@
 
 #include "cli/examine.hpp"
 #include "cli/terminal.hpp"
+#include "program/past.hpp"
 #include "program/shrink.hpp"
 
 namespace refrace {
@@ -18,6 +19,7 @@ constexpr std::uint32_t kSearchRuns = 400;
 constexpr int kFreshForks = 150;
 // One bug can show as another kind on a fresh heap. If ours has not come by then, that one will do.
 constexpr int kForksBeforeAnyKind = 19;
+constexpr int kForksBeforeAPast = 3;
 // While shrinking, a hang is expected, and the final replay checks it with full patience.
 constexpr Patience kBriefPatience{.computing_seconds = 0.05, .blocked_seconds = 0.2};
 
@@ -40,9 +42,19 @@ class Triage {
   // A fresh process may need another schedule: its heap differs, and its caches are cold.
   std::optional<OpsFile> confirm(const OpsFile& file) {
     if (auto failing = still_fails(file, Effort::SearchSchedules)) return failing;
+    // It may need a few runs in one process, to fill a batch or a cache.
+    follows_ = kReplayRuns;
+    if (auto failing = follow(file)) return failing;
+    Random random(1);
     for (int fork = 0; fork < kFreshForks && !interrupted(); ++fork) {
       show_progress(fmt::format("confirming a {}", name_of(kind_)));
       if (auto failing = search(file, fork % 10 == 0 ? 4 * kSearchRuns : 1)) return failing;
+      // What the target kept from earlier programs may have to become part of this one.
+      if (fork >= kForksBeforeAPast && !file.program.states_results()) {
+        OpsFile older = file;
+        add_past(older.program, random);
+        if (auto failing = search(older, kSearchRuns)) return failing;
+      }
       if (fork == kForksBeforeAnyKind) any_kind_ = true;
     }
     return std::nullopt;
@@ -78,12 +90,20 @@ class Triage {
   }
 
   OpsFile shrunk(const OpsFile& failing) {
-    return shrink(failing, [&](const OpsFile& candidate, Effort effort) -> std::optional<OpsFile> {
+    const auto fails = [&](const OpsFile& candidate, Effort effort) -> std::optional<OpsFile> {
       if (interrupted()) return std::nullopt;
       show_progress(
           fmt::format("shrinking a {}: {} operations", name_of(kind_), candidate.program.size()));
       return still_fails(candidate, effort);
-    });
+    };
+    const OpsFile smallest = shrink(failing, fails);
+    if (!smallest.conditions.weak_memory) return smallest;
+    // A weak choice shifts the steps behind it, so only a new schedule shows that it is not needed.
+    const bool had_weak_memory = std::exchange(weak_memory_, false);
+    const std::optional<OpsFile> plain = search(smallest, kSearchRuns);
+    if (plain) return shrink(*plain, fails);
+    weak_memory_ = had_weak_memory;
+    return smallest;
   }
 
   // Match the kind, or a use after free could shrink into an unrelated leak.
@@ -104,7 +124,8 @@ class Triage {
   }
 
   std::optional<OpsFile> follow(const OpsFile& file) {
-    const auto finding = run(trial_orders(kind_ == FindingKind::DataRace ? 16 : 2), file);
+    const auto finding =
+        run(trial_orders(std::max(follows_, kind_ == FindingKind::DataRace ? 16U : 2U)), file);
     return is_same_bug(finding) ? std::optional(finding->observed.file) : std::nullopt;
   }
 
@@ -128,6 +149,7 @@ class Triage {
   bool weak_memory_;
   bool cut_short_ = false;
   bool any_kind_ = false;
+  std::uint32_t follows_ = 0;  // runs of a schedule, where the usual few are not enough
   std::uint64_t seed_ = 0;
 };
 
@@ -145,9 +167,18 @@ std::optional<Finding> replay(Subject& subject, const OpsFile& file, Profile pro
   Orders orders = trial_orders(kReplayRuns);
   orders.trace = true;
   Worker& worker = subject.trial_worker(profile);
+  const std::uint64_t runs_before = worker.record().statistics.executions;
   worker.run(orders, print_ops(file));
   std::optional<Finding> finding = examine(worker);
-  if (finding) add_source_lines(*finding, worker);
+  if (!finding) return finding;
+  add_source_lines(*finding, worker);
+  const std::uint64_t runs = worker.record().statistics.executions - runs_before;
+  if (runs > 1 && finding->kind != FindingKind::DataRace && finding->note.empty()) {
+    finding->note = fmt::format(
+        "this is run {} of the program in one process. It needs what the target kept from the "
+        "others.",
+        runs);
+  }
   return finding;
 }
 

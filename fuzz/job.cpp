@@ -45,6 +45,10 @@ void run_job(Record& record) {
   static Record* current = nullptr;
   current = &record;
   on_target_thread([] { end_job(*current, Outcome::OwnThread); });
+  on_unsupported([](const char* what) {
+    current->fault.cause.assign(what);
+    end_job(*current, Outcome::Failed);
+  });
   on_double_free(
       [] { end_job(*current, {FindingKind::DoubleFree, "one block of memory is freed twice"}); });
   if (record.order_table.in_use) take_orders_from(record.order_table);
@@ -75,10 +79,13 @@ void end_job(Record& record, const Verdict& verdict) {
 
 void obey_orders(Record& record) {
   constexpr std::uint64_t kBetweenSizeChecks = 256;
+  constexpr std::uint64_t kFirstSlice = 16;
   const Orders& orders = record.orders;
   const std::uint64_t done = record.statistics.executions;
   static std::uint64_t slice_began = done;
-  if (orders.slice != 0 && done - slice_began >= orders.slice) {
+  // The first slices are short, or a slow target would spend all its time in one profile.
+  if (orders.slice != 0 &&
+      done - slice_began >= std::min(orders.slice, slice_began + kFirstSlice)) {
     slice_began = done;
     tell_driver(Signal::Paused);
     await_from_driver(Signal::Continue);

@@ -158,6 +158,7 @@ Conditions Session::pick_conditions(Random& random) const {
   conditions.real_threads = random.below(thread_odds) == 0;
   conditions.weak_memory =
       offers_weak_memory_ && program_->threads < WeakMemory::kThreads && random.percent(35);
+  conditions.reuses_heap = sanitizer::detects_bad_memory() && random.percent(25);
   conditions.layout = random.percent(50) ? random.between(1, 999) : 0;
   return conditions;
 }

@@ -17,9 +17,9 @@ add_library(refrace_test_adapters OBJECT adapters/counted.cpp adapters/every_ato
 target_link_libraries(refrace_test_adapters PRIVATE refrace_api refrace_warnings)
 target_compile_options(refrace_test_adapters PRIVATE -O0 -Wno-atomic-alignment)
 
-refrace_test(members SOURCES members_test.cpp LAYERS tests cli)
+refrace_test(members SOURCES elusive_test.cpp members_test.cpp LAYERS tests cli)
 target_sources(refrace_test_adapters PRIVATE adapters/calls_back.cpp adapters/two_words.cpp
-               adapters/unusual.cpp)
+               adapters/elusive.cpp adapters/unusual.cpp)
 if(REFRACE_EXTENDED_TESTS)
   refrace_test(libraries SOURCES libraries_test.cpp LAYERS tests cli LABELS extended)
 endif()

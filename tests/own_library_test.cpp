@@ -42,11 +42,8 @@ TEST_F(OwnLibrary, GetsNoVerdictUnlessInstrumented) {
     ASSERT_TRUE(exits(run({"make", "CC=clang-19", "CFLAGS=-O1 -g", define, "OUT=" + counting}), 0));
     for (const char* library : {"/libblob.a", "/libblob.so"}) {
       const Finished unseen = check("adapter.cpp", 600, {"--", "-Iinclude", counting + library});
-      // A lock is seen from any code, so that run does check something, and says what it did not.
-      const bool locks = counting == "MUTEX";
-      EXPECT_TRUE(exits(unseen, locks ? 0 : 3)) << counting << library;
-      EXPECT_THAT(locks ? unseen.out : unseen.err,
-                  HasSubstr(locks ? "met only locks" : "was not instrumented"));
+      EXPECT_TRUE(exits(unseen, 3)) << counting << library;
+      EXPECT_THAT(unseen.err, HasSubstr("was not instrumented"));
     }
   }
   const Environment mutex = {{"CPPFLAGS", "-DBLOB_USE_MUTEX"}};

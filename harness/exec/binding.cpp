@@ -42,7 +42,7 @@ std::vector<std::string_view> binding::names() {
 }
 
 Traits binding::traits() {
-  return {.delays_releases = declared("collect") || declared("deferred"),
+  return {.delays_releases = declared("delays_releases"),
           .weak_keeps_payload = declared("weak_keeps_payload"),
           .atomic_weak_load = declared("atomic_weak_load")};
 }

@@ -9,10 +9,18 @@ constinit const Primitive<bool(const void*)> kSoleStrong("sole_strong");
 constinit const Primitive<long(const void*)> kUseCount("use_count");
 constinit const Primitive<void(void*, std::uint64_t)> kWritePayload("write_payload");
 
+constexpr Objection kFalselySole =
+    "{call} was true, though something else named its object throughout";
+
 // A true answer is a licence to write, so we do, for the race detector to judge.
 std::int64_t unique(Action& action) {
   if (!kUnique(action.storage(0))) return 0;
   ObjectState& object = action.execution().ledger()[action.argument(0)];
+  // The model judges no run with a stale load, and this needs no order: had the answer been true at
+  // any moment, only this handle could have made another since.
+  if (const Execution::Lock lock(action.execution()); object.held > 1) {
+    action.fail(FindingKind::WrongResult, kFalselySole);
+  }
   kWritePayload(Action::payload_of(action.storage(0)), ++object.value);
   return 1;
 }
@@ -21,9 +29,7 @@ Objection sole_step(Model& model, const Call& call, bool counts_weak) {
   const ObjectId object = call.arguments[0];
   const bool no_weak = !counts_weak || model.weak_references(object) == 0;
   if (call.result != 0) {
-    return no_weak && model.settle_owners(object, 1)
-               ? nullptr
-               : "{call} was true, though something else named its object throughout";
+    return no_weak && model.settle_owners(object, 1) ? nullptr : kFalselySole;
   }
   const bool sole = no_weak && model.owners(object) == 1 && !model.linked(object);
   return sole && model.at_rest(call) ? "{call} was false at rest, with no other reference"

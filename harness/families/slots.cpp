@@ -13,6 +13,8 @@ ObjectId swap_slot(Model& model, std::uint32_t slot, ObjectId object) {
 
 namespace {
 
+constexpr std::uint32_t kMostStoresAtOnce = 1024;
+
 constinit const Primitive<void(Destination, void*)> kLoad("load");
 constinit const Primitive<void(void*, void*, bool)> kStore("store");
 constinit const Primitive<void(Destination, void*, void*)> kExchange("exchange");
@@ -24,6 +26,18 @@ std::int64_t load(Action& action) {
 
 std::int64_t store(Action& action) {
   kStore(action.storage(0), action.storage(1), false);
+  return 0;
+}
+
+// A library that delays releases does them in batches, and only a full batch frees anything.
+std::int64_t store_many(Action& action) {
+  static const OpCode each = ops_named("store")[0];
+  auto written = action.call().written;
+  auto arguments = action.call().arguments;
+  written[2] = arguments[2] = 0;
+  for (std::uint32_t done = 0; done < action.argument(2); ++done) {
+    action.nested(each, written, arguments, [&] { return store(action); });
+  }
   return 0;
 }
 
@@ -83,6 +97,10 @@ const Family kSlots(
         {{.name = "store", .operands = {reads(kSlot), reads(kStrong)}},
          store,
          {.atomic = store_step}},
+        {{.name = "store_many",
+          .operands = {reads(kSlot), reads(kStrong), count_up_to(kMostStoresAtOnce)},
+          .needs = {"delays_releases"}},
+         store_many},
         {{.name = "give", .operands = {reads(kSlot), consumes(kStrong)}, .weight = 8},
          give,
          {.atomic = give_step}},

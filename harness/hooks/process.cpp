@@ -4,6 +4,7 @@
 #include <threads.h>
 
 #include <atomic>
+#include <cstdlib>
 
 #include "hooks/hook.hpp"
 
@@ -14,9 +15,6 @@ extern "C" int __sanitizer_install_malloc_and_free_hooks(void (*on_malloc)(const
                                                                            std::size_t),
                                                          void (*on_free)(const volatile void*));
 
-extern "C" [[gnu::weak]] int __sanitizer_get_ownership(const volatile void* block);
-extern "C" [[gnu::weak]] std::size_t __sanitizer_get_allocated_size(const volatile void* block);
-
 namespace refrace {
 namespace {
 
@@ -25,6 +23,7 @@ constinit std::atomic<std::int64_t> live_blocks = 0;
 constinit bool started_a_thread = false;
 constinit void (*thread_handler)() = nullptr;
 constinit void (*double_free_handler)() = nullptr;
+constinit void (*unsupported_handler)(const char*) = nullptr;
 
 void on_malloc(const volatile void* block, std::size_t size) {
   live_blocks.fetch_add(1, std::memory_order_relaxed);
@@ -57,6 +56,13 @@ void watch_heap() { __sanitizer_install_malloc_and_free_hooks(on_malloc, on_free
 std::int64_t live_heap_blocks() { return live_blocks.load(std::memory_order_relaxed); }
 
 void on_double_free(void (*handler)()) { double_free_handler = handler; }
+
+void on_unsupported(void (*handler)(const char*)) { unsupported_handler = handler; }
+
+void refuse(const char* reason) {
+  if (unsupported_handler != nullptr) unsupported_handler(reason);
+  std::abort();
+}
 
 bool target_started_a_thread() { return started_a_thread; }
 void on_target_thread(void (*handler)()) { thread_handler = handler; }

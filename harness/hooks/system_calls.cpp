@@ -14,6 +14,7 @@
 #include <ctime>
 
 #include "hooks/hook.hpp"
+#include "hooks/process.hpp"
 
 REFRACE_NEXT(syscall);
 REFRACE_NEXT(sched_yield);
@@ -67,7 +68,9 @@ long futex(Scheduler& scheduler, const Arguments& arguments, void* pc) {
       return woken;
     }
     default:
-      return failed(ENOSYS);
+      refuse(
+          "the target uses a futex operation that refrace cannot schedule, such as one with "
+          "priority inheritance");
   }
 }
 

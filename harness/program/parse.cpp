@@ -46,6 +46,8 @@ void read_setting(Line& line, const std::string& keyword, OpsFile& file) {
     file.conditions.real_threads = read_either(line, "fibers", "threads");
   } else if (keyword == "memory") {
     file.conditions.weak_memory = read_either(line, "sequential", "weak");
+  } else if (keyword == "heap") {
+    file.conditions.reuses_heap = read_either(line, "fresh", "reused");
   } else if (keyword == "layout") {
     file.conditions.layout = line.number("the layout", 0, kAny32);
   } else if (line.sees("=") || !ops_named(keyword).empty()) {
@@ -54,7 +56,7 @@ void read_setting(Line& line, const std::string& keyword, OpsFile& file) {
     line.fail(
         "unknown setting " + shown(keyword) +
         suggestion(keyword, {"target", "flags", "profile", "finding", "seed", "switching", "memory",
-                             "layout", "weaken", "setup", "thread", "script", "schedule"}));
+                             "heap", "layout", "weaken", "setup", "thread", "script", "schedule"}));
   }
   line.expect_end();
 }

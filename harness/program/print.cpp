@@ -60,6 +60,7 @@ void append_header(std::string& text, const OpsFile& file) {
   if (file.seed != 0) line("seed", std::to_string(file.seed));
   if (file.conditions.real_threads) line("switching", "threads");
   if (file.conditions.weak_memory) line("memory", "weak");
+  if (file.conditions.reuses_heap) line("heap", "reused");
   if (file.conditions.layout != 0) line("layout", std::to_string(file.conditions.layout));
 }
 

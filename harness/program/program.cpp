@@ -1,5 +1,6 @@
 #include "program/program.hpp"
 
+#include <algorithm>
 #include <limits>
 
 namespace refrace {
@@ -8,6 +9,12 @@ std::size_t Program::size() const {
   std::size_t total = 0;
   for (const Block& block : blocks) total += block.size();
   return total;
+}
+
+bool Program::states_results() const {
+  return std::ranges::any_of(blocks, [](const Block& block) {
+    return std::ranges::any_of(block, [](const Op& op) { return op.expected.has_value(); });
+  });
 }
 
 OpSet Program::ops_used() const {

@@ -51,6 +51,7 @@ struct Program {
   bool is_script(BlockId block) const { return block > threads; }
   std::size_t size() const;
   OpSet ops_used() const;
+  bool states_results() const;
   bool operator==(const Program&) const = default;
 };
 

@@ -43,6 +43,7 @@ using Schedule = std::vector<Decision>;
 struct Conditions {
   bool real_threads = false;  // a fresh thread each, so that thread exit is covered; else fibers
   bool weak_memory = false;   // track enough for Stale and Fail decisions
+  bool reuses_heap = false;   // a freed block is the next to be allocated, on any thread
   std::uint32_t layout = 0;   // seeds the addresses of cells
 
   bool operator==(const Conditions&) const = default;

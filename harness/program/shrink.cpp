@@ -37,22 +37,35 @@ void remove_thread_or_script(OpsFile& file, BlockId block) {
   remove_block(file.program, block);
 }
 
+void forget_results(OpsFile& file) {
+  for (Block& block : file.program.blocks) {
+    for (Op& op : block) op.expected.reset();
+  }
+}
+
 class Shrinker {
  public:
   Shrinker(OpsFile failing, const StillFails& still_fails)
       : best_(std::move(failing)), still_fails_(still_fails) {}
 
   OpsFile run() && {
-    // Each kind of cut is tried only once the bigger ones have run dry.
-    while (cut_blocks() || cut_ops() || bypass_copies() || bypass_scripts() || cut_pairs() || make_sequential() ||
-           lower_numbers() || simplify_sources() || simplify_ops()) {
-    }
+    // An expected result holds only for the program as it was written, so a finding that needs one
+    // keeps every operation.
+    if (!program().states_results() || attempt(forget_results)) shrink_program();
     simplify_schedule();
     return std::move(best_);
   }
 
  private:
   const Program& program() const { return best_.program; }
+
+  void shrink_program() {
+    // Each kind of cut is tried only once the bigger ones have run dry.
+    while (cut_blocks() || cut_ops() || bypass_copies() || bypass_scripts() || bypass_cells() ||
+           cut_pairs() || make_sequential() || lower_numbers() || simplify_sources() ||
+           simplify_ops()) {
+    }
+  }
 
   template <class Edit>
   bool attempt(Edit edit, Effort effort = Effort::SearchSchedules) {
@@ -138,6 +151,28 @@ class Shrinker {
           remove_block(changed, changed.script_block(kept));
         };
         if (kept != cut && attempt(edit)) return true;
+      }
+    }
+    return false;
+  }
+
+  // A reference that the set-up parks somewhere, for a thread to release, can be dropped directly.
+  bool bypass_cells() {
+    for (std::size_t parks = 0; parks < program().blocks[kSetup].size(); ++parks) {
+      std::optional<Op> drop;
+      for_each_variable(program().blocks[kSetup][parks],
+                        [&](const Operand& operand, std::uint32_t handle) {
+                          if (operand.role == Role::Consumed)
+                            drop = {.code = op_that_ends(operand.kind), .arguments = {handle}};
+                        });
+      for (BlockId thread = 1; drop && thread <= program().threads; ++thread) {
+        for (std::size_t index = 0; index < program().blocks[thread].size(); ++index) {
+          const auto edit = [&](OpsFile& file) {
+            file.program.blocks[thread][index] = *drop;
+            remove_ops(file, kSetup, parks, 1);
+          };
+          if (attempt(edit)) return true;
+        }
       }
     }
     return false;
@@ -254,6 +289,9 @@ class Shrinker {
     const auto simplify = [&](auto edit) { return attempt(edit, Effort::ScheduleAsGiven); };
     if (best_.conditions.real_threads) {
       simplify([](OpsFile& file) { file.conditions.real_threads = false; });
+    }
+    if (best_.conditions.reuses_heap) {
+      simplify([](OpsFile& file) { file.conditions.reuses_heap = false; });
     }
     if (best_.conditions.layout != 0) simplify([](OpsFile& file) { file.conditions.layout = 0; });
     for (std::size_t run = best_.schedule.size(); run > 0; run = run > 3 ? run / 2 : run - 1) {

@@ -84,6 +84,21 @@ TEST(Shrink, SkipsAScriptThatOnlyLeadsToAnother) {
   EXPECT_EQ(smallest.program.size(), 3U) << print_ops(smallest);
 }
 
+TEST(Shrink, NeverCutsWhatAnExpectedResultRestsOn) {
+  const OpsFile file = parse_ops("refrace 1\nthread 1:\na = make\nb = clone a\nunique a => false");
+  const OpsFile by_result = shrink(file, [](const OpsFile& candidate, Effort) {
+    return print_ops(candidate).find("=>") != std::string::npos ? std::optional(candidate)
+                                                                : std::nullopt;
+  });
+  EXPECT_EQ(by_result.program, file.program);
+  const OpsFile by_fault = shrink(file, [](const OpsFile& candidate, Effort) {
+    return has_op(candidate.program.blocks.back(), "unique") ? std::optional(candidate)
+                                                             : std::nullopt;
+  });
+  EXPECT_EQ(by_fault.program.size(), 1U);
+  EXPECT_EQ(print_ops(by_fault).find("=>"), std::string::npos);
+}
+
 TEST(Shrink, FindsAThresholdAndKeepsTheSwitchOnItsOperation) {
   const OpsFile file = parse_ops(
       "refrace 1\nlayout 5\nthread 1:\nc = make\nthread 2:\na = make\nread a\np = clone_many a "

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <regex>
 #include <set>
 
 namespace refrace {
@@ -48,6 +49,14 @@ std::string print_stuck(const Observed& observed) {
                                 print_call(observed.file.program, *call)));
   }
   return parts.empty() ? "no operation is under way" : fmt::format("{}", fmt::join(parts, ", "));
+}
+
+// A cause without the calls and numbers that differ from program to program.
+std::string shape_of(std::string_view cause) {
+  static const std::regex kCall("`[^`]*`");
+  static const std::regex kNumber("[0-9]+");
+  const std::string sentence(cause.substr(0, cause.find(':')));
+  return std::regex_replace(std::regex_replace(sentence, kCall, "CALL"), kNumber, "N");
 }
 
 void substitute(std::string& text, std::string_view name, const std::string& value) {
@@ -107,7 +116,10 @@ std::string print_place(const SourceLine& line) {
 std::string signature(const Finding& finding) {
   std::set<std::string> places;
   for (const Stack& stack : finding.stacks) {
-    const std::vector<SourceLine> lines = target_lines(stack.lines);
+    std::vector<SourceLine> lines = target_lines(stack.lines);
+    // Every adapter that uses our Handle would otherwise have the same few signatures.
+    std::erase_if(lines,
+                  [](const SourceLine& line) { return line.file.ends_with("refrace/handle.hpp"); });
     if (touches_payload(stack)) {
       places.insert("payload");
     } else if (!lines.empty()) {
@@ -118,14 +130,7 @@ std::string signature(const Finding& finding) {
     for (const auto& [thread, call] : unfinished_calls(finding.observed)) {
       places.emplace(op_info(call->code).name);
     }
-    // The cause without the names that differ from program to program.
-    std::string shape;
-    bool quoted = false;
-    for (const char c : finding.cause.substr(0, finding.cause.find(':'))) {
-      quoted ^= c == '`';
-      if (!quoted && c != '`' && (c < '0' || c > '9')) shape += c;
-    }
-    places.insert(shape);
+    places.insert(shape_of(finding.cause));
   }
   return fmt::format("{} {}", name_of(finding.kind), fmt::join(places, " | "));
 }

@@ -62,7 +62,7 @@ SanitizerReport classify(std::string_view title) {
        "two threads touch the same memory, and nothing orders them"},
       {"heap-use-after-free", FindingKind::UseAfterFree, "freed memory is used"},
       {"use-after-poison", FindingKind::UseAfterFree,
-       "a handle or cell is used after its destruction"},
+       "a destroyed handle or cell, or freed memory, is used"},
       {"stack-use-after", FindingKind::UseAfterFree, "a local variable is used after its end"},
       {"attempting double-free", FindingKind::DoubleFree, "one block of memory is freed twice"},
       {"SEGV", FindingKind::Crash, "the target touched an invalid address"},

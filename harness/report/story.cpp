@@ -47,8 +47,18 @@ Backtrace backtrace_of(const Stack& stack) {
 std::string print_conditions(const OpsFile& file) {
   std::string text = file.profile + " profile";
   if (file.conditions.weak_memory) text += ", weak memory";
+  if (file.conditions.reuses_heap) text += ", freed memory reused";
   if (file.conditions.real_threads) text += ", threads that exit";
   return text;
+}
+
+// What libFuzzer says as it starts has no bearing on a finding.
+std::string_view without_greeting(std::string_view log) {
+  while (log.starts_with("INFO: ") || log.starts_with("WARNING: no interesting inputs") ||
+         log.starts_with("This may also happen")) {
+    log.remove_prefix(std::min(log.size() - 1, log.find('\n')) + 1);
+  }
+  return log;
 }
 
 Listing listing_of(const Observed& observed, BlockId block) {
@@ -101,7 +111,7 @@ Story story_of(const Finding& finding) {
     story.doubt =
         "Unconfirmed: this happened after many other executions in one process, and no fresh "
         "process has repeated it. It may depend on state that the target kept.";
-    const std::string& log = finding.raw_log;
+    const std::string_view log = without_greeting(finding.raw_log);
     story.log = log.substr(log.size() - std::min(log.size(), kLongestLog));
   }
   return story;

@@ -9,6 +9,8 @@ extern "C" {
 [[gnu::weak]] void __tsan_release(const volatile void* address);
 [[gnu::weak]] void __tsan_func_entry(void* pc);
 [[gnu::weak]] void __tsan_func_exit();
+[[gnu::weak]] int __sanitizer_get_ownership(const volatile void* block);
+[[gnu::weak]] std::size_t __sanitizer_get_allocated_size(const volatile void* block);
 [[gnu::weak]] void __asan_poison_memory_region(const volatile void* address, std::size_t size);
 [[gnu::weak]] void __asan_unpoison_memory_region(const volatile void* address, std::size_t size);
 [[gnu::weak]] int __asan_address_is_poisoned(const volatile void* address);

@@ -49,6 +49,7 @@ void Scheduler::run(Threads& threads, std::uint32_t count) {
   switcher_->run(*this, count);
   sanitizer::acquire(&threads_[0].stopped);
   weak_ = false;
+  freed_blocks_.release_all();
 }
 
 void Scheduler::release(char& edge) {

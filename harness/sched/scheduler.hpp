@@ -8,6 +8,7 @@
 #include <array>
 #include <functional>
 
+#include "sched/freed_blocks.hpp"
 #include "sched/interleaving_coverage.hpp"
 #include "sched/run_log.hpp"
 #include "sched/runner.hpp"
@@ -87,6 +88,8 @@ class Scheduler final : public Runner, private Switcher::Client {
   std::uint32_t choose_value(Decision::Kind kind, std::uint32_t options);
   // Null unless this run has weak memory.
   WeakMemory* weak_memory() { return weak_ ? &weak_memory_ : nullptr; }
+  // Null unless this run reuses freed memory.
+  FreedBlocks* freed_blocks() { return setup_.conditions.reuses_heap ? &freed_blocks_ : nullptr; }
   // While a one-time initialiser runs, others may rightly wait for it, whatever is lock-free.
   void count_initialiser(int delta) { initialisers_ += delta; }
 
@@ -131,6 +134,7 @@ class Scheduler final : public Runner, private Switcher::Client {
   int initialisers_ = 0;
   bool weak_ = false;
   WeakMemory weak_memory_;
+  FreedBlocks freed_blocks_;
   InterleavingCoverage coverage_;
   Windows windows_;
 };

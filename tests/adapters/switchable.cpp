@@ -25,7 +25,8 @@ struct Count {
     // No bug, but it moves every step of a stored schedule.
     for (int i = 0; with("more-steps") && i < 3; ++i) __atomic_load_n(&owners, __ATOMIC_RELAXED);
     const bool last = __atomic_fetch_sub(&owners, 1, __ATOMIC_ACQ_REL) == 1;
-    return with("second-look") ? __atomic_load_n(&owners, __ATOMIC_ACQUIRE) == 0 : last;
+    if (with("second-look")) __atomic_load_n(&owners, __ATOMIC_RELAXED);
+    return last;
   }
 };
 

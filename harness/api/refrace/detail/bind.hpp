@@ -276,6 +276,8 @@ void bind_environment() {
   if constexpr (fits<LockFreeList, A, const char*>)
     refrace_declare_trait("lock_free", A::lock_free);
   if constexpr (flag_deferred<A>()) refrace_declare_trait("deferred", "");
+  if constexpr (fits<Call_collect, A> || flag_deferred<A>())
+    refrace_declare_trait("delays_releases", "");
   if constexpr (flag_weak_keeps_payload<A>()) refrace_declare_trait("weak_keeps_payload", "");
   if constexpr (flag_prebuilt<A>()) refrace_declare_trait("prebuilt", "");
   if constexpr (flag_atomic_weak_load<A>()) refrace_declare_trait("atomic_weak_load", "");

@@ -1,0 +1,139 @@
+// Correct designs whose bug, under MODE=faulty, needs more than a schedule. -DADAPTER picks one.
+#include <atomic>
+#include <map>
+#include <mutex>
+#include <vector>
+
+#include "intrusive.hpp"
+
+// Counts by address. Erasing the entry after the free is wrong only if the address is used again.
+struct SideTable {
+  static inline std::mutex mutex;
+  static inline std::map<refrace::Payload*, long> counts;
+
+  static void retain(refrace::Payload* payload) {
+    const std::lock_guard lock(mutex);
+    ++counts[payload];
+  }
+  static void release(refrace::Payload* payload) {
+    std::unique_lock lock(mutex);
+    const auto entry = counts.find(payload);
+    if (--entry->second != 0) return;
+    if (!mode("faulty")) counts.erase(entry);
+    lock.unlock();
+    delete payload;
+    lock.lock();
+    if (mode("faulty")) counts.erase(payload);
+  }
+
+  using Strong = refrace::Handle<refrace::Payload, retain, release>;
+  static Strong make(refrace::Token token) { return Strong::retain(new refrace::Payload(token)); }
+};
+
+// Sequentially consistent throughout.
+struct Count {
+  std::atomic<int> owners = 1;
+
+  void add() { ++owners; }
+  bool remove() { return --owners == 0; }
+};
+
+// A slot's old values are released in batches, once no load is under way.
+struct Batched : Intrusive<Count> {
+  static inline std::mutex mutex;
+  static inline std::vector<Node*> retired;
+  static inline std::atomic<int> loading = 0;
+
+  static void release_batch(std::size_t least) {
+    std::vector<Node*> batch;
+    {
+      const std::lock_guard lock(mutex);
+      if (retired.size() >= least && (mode("faulty") || loading == 0)) batch.swap(retired);
+    }
+    for (Node* node : batch) release(node);
+  }
+  static void retire(Node* node) {
+    if (node == nullptr) return;
+    {
+      const std::lock_guard lock(mutex);
+      retired.push_back(node);
+    }
+    release_batch(16);
+  }
+  static void collect() { release_batch(0); }
+
+  struct Slot {
+    std::atomic<Node*> node = nullptr;
+    ~Slot() { retire(node); }
+  };
+  static Strong load(Slot& slot) {
+    ++loading;
+    Strong copy = Strong::retain(slot.node);
+    --loading;
+    return copy;
+  }
+  static void store(Slot& slot, Strong value) { retire(slot.node.exchange(value.release())); }
+};
+
+// `unique` reads two counts, and the second may be stale unless the first read acquires.
+struct TwoCounts {
+  struct Block {
+    explicit Block(refrace::Token token) : payload(new refrace::Payload(token)) {}
+    refrace::Payload* payload;
+    // Sequentially consistent, but for the two relaxed reads in `unique`.
+    std::atomic<int> strong = 1;
+    std::atomic<int> weak = 1;
+  };
+
+  static void retain_weak(Block* block) { ++block->weak; }
+  static void release_weak(Block* block) {
+    if (--block->weak == 0) delete block;
+  }
+  static void retain(Block* block) { ++block->strong; }
+  static void release(Block* block) {
+    if (--block->strong != 0) return;
+    delete block->payload;
+    release_weak(block);
+  }
+
+  using Strong = refrace::Handle<Block, retain, release>;
+  using Weak = refrace::Handle<Block, retain_weak, release_weak>;
+  static Strong make(refrace::Token token) { return Strong(new Block(token)); }
+  static refrace::Payload& payload(const Strong& strong) { return *strong->payload; }
+  static Weak downgrade(const Strong& strong) {
+    for (int seen = strong->weak;
+         seen == 0 || !strong->weak.compare_exchange_strong(seen, seen + 1);) {
+      seen = strong->weak;
+    }
+    return Weak(strong.get());
+  }
+  static Strong upgrade(const Weak& weak) {
+    for (int seen = weak->strong; seen != 0;) {
+      if (weak->strong.compare_exchange_strong(seen, seen + 1)) return Strong(weak.get());
+    }
+    return {};
+  }
+  static bool unique(Strong& strong) {
+    const auto order = mode("faulty") ? std::memory_order_relaxed : std::memory_order_seq_cst;
+    int none_but_ours = 1;
+    if (!strong->weak.compare_exchange_strong(none_but_ours, 0, order)) return false;
+    const bool sole = strong->strong.load(order) == 1;
+    strong->weak = 1;
+    return sole;
+  }
+};
+
+// Its bug needs more history than any one program has.
+struct Aged : Intrusive<Count> {
+  static inline std::atomic<long> made = 0;
+
+  static Strong make(refrace::Token token) {
+    if (++made == 40'000 && mode("faulty")) __builtin_trap();
+    return Intrusive::make(token);
+  }
+};
+
+#ifndef ADAPTER
+#define ADAPTER SideTable
+#endif
+REFRACE_TARGET(ADAPTER, "elusive");

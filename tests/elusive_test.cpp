@@ -1,0 +1,44 @@
+// Bugs that no schedule alone brings out.
+#include "tests/support.hpp"
+
+namespace refrace::test {
+namespace {
+
+using testing::HasSubstr;
+
+class Elusive : public CommandTest {
+ protected:
+  Finished search(const std::string& adapter, std::uint64_t executions, const char* mode) const {
+    return check(source("tests/adapters/elusive.cpp"), executions,
+                 {"--profile", "memory", "--", "-DADAPTER=" + adapter}, {{"MODE", mode}});
+  }
+  std::string report_on(const std::string& adapter) const {
+    EXPECT_TRUE(exits(search(adapter, 10'000, ""), 0));
+    const Finished faulty = search(adapter, 400'000, "faulty");
+    EXPECT_TRUE(exits(faulty, 1));
+    EXPECT_THAT(faulty.out, testing::Not(HasSubstr("Unconfirmed")));
+    return faulty.out;
+  }
+};
+
+TEST_F(Elusive, AnAddressThatNamesAnotherObject) {
+  EXPECT_THAT(report_on("SideTable"), HasSubstr("freed memory reused"));
+}
+
+TEST_F(Elusive, AReleaseThatWaitsForAFullBatch) {
+  EXPECT_THAT(report_on("Batched"), HasSubstr("store_many"));
+}
+
+TEST_F(Elusive, AUniqueThatRestsOnAStaleLoad) {
+  EXPECT_THAT(report_on("TwoCounts"), HasSubstr("was true, though"));
+}
+
+TEST_F(Elusive, WhatNoFreshProcessRepeatsIsStillReported) {
+  const Finished run = search("Aged", 40'000, "faulty");
+  EXPECT_TRUE(finds(run, "crash"));
+  EXPECT_THAT(run.out, HasSubstr("Unconfirmed"));
+  EXPECT_THAT(run.out, testing::Not(HasSubstr("INFO: ")));
+}
+
+}  // namespace
+}  // namespace refrace::test
