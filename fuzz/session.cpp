@@ -152,8 +152,13 @@ void Session::check_for_leak(const Conditions& conditions) {
 }
 
 Conditions Session::pick_conditions(Random& random) const {
-  // Real threads are some thirty times as dear, and add only thread exit.
-  const std::uint32_t thread_odds = record_.statistics.counts.eventful_exits > 0 ? 64 : 400;
+  // Real threads are some fifty times as dear, and add only thread exit. They get rarer once many
+  // exits have done nothing.
+  constexpr std::uint64_t kTellingExits = 50;
+  const Statistics& statistics = record_.statistics;
+  const std::uint32_t thread_odds = statistics.counts.eventful_exits > 0           ? 64
+                                    : statistics.thread_executions < kTellingExits ? 400
+                                                                                   : 2000;
   Conditions conditions;
   conditions.real_threads = random.below(thread_odds) == 0;
   conditions.weak_memory =

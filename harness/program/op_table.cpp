@@ -25,6 +25,7 @@ KindId kind_id(std::string_view name) {
     if (kinds()[id].name == name) return static_cast<KindId>(id);
   }
   kinds().push_back({.name = name, .names = {}, .adapter_type = {}});
+  detail::kind_rows = kinds().data();
   return static_cast<KindId>(kinds().size() - 1);
 }
 
@@ -33,7 +34,6 @@ void define_kind(KindInfo info) {
   kinds()[id] = std::move(info);
 }
 
-const KindInfo& kind_info(KindId kind) { return kinds()[kind]; }
 std::size_t kind_count() { return kinds().size(); }
 
 OpCode add_op(OpInfo info) {
@@ -41,10 +41,10 @@ OpCode add_op(OpInfo info) {
     throw std::length_error("the operation table cannot hold " + std::string(info.name));
   }
   ops().push_back(std::move(info));
+  detail::op_rows = ops().data();
   return static_cast<OpCode>(ops().size() - 1);
 }
 
-const OpInfo& op_info(OpCode code) { return ops()[code]; }
 std::size_t op_count() { return ops().size(); }
 
 std::vector<OpCode> ops_named(std::string_view name) {

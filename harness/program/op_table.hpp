@@ -67,14 +67,20 @@ struct OpInfo {
   bool has_result() const { return !operands.empty() && operands[0].role == Role::Result; }
 };
 
+namespace detail {
+// The rows of the two tables, which every step of an execution looks up.
+inline constinit const KindInfo* kind_rows = nullptr;
+inline constinit const OpInfo* op_rows = nullptr;
+}  // namespace detail
+
 // The id of the kind with this name. It may be asked for before the kind is defined.
 KindId kind_id(std::string_view name);
 void define_kind(KindInfo info);
-const KindInfo& kind_info(KindId kind);
+inline const KindInfo& kind_info(KindId kind) { return detail::kind_rows[kind]; }
 std::size_t kind_count();
 
 OpCode add_op(OpInfo info);
-const OpInfo& op_info(OpCode code);
+inline const OpInfo& op_info(OpCode code) { return detail::op_rows[code]; }
 std::size_t op_count();
 // The rows with this name that a program may use.
 std::vector<OpCode> ops_named(std::string_view name);
