@@ -21,6 +21,8 @@ done
 (($# > 1)) || { usage >&2 && exit 2; }
 shift
 
+# CMake would record its folders by way of any symlink in $PWD, and refuse them by another way.
+cd -P .
 # The engine takes none of CXXFLAGS: a sanitizer or a coverage counter must see only the target.
 engine=$WORK/refrace-engine
 cmake -S "$root/fuzz/standalone" -B "$engine" -G Ninja --log-level=WARNING \
