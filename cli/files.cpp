@@ -9,6 +9,7 @@
 #include <array>
 #include <boost/crc.hpp>
 #include <cstring>
+#include <optional>
 #include <system_error>
 
 #include "cli/errors.hpp"
@@ -26,6 +27,23 @@ void write_all(int descriptor, std::string_view bytes, const char* what) {
     if (written < 0) throw_errno(what);
     bytes.remove_prefix(written);
   }
+}
+
+// The name that a rename must replace to change the file, if there is one. There is none for a pipe
+// or a device, nor for a deleted file that a link in /proc still leads to.
+std::optional<fs::path> replaceable_name(const fs::path& path) {
+  // Throws for a loop of links.
+  const fs::file_status status = fs::status(path);
+  if (fs::exists(status) && !fs::is_regular_file(status)) return std::nullopt;
+  fs::path name = path;
+  while (fs::is_symlink(name)) name = name.parent_path() / fs::read_symlink(name);
+  if (name != path && fs::exists(status) && !fs::exists(name)) return std::nullopt;
+  return name;
+}
+
+void write_in_place(const fs::path& file, std::string_view text, const char* what) {
+  const Descriptor opened(open(file.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666), what);
+  write_all(opened.number(), text, what);
 }
 
 }  // namespace
@@ -89,12 +107,12 @@ std::string read_file(const fs::path& path, std::size_t most) {
 
 void write_file(const fs::path& path, std::string_view text) {
   if (path.has_parent_path()) fs::create_directories(path.parent_path());
-  const std::string partial = fmt::format("{}.{}.part", path.string(), getpid());
+  const std::optional<fs::path> name = replaceable_name(path);
+  if (!name) return write_in_place(path, text, path.c_str());
+  const std::string partial = fmt::format("{}.{}.part", name->string(), getpid());
   try {
-    const Descriptor file(open(partial.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666),
-                          path.c_str());
-    write_all(file.number(), text, path.c_str());
-    fs::rename(partial, path);
+    write_in_place(partial, text, path.c_str());
+    fs::rename(partial, *name);
   } catch (const std::system_error&) {
     unlink(partial.c_str());
     throw;

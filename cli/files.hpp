@@ -43,7 +43,8 @@ class MemoryFile {
 
 // At most `most` bytes. Throws UsageError, naming the file and the cause.
 std::string read_file(const fs::path& path, std::size_t most = std::size_t{64} << 20);
-// All or nothing, and makes the folders. Throws std::system_error.
+// Makes the folders, and follows a symlink. All or nothing, unless it is a pipe or a device. Throws
+// std::system_error.
 void write_file(const fs::path& path, std::string_view text);
 
 // The same in every run and release.
