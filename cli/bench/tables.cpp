@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "cli/bench/statistics.hpp"
+#include "report/figures.hpp"
 #include "report/layout.hpp"
 
 namespace refrace::bench {
@@ -65,8 +66,7 @@ std::string changes(const std::vector<Change>& all) {
       continue;
     }
     row[3] = fmt::format("{:.4g} -> {:.4g}", change.before, change.after);
-    if (change.before > 0)
-      row[4] = fmt::format("{:+.1f}%", (change.after / change.before - 1) * 100);
+    if (change.before > 0) row[4] = print_growth(change.before, change.after);
     if (change.ratio) {
       row[5] = fmt::format("({:+.0f}% to {:+.0f}%)", (change.ratio->low - 1) * 100,
                            (change.ratio->high - 1) * 100);
@@ -98,11 +98,11 @@ std::string print_results(const Results& results) {
 
 std::string print_comparison(const Comparison& comparison) {
   const std::size_t count = comparison.regressions.size();
-  std::string text =
-      count == 0 ? fmt::format("No regression against {}, in {} operations\n", comparison.against,
-                               comparison.compared)
-                 : fmt::format("{} regression{} against {}\n{}", count, count == 1 ? "" : "s",
-                               comparison.against, changes(comparison.regressions));
+  std::string text = count == 0
+                         ? fmt::format("No regression against {}, in {}\n", comparison.against,
+                                       counted(comparison.compared, "operation"))
+                         : fmt::format("{} against {}\n{}", counted(count, "regression"),
+                                       comparison.against, changes(comparison.regressions));
   if (!comparison.improvements.empty()) text += "\nBetter\n" + changes(comparison.improvements);
   if (std::ranges::any_of(comparison.times, [](const Change& time) { return !!time.ratio; })) {
     text += "\nTimes, with 99% confidence intervals\n" + changes(comparison.times);

@@ -87,7 +87,7 @@ std::string print_extent(const Digest& digest) {
 std::string print_change(const BenchRegression& regression) {
   const auto& [target, operation, measure, before, after] = regression;
   return fmt::format("{} went from {} to {}{}", measure, print_number(before), print_number(after),
-                     before > 0 ? fmt::format(" ({:+.0f}%)", 100 * (after / before - 1)) : "");
+                     before > 0 ? " (" + print_growth(before, after) + ")" : "");
 }
 
 }  // namespace refrace

@@ -115,7 +115,7 @@ std::vector<const TrackedFinding*> in_reading_order(const Digest& digest);
 std::string_view label_of(const TrackedFinding& finding);
 // "Night 3, ended 2026-03-01 04:30 UTC: 1,234 executions of 2 targets in 8 h over 4 shards."
 std::string print_extent(const Digest& digest);
-// "instructions went from 20 to 25 (+25%)"
+// "instructions went from 20 to 25 (+25.0%)"
 std::string print_change(const BenchRegression& regression);
 
 }  // namespace refrace

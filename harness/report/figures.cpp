@@ -26,6 +26,10 @@ std::string print_number(double number) {
   return fmt::format("{:.{}g}", number, number >= 100 ? 4 : 3);
 }
 
+std::string print_growth(double before, double after) {
+  return fmt::format("{:+.1f}%", 100 * (after / before - 1));
+}
+
 std::string print_duration(double seconds) {
   const auto in = [&](double unit) { return print_number(std::round(10 * seconds / unit) / 10); };
   if (seconds < 120) return in(1) + " s";

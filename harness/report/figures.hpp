@@ -11,6 +11,8 @@ namespace refrace {
 std::string counted(std::uint64_t count, std::string_view noun);
 // "0.25", "12.5", "1,234"
 std::string print_number(double number);
+// "+12.5%". `before` is above zero.
+std::string print_growth(double before, double after);
 // "45 s", "12 min", "7.5 h"
 std::string print_duration(double seconds);
 // "2026-03-01"

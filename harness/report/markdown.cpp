@@ -18,7 +18,7 @@ constexpr std::size_t kLongestPhrase = 300;
 std::string escaped(std::string_view text) {
   constexpr std::string_view kMeaningful = "\\`*_~[]<>&|!#$@:";
   std::string out;
-  for (const char c : printable(clipped(text, kLongestPhrase))) {
+  for (const char c : clipped(printable(text), kLongestPhrase)) {
     const bool starts_link = c == '.' && out.ends_with("www");
     if (starts_link || kMeaningful.find(c) != std::string_view::npos) out += '\\';
     out += c;
@@ -58,7 +58,7 @@ std::string findings(const Digest& digest) {
         escaped(finding->target), escaped(finding->signature),
         escaped(finding->accepted.value_or(story.cause)), print_day(finding->first_seen)));
     if (!finding->fails()) continue;
-    reports.push_back(fenced(print_story(story, finding->target, finding->reproducer)));
+    reports.push_back(fenced(print_story(story, printable(finding->target), finding->reproducer)));
   }
   return section(
              "### Findings\n\n| Status | Target | Finding | Cause, or why accepted | First seen |\n"

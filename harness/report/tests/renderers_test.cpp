@@ -91,6 +91,12 @@ TEST(Markdown, StartsWithTheVerdictAndStaysWithinWhatAJobPageTakes) {
   EXPECT_THAT(text, HasSubstr("### Targets"));
 }
 
+TEST(Markdown, ShowsAControlCharacterAsItsPicture) {
+  const std::string text = render_markdown(digest_saying("one\033two"));
+  EXPECT_THAT(text, HasSubstr("| one\u241btwo |"));
+  EXPECT_THAT(text, HasSubstr(" in one\u241btwo: "));
+}
+
 TEST(HostileText, StaysTextInJsonAndJunit) {
   const Digest digest = digest_saying(hostile_text());
   const Json json = Json::parse(render_json(digest));
