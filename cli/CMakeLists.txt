@@ -11,6 +11,7 @@ add_executable(refrace
   atomic_sites.cpp
   audit_command.cpp
   audit_report.cpp
+  bench/amend.cpp
   bench/baseline.cpp
   bench/command.cpp
   bench/comparison.cpp

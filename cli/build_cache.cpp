@@ -148,6 +148,22 @@ fs::path output_of(const BuildStep& step) {
   return cache_root() / fmt::format("step-{:016x}", fingerprint(key)) / step.output_name;
 }
 
+std::set<fs::path> files_behind(const fs::path& output) {
+  const fs::path folder = output.parent_path();
+  std::set<fs::path> files;
+  std::istringstream stamp(read_file(folder / "inputs"));
+  for (std::string state, line; stamp >> state && std::getline(stamp.ignore(), line);) {
+    const fs::path input = line;
+    std::error_code missing;
+    if (fs::equivalent(input.parent_path().parent_path(), folder.parent_path(), missing)) {
+      files.merge(files_behind(input));
+    } else {
+      files.insert(input);
+    }
+  }
+  return files;
+}
+
 std::optional<std::string> bring_up_to_date(const std::vector<BuildStep>& steps,
                                             const std::string& activity) {
   std::list<RunningStep> running;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -23,6 +24,8 @@ fs::path cache_root();
 std::string state_of(const std::string& path);
 
 fs::path output_of(const BuildStep& step);
+// The files that went into a step's output, directly or by way of other steps.
+std::set<fs::path> files_behind(const fs::path& output);
 
 // In parallel. Returns what the first step to fail printed.
 std::optional<std::string> bring_up_to_date(const std::vector<BuildStep>& steps,

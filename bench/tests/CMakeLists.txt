@@ -1,5 +1,6 @@
-refrace_test(bench SOURCES comparison_test.cpp gate_test.cpp ../../cli/bench/comparison.cpp
-             ../../cli/bench/statistics.cpp LAYERS tests cli LIBRARIES nlohmann_json::nlohmann_json)
+refrace_test(bench SOURCES comparison_test.cpp gate_test.cpp revision_test.cpp
+             ../../cli/bench/amend.cpp ../../cli/bench/comparison.cpp ../../cli/bench/statistics.cpp
+             LAYERS tests cli LIBRARIES nlohmann_json::nlohmann_json)
 if(NOT REFRACE_EXTENDED_TESTS)
   return()
 endif()

@@ -4,7 +4,9 @@
 
 #include <numeric>
 
+#include "cli/bench/amend.hpp"
 #include "cli/bench/statistics.hpp"
+#include "cli/errors.hpp"
 
 namespace refrace::bench {
 namespace {
@@ -65,6 +67,26 @@ TEST(Counts, FromAnotherCompilerAreComparedButForInstructions) {
   const Comparison comparison = compare(kSteady, other, Timing::Apart);
   ASSERT_EQ(comparison.regressions.size(), 1U);
   EXPECT_EQ(comparison.regressions[0].measure, "allocations");
+}
+
+TEST(Baseline, TakesOnlyTheInstructionsOfANewCompilerAndThenComparesThem) {
+  Results baseline = kSteady;
+  Results upgraded = kSteady;
+  upgraded.builds["target"].compiler = "clang 20";
+  upgraded.measurements[0].counts = {.instructions = 200, .allocations = 1};
+  EXPECT_TRUE(fill_gaps(baseline, upgraded));
+  EXPECT_EQ(compare(baseline, upgraded, Timing::Apart).regressions.size(), 1U);
+  upgraded.measurements[0].counts.instructions = 220;
+  EXPECT_FALSE(fill_gaps(baseline, upgraded));
+  EXPECT_EQ(compare(baseline, upgraded, Timing::Apart).regressions.size(), 2U);
+}
+
+TEST(Baseline, NeverMixesTheCountsOfTwoCompilers) {
+  Results part = kSteady;
+  part.builds["target"].compiler = "g++";
+  part.measurements[0].operation = "make_drop";
+  EXPECT_THROW(replace_measured(kSteady, part, {0, 1, {"make_drop"}}), UsageError);
+  EXPECT_EQ(replace_measured(kSteady, part, {0, 1, {}}).measurements.size(), 1U);
 }
 
 }  // namespace

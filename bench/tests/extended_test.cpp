@@ -52,37 +52,6 @@ TEST_F(BenchTest, BuildsALibraryByItsOwnMakefile) {
   EXPECT_EQ(measurement(Json::parse(run.out), "clone_drop").at("atomics"), 2);
 }
 
-class RevisionTest : public BenchTest {
- protected:
-  RevisionTest() {
-    write("my lib/pointer.hpp", read_file(source("bench/tests/slowed.cpp")));
-    write("adapter.cpp", "#include \"my lib/pointer.hpp\"\n");
-    git({"init"});
-  }
-
-  std::string git(Words arguments) const {
-    arguments.insert(arguments.begin(),
-                     {"git", "-c", "user.name=test", "-c", "user.email=test@example.invalid"});
-    const Finished run = run_process({.arguments = arguments, .directory = folder});
-    EXPECT_TRUE(exits(run, 0));
-    return run.out;
-  }
-
-  void commit(const std::string& path) const {
-    git({"add", path});
-    git({"commit", "--no-gpg-sign", "-m", "Add"});
-  }
-
-  void slow_down() const {
-    write("my lib/pointer.hpp", "#define ADD_ATOMIC\n" + read("my lib/pointer.hpp"));
-  }
-
-  Finished against(const std::string& target, const std::string& rounds = "0") const {
-    return refrace({"bench", target, "--against-rev", "HEAD", "--rounds", rounds, "--threads", "1",
-                    "--only", "clone_drop", "--json"});
-  }
-};
-
 TEST_F(RevisionTest, ComparesTheWorkingTreeAndLeavesItAlone) {
   commit(".");
   EXPECT_TRUE(exits(against("adapter.cpp"), 0));

@@ -44,6 +44,37 @@ TEST_F(BenchTest, NamesARegressionAndDoesNotSaveItOverItsBaseline) {
   EXPECT_EQ(read("base.json"), saved);
 }
 
+TEST_F(BenchTest, SavesPartOfABaselineAndKeepsTheRest) {
+  ASSERT_TRUE(exits(bench({"std-shared-ptr", "--save", "base.json"}), 0));
+  const auto size = [&] { return Json::parse(read("base.json")).at("measurements").size(); };
+  const std::size_t whole = size();
+  ASSERT_TRUE(exits(bench({"--save", "base.json"}), 0));
+  EXPECT_EQ(size(), whole);
+  const Finished part =
+      bench({"--only", "clone_drop", "--save", "base.json", "--", "-DADD_ATOMIC"});
+  EXPECT_THAT(part.out, HasSubstr("base.json keeps"));
+  EXPECT_EQ(size(), whole);
+  EXPECT_THAT(bench({"--only", "clone_drop", "--against", "base.json", "--", "-DADD_ATOMIC"}).out,
+              HasSubstr("No regression against base.json, in 1 operation\n"));
+  EXPECT_TRUE(
+      refuses(bench({"--only", "clone_drop", "--save", write("newer.json", R"({"version": 2})")}),
+              "reads version 1"));
+}
+
+TEST_F(BenchTest, TellsAdaptersOfOneNameApartByTheirFiles) {
+  const std::string text = read_file(source("bench/tests/slowed.cpp"));
+  write("fast.cpp", text);
+  write("slow.cpp", "#define ADD_ATOMIC\n" + text);
+  const auto run = [&](Words words) {
+    words.insert(words.begin(), {"bench", "--rounds", "0", "--only", "clone_drop"});
+    return refrace(words);
+  };
+  ASSERT_TRUE(exits(run({"fast.cpp", "slow.cpp", "--save", "base.json"}), 0));
+  EXPECT_THAT(run({"./slow.cpp", "fast.cpp", "slow.cpp", "--against", "base.json"}).out,
+              HasSubstr("No regression against base.json, in 2 operations"));
+  EXPECT_TRUE(exits(run({"slow.cpp", "--against", "base.json"}), 0));
+}
+
 TEST_F(BenchTest, ReportsAnOperationThatDisappeared) {
   ASSERT_TRUE(exits(bench({"--save", "base.json"}), 0));
   const Finished run = bench({"--against", "base.json", "--json", "--", "-DNO_COUNT"});

@@ -1,16 +1,21 @@
 #include <fmt/format.h>
 
+#include <set>
+
+#include "cli/bench/amend.hpp"
 #include "cli/bench/baseline.hpp"
 #include "cli/bench/comparison.hpp"
 #include "cli/bench/measure.hpp"
 #include "cli/bench/revision.hpp"
 #include "cli/bench/tables.hpp"
 #include "cli/errors.hpp"
+#include "cli/namesakes.hpp"
 #include "cli/options.hpp"
 #include "cli/process.hpp"
 #include "cli/terminal.hpp"
 #include "program/lines.hpp"
 #include "program/nearest.hpp"
+#include "report/figures.hpp"
 #include "report/layout.hpp"
 
 namespace refrace::bench {
@@ -49,9 +54,7 @@ class Bench final : public Command {
   void declare(OptionSet& options) override {
     options.values("TARGET", "",
                    "Names or adapters (default: your refrace.json's, or the runtime and libstdc++)",
-                   [this](Text text) {
-                     if (std::ranges::count(targets_, text) == 0) targets_.push_back(text);
-                   });
+                   [this](Text text) { targets_.push_back(text); });
     options.value("--save", "FILE", "Store the results as a baseline",
                   [this](Text text) { save_ = parse_file(text); });
     options.value("--against", "FILE", "Exit 1 if a count is higher than in this baseline",
@@ -77,7 +80,8 @@ class Bench final : public Command {
     const Effort effort = chosen_effort();
     std::optional<Results> before;
     if (against_) before = read_baseline(*against_);
-    const auto sides = build(compiler_arguments);
+    const std::optional<Results> overwritten = read_overwritten();
+    const auto sides = build(compiler_arguments, before ? before : overwritten);
     if (before) require_overlap(*before, sides[0]);
     require_known(effort.only, sides, before);
 
@@ -94,7 +98,7 @@ class Bench final : public Command {
       }
     }
     note_gaps(results[0], comparison, effort);
-    if (save_) save(results[0], comparison);
+    if (save_) save(results[0], comparison, overwritten, effort);
     comparison.notes.insert(comparison.notes.end(), notes_.begin(), notes_.end());
     print(results[0], comparison);
     return comparison.regressions.empty() ? kNothingFound : kFound;
@@ -108,28 +112,46 @@ class Bench final : public Command {
             only_};
   }
 
-  // The working tree's targets, and then the revision's.
-  std::vector<std::vector<Entrant>> build(const Arguments& compiler_arguments) {
-    if (targets_.empty()) targets_ = default_targets();
-    std::vector<Target> now;
-    std::vector<Target> then;
-    for (Text given : targets_) {
-      now.push_back(for_bench(find_target(given, compiler_arguments, ".")));
-      if (revision_) then.push_back(target_at(now.back(), *revision_, notes_));
+  // What --save would write over. A run of every operation may replace a file that is no baseline.
+  std::optional<Results> read_overwritten() const {
+    if (!save_ || !fs::is_regular_file(*save_) || fs::is_empty(*save_)) return std::nullopt;
+    try {
+      return read_baseline(*save_);
+    } catch (const UsageError& error) {
+      if (only_.empty()) return std::nullopt;
+      throw UsageError(fmt::format("--only would save into {}", error.what()));
     }
+  }
+
+  std::vector<Target> find_targets(const Arguments& compiler_arguments) const {
+    std::vector<Target> targets;
+    std::set<std::string> references;
+    for (Text given : targets_.empty() ? default_targets() : targets_) {
+      const Target target = find_target(given, compiler_arguments, ".");
+      if (references.insert(reference_to(target, ".")).second) targets.push_back(target);
+    }
+    return targets;
+  }
+
+  // The working tree's targets, and then the revision's.
+  std::vector<std::vector<Entrant>> build(const Arguments& compiler_arguments,
+                                          const std::optional<Results>& baseline) {
+    const std::vector<Target> targets = find_targets(compiler_arguments);
     std::vector<std::vector<Entrant>> sides(revision_ ? 2 : 1);
-    for (std::size_t i = 0; i < now.size(); ++i) {
-      const Programs programs(now[i], compiler_);
-      const bool taken = std::ranges::count(sides[0], programs.name(), &Entrant::name) != 0;
-      const std::string name =
-          taken ? fmt::format("{} ({})", programs.name(), targets_[i]) : programs.name();
-      sides[0].push_back({name, programs});
-      if (!revision_) continue;
-      try {
-        sides[1].push_back({name, Programs(then[i], compiler_)});
-      } catch (const UsageError& error) {
-        throw UsageError(fmt::format("in {}, {}", *revision_, error.what()));
+    std::multiset<std::string> own_names;
+    for (const Target& target : targets) {
+      if (revision_) {
+        sides[1].push_back({"", build_revision(for_bench(target), *revision_, compiler_, notes_)});
       }
+      sides[0].push_back({"", Programs(for_bench(target), compiler_)});
+      own_names.insert(sides[0].back().programs.name());
+    }
+    for (std::size_t i = 0; i < targets.size(); ++i) {
+      const std::string own = sides[0][i].programs.name();
+      const std::string qualified = qualified_name(own, targets[i]);
+      const bool is_shared =
+          own_names.count(own) > 1 || (baseline && baseline->builds.contains(qualified));
+      for (std::vector<Entrant>& side : sides) side[i].name = is_shared ? qualified : own;
     }
     return sides;
   }
@@ -168,28 +190,34 @@ class Bench final : public Command {
         results.measurements, [](const Measurement& each) { return each.times[1].empty(); });
     if (effort.threads > 1 && effort.rounds > 0 && never_together > 0) {
       notes_.push_back(
-          fmt::format("{} operations have no time on threads: the machine was too busy to run them "
+          fmt::format("no time on threads for {}: the machine was too busy to run the threads "
                       "side by side",
-                      never_together));
+                      counted(never_together, "operation")));
     }
     const auto undecided =
         std::ranges::count_if(comparison.times, [](const Change& time) { return !time.ratio; });
     if (revision_ && undecided > 0) {
       notes_.push_back(fmt::format(
-          "{} times decided nothing: an interval takes 8 undisturbed rounds; try more --rounds",
-          undecided));
+          "{} decided nothing: an interval takes 8 undisturbed rounds; try more --rounds",
+          counted(undecided, "time")));
     }
   }
 
-  void save(const Results& results, const Comparison& comparison) {
+  void save(const Results& results, const Comparison& comparison,
+            const std::optional<Results>& overwritten, const Effort& effort) {
     std::error_code not_there;
     // Else running the gate again would pass.
     if (against_ && !comparison.regressions.empty() &&
         fs::equivalent(*against_, *save_, not_there)) {
       notes_.push_back(save_->string() +
                        " was left as it is; to accept the change, give --save alone");
-    } else {
-      write_baseline(*save_, results);
+      return;
+    }
+    const Results all = overwritten ? replace_measured(*overwritten, results, effort) : results;
+    write_baseline(*save_, all);
+    if (const std::size_t kept = all.measurements.size() - results.measurements.size(); kept != 0) {
+      notes_.push_back(fmt::format("{} keeps {} that this run did not take", save_->string(),
+                                   counted(kept, "measurement")));
     }
   }
 

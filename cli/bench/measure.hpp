@@ -11,16 +11,6 @@ struct Entrant {
   Programs programs;
 };
 
-struct Effort {
-  int rounds;
-  unsigned threads;
-  std::vector<std::string> only;  // operations; all if empty
-
-  bool covers(const std::string& operation) const {
-    return only.empty() || std::ranges::count(only, operation) != 0;
-  }
-};
-
 // One Results for each side, such as the working tree and a revision.
 std::vector<Results> measure(const std::vector<std::vector<Entrant>>& sides, const Effort& effort);
 

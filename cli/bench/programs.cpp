@@ -10,6 +10,7 @@
 
 #include "cli/bench/statistics.hpp"
 #include "cli/build.hpp"
+#include "cli/build_cache.hpp"
 #include "cli/build_command.hpp"
 #include "cli/errors.hpp"
 #include "cli/process.hpp"
@@ -103,6 +104,12 @@ Programs::Programs(const Target& target, const std::string& compiler)
     }
     operations_.push_back(value);
   }
+}
+
+std::set<fs::path> Programs::inputs() const {
+  std::set<fs::path> files = files_behind(timer_);
+  files.merge(files_behind(counter_));
+  return files;
 }
 
 std::string Programs::run(const Arguments& command, const std::string& activity) const {

@@ -1,6 +1,8 @@
 // The two programs that are built from a target to measure it. bench/runner has their other end.
 #pragma once
 
+#include <set>
+
 #include "cli/bench/results.hpp"
 #include "cli/catalogue.hpp"
 
@@ -19,6 +21,8 @@ class Programs {
   const std::string& name() const { return name_; }
   const Build& build() const { return build_; }
   const std::vector<std::string>& operations() const { return operations_; }
+  // Every file that the compiler and the linker read.
+  std::set<fs::path> inputs() const;
 
   std::map<std::string, Counts> count(const std::vector<std::string>& operations) const;
   // Adds one round to the measurement's times.

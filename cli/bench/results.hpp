@@ -56,6 +56,16 @@ struct Build {
   std::vector<std::string> libraries;
 };
 
+struct Effort {
+  int rounds;
+  unsigned threads;
+  std::vector<std::string> only;  // operations; all if empty
+
+  bool covers(const std::string& operation) const {
+    return only.empty() || std::ranges::count(only, operation) != 0;
+  }
+};
+
 struct Results {
   std::string machine;
   std::string valgrind;

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <sstream>
 
 #include "cli/build_cache.hpp"
 #include "cli/errors.hpp"
@@ -16,14 +17,33 @@ namespace {
 
 // The first line that git prints, unless it fails.
 std::optional<std::string> git(const fs::path& folder, Arguments arguments,
-                               const std::map<std::string, std::string>& environment = {}) {
-  arguments.insert(arguments.begin(), {"git", "-C", folder});
-  try {
-    const Finished run = run_process({.arguments = arguments, .environment = environment});
-    return run.status == 0 ? std::optional(run.out.substr(0, run.out.find('\n'))) : std::nullopt;
-  } catch (const std::system_error&) {
-    throw UsageError("--against-rev needs git: install it");
+                               const fs::path& index = {}) {
+  if (find_program("git").empty()) throw UsageError("--against-rev needs git: install it");
+  // A hook inherits these. With GIT_DIR alone, git takes any folder for the top of the working
+  // tree.
+  Arguments command = {"env"};
+  for (const char* name : {"GIT_DIR", "GIT_WORK_TREE", "GIT_IMPLICIT_WORK_TREE", "GIT_COMMON_DIR",
+                           "GIT_INDEX_FILE", "GIT_PREFIX"}) {
+    command.insert(command.end(), {"-u", name});
   }
+  if (!index.empty()) command.push_back("GIT_INDEX_FILE=" + index.string());
+  command.insert(command.end(), {"git", "-C", folder});
+  std::ranges::move(arguments, std::back_inserter(command));
+  const Finished run = run_process({.arguments = command});
+  return run.status == 0 ? std::optional(run.out.substr(0, run.out.find('\n'))) : std::nullopt;
+}
+
+bool is_within(const fs::path& path, const fs::path& folder) {
+  const fs::path relative = path.lexically_relative(folder);
+  return !relative.empty() && *relative.begin() != "..";
+}
+
+// Refrace may have been built inside the repository.
+bool is_ours(const fs::path& input) {
+  return is_within(input, installation() / "include/refrace") ||
+         is_within(input, installation() / "lib/refrace") ||
+         is_within(input, installation() / "share/refrace/bench/include") ||
+         is_within(fs::weakly_canonical(input), fs::canonical(cache_root()));
 }
 
 fs::path repository_of(const Target& target) {
@@ -47,12 +67,12 @@ fs::path check_out(const fs::path& repository, const std::string& revision) {
   if (fs::exists(tree)) return tree;
 
   const std::string partial = fmt::format("{}.{}", tree.string(), getpid());
-  const std::map<std::string, std::string> own_index = {{"GIT_INDEX_FILE", partial + ".index"}};
+  const fs::path own_index = partial + ".index";
   fs::create_directories(partial);
   const bool copied =
       git(repository, {"read-tree", *commit}, own_index) &&
       git(repository, {"checkout-index", "-af", "--prefix=" + partial + "/"}, own_index);
-  fs::remove(partial + ".index");
+  fs::remove(own_index);
   std::error_code another_was_first;
   if (copied) fs::rename(partial, tree, another_was_first);
   fs::remove_all(partial);
@@ -85,14 +105,60 @@ class Rewinder {
       throw UsageError(fmt::format("--against-rev: no file of {} is in {} of {}", display_name(now),
                                    shown(revision_), repository_.string()));
     }
+    rewind_search_paths(*then);
     return *then;
   }
 
+  // A compiler has more ways to reach a file than rewind() knows. By any of them, both sides would
+  // measure the same code.
+  void check_inputs(const std::set<fs::path>& inputs) {
+    for (const fs::path& input : inputs) {
+      const fs::path file = fs::weakly_canonical(input);
+      const auto old = place_in_tree(file);
+      if (!old || is_ours(input)) continue;
+      if (!fs::is_regular_file(*old)) {
+        note_borrowed(file);
+      } else if (read_file(*old) != read_file(file)) {
+        throw UsageError(fmt::format(
+            "--against-rev: the build of {} read {} from the working tree, where it has changed. "
+            "Reach it by -I or by a relative #include",
+            shown(revision_), file.lexically_relative(repository_).string()));
+      }
+    }
+  }
+
  private:
+  // The compiler inherits our environment, so it gets the old folders as flags, which come first.
+  void rewind_search_paths(Target& then) {
+    for (const auto& [variable, flag] : {std::pair{"CPATH", "-I"},
+                                         {"CPLUS_INCLUDE_PATH", "-isystem"},
+                                         {"C_INCLUDE_PATH", "-isystem"}}) {
+      const char* value = std::getenv(variable);
+      if (value == nullptr || *value == '\0') continue;
+      std::vector<std::string> folders;
+      std::istringstream list(value + std::string(":"));
+      for (std::string entry; std::getline(list, entry, ':');) {
+        const fs::path now = fs::weakly_canonical(fs::current_path() / entry);
+        folders.push_back(old_path(now));
+        if (folders.back() == now) continue;
+        then.own_flags.push_back(flag + folders.back());
+        for (Arguments& part : then.parts) part.push_back(then.own_flags.back());
+      }
+      then.environment.emplace(variable, fmt::format("{}", fmt::join(folders, ":")));
+    }
+  }
+
+  void note_borrowed(const fs::path& path) {
+    const auto covers_it = [&](const fs::path& noted) { return is_within(path, noted); };
+    if (std::ranges::any_of(borrowed_, covers_it)) return;
+    borrowed_.push_back(path);
+    notes_.push_back(fmt::format("{} is not in {}, so both sides use the working tree's",
+                                 path.lexically_relative(repository_).string(), revision_));
+  }
+
   std::optional<fs::path> place_in_tree(const fs::path& path) const {
-    const fs::path relative = path.lexically_relative(repository_);
-    if (relative.empty() || *relative.begin() == "..") return std::nullopt;
-    return (tree_ / relative).lexically_normal();
+    if (!is_within(path, repository_)) return std::nullopt;
+    return (tree_ / path.lexically_relative(repository_)).lexically_normal();
   }
 
   // That revision's entry lists that revision's sources. One from before the target had a form for
@@ -116,8 +182,7 @@ class Rewinder {
       used_ = true;
       return *old;
     }
-    notes_.push_back(fmt::format("{} is not in {}, so both sides use the working tree's",
-                                 path.lexically_relative(repository_).string(), revision_));
+    note_borrowed(path);
     if (!is_source(path)) return path;
     // Beside the old files, so that it includes the old headers.
     used_ = true;
@@ -137,14 +202,24 @@ class Rewinder {
   fs::path repository_;
   fs::path tree_;
   std::vector<std::string>& notes_;
+  std::vector<fs::path> borrowed_;  // from the working tree
   bool used_ = false;
 };
 
 }  // namespace
 
-Target target_at(const Target& target, const std::string& revision,
-                 std::vector<std::string>& notes) {
-  return Rewinder(target, revision, notes).rewind(target);
+Programs build_revision(const Target& target, const std::string& revision,
+                        const std::string& compiler, std::vector<std::string>& notes) {
+  Rewinder rewinder(target, revision, notes);
+  const Target then = rewinder.rewind(target);
+  std::optional<Programs> programs;
+  try {
+    programs.emplace(then, compiler);
+  } catch (const UsageError& error) {
+    throw UsageError(fmt::format("in {}, {}", revision, error.what()));
+  }
+  rewinder.check_inputs(programs->inputs());
+  return *programs;
 }
 
 }  // namespace refrace::bench

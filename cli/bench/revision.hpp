@@ -4,13 +4,13 @@
 #include <string>
 #include <vector>
 
-#include "cli/catalogue.hpp"
+#include "cli/bench/programs.hpp"
 
 namespace refrace::bench {
 
 // The revision's files are put in the cache; the repository and its working tree are only read.
 // What had to be taken from the working tree gets a line in `notes`. Throws UsageError.
-Target target_at(const Target& target, const std::string& revision,
-                 std::vector<std::string>& notes);
+Programs build_revision(const Target& target, const std::string& revision,
+                        const std::string& compiler, std::vector<std::string>& notes);
 
 }  // namespace refrace::bench
