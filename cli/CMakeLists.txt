@@ -47,6 +47,7 @@ add_executable(refrace
   nightly/join.cpp
   nightly/lane.cpp
   nightly/minimise.cpp
+  nightly/naming.cpp
   nightly/night.cpp
   nightly/nightly_command.cpp
   nightly/publish.cpp

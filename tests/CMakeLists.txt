@@ -39,9 +39,9 @@ if(REFRACE_EXTENDED_TESTS)
                              REFRACE_WORK_DIR="${PROJECT_BINARY_DIR}/standalone")
 endif()
 
-target_sources(refrace_test_adapters PRIVATE adapters/switchable.cpp)
-refrace_test(nightly SOURCES nightly_test.cpp ../cli/nightly/time_share.cpp
-             LAYERS tests cli LIBRARIES nlohmann_json::nlohmann_json)
+target_sources(refrace_test_adapters PRIVATE adapters/costly.cpp adapters/switchable.cpp)
+refrace_test(nightly SOURCES files_test.cpp nightly_test.cpp nightly_verdict_test.cpp
+             ../cli/nightly/time_share.cpp LAYERS tests cli LIBRARIES nlohmann_json::nlohmann_json)
 if(REFRACE_EXTENDED_TESTS)
   refrace_test(nightly_hardship SOURCES nightly_hardship_test.cpp
                LAYERS tests cli LIBRARIES nlohmann_json::nlohmann_json LABELS extended)

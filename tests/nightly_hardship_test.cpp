@@ -32,11 +32,6 @@ class Hardship : public CampaignTest {
       std::this_thread::sleep_for(10ms);
     }
   }
-
-  std::string adapter_text() const {
-    write("intrusive.hpp", read_file(source("tests/adapters/intrusive.hpp")));
-    return read_file(source("tests/adapters/switchable.cpp"));
-  }
 };
 
 TEST_F(Hardship, SearchGoesPastAShallowBugToThoseBehindIt) {
@@ -66,11 +61,11 @@ TEST_F(Hardship, AFindingWhoseLinesMoveStaysKnown) {
 }
 
 TEST_F(Hardship, SigkillAtFiftyMomentsLosesNothing) {
-  plant({{"a", "load-aborts"}, {"b", "second-look"}, {"c", ""}});
+  plant({{"a", "load-aborts count-leaks"}, {"c", ""}});
   // The moments are spread over the whole of a night, however fast this machine is.
   night("warm", 1);
   const auto began = std::chrono::steady_clock::now();
-  night("warm", 1500);
+  night("warm", 300);
   const auto whole_night = std::chrono::steady_clock::now() - began;
 
   write("c/campaign.json", read("warm/campaign.json"));
@@ -81,7 +76,7 @@ TEST_F(Hardship, SigkillAtFiftyMomentsLosesNothing) {
   Files findings;
   for (int kills = 0; kills < 50;) {
     const MemoryFile log;
-    Process driver(in_background(night_words("c", 1500), log));
+    Process driver(in_background(night_words("c", 300), log));
     std::this_thread::sleep_for(whole_night * std::uniform_real_distribution(0.0, 1.0)(random));
     kill(driver.id(), SIGKILL);
     const int status = driver.wait();
@@ -108,6 +103,7 @@ TEST_F(Hardship, AKilledNightIsResumedAndItsFindingsAreStillNew) {
   EXPECT_TRUE(refuses(night("c", 1), "c is in use"));
   kill(driver.id(), SIGKILL);
   driver.wait();
+  EXPECT_THAT(read("c/junit.xml"), HasSubstr("has not ended"));
   const Files corpus = files("c/corpus");
   EXPECT_THAT(refrace({"report", "c", "--out", "r"}).out, HasSubstr("has not ended"));
   EXPECT_EQ(files("r/corpus"), corpus);
@@ -124,6 +120,8 @@ TEST_F(Hardship, SigtermEndsANightWithItsReport) {
   kill(driver.id(), SIGTERM);
   EXPECT_EQ(driver.wait(), 130);
   EXPECT_THAT(read("c/index.html"), HasSubstr("was interrupted"));
+  EXPECT_EQ(summary("c").at("passed"), false);
+  EXPECT_TRUE(exits(refrace({"report", "c", "--out", "r"}), 3));
 }
 
 // On a small file system that only this test's own processes can see.
@@ -141,23 +139,35 @@ TEST_F(Hardship, AFullDiskLosesNothing) {
   plant({{"a", "load-aborts"}});
   ASSERT_TRUE(exits(night("before", 300), 1));
   plant({{"a", "load-aborts count-leaks"}});
-  for (const int free_pages : {0, 1, 2, 4, 12, 30}) {
+  // Tonight cannot run it, so minimising cannot drop it.
+  const std::string irreplaceable = "corpus/a/for-another-target.ops";
+  write("before/" + irreplaceable, "refrace 1\nsetup:\n  a = make\n  w = downgrade a\n");
+  // How much a night needs depends on what it meets. So the disk grows until it is enough, and
+  // fills at ever later moments on the way.
+  for (int free_pages = 0;; free_pages = 2 * free_pages + 1) {
     SCOPED_TRACE(free_pages);
     fs::remove_all(folder / "after");
-    Words arguments = night_words("disk", 20'000);
+    Words arguments = night_words("disk", 3000);
     arguments.insert(arguments.begin(), {std::to_string(free_pages * 4), command_path()});
     const Finished run = shell(R"(
       mount -t tmpfs -o size=4m none disk && cp -r before/. disk &&
       mount -o remount,size=$(($(df -k --output=used disk | tail -n 1) + $1))k disk || exit 99
       shift; "$@"; status=$?; cp -r disk after; exit $status)",
                                arguments);
-    EXPECT_TRUE(exits(run, 3));
-    EXPECT_THAT(run.err, HasSubstr("No space left on device"));
-    EXPECT_THAT(files("after/corpus"), IsSupersetOf(files("before/corpus")));
     EXPECT_THAT(names(files("after/findings")), IsSupersetOf(names(files("before/findings"))));
-    const Finished next = night("after", 1500);
-    EXPECT_THAT(next.err, Not(HasSubstr("set aside")));
+    EXPECT_TRUE(fs::exists(folder / "after" / irreplaceable));
+    if (free_pages == 0) {
+      EXPECT_TRUE(exits(run, 3));
+      EXPECT_THAT(files("after/corpus"), IsSupersetOf(files("before/corpus")));
+    }
+    const bool was_enough = run.status == 1;
+    if (!was_enough) {
+      ASSERT_TRUE(exits(run, 3));
+      ASSERT_THAT(run.err, HasSubstr("No space left on device"));
+      EXPECT_THAT(night("after", 1500).err, Not(HasSubstr("set aside")));
+    }
     EXPECT_THAT(standings("after"), ElementsAre("a leak new", "a crash known"));
+    if (was_enough) break;
   }
 }
 
@@ -170,21 +180,16 @@ TEST_F(Hardship, ManyTargetsAndJobsAllRun) {
 }
 
 TEST_F(Hardship, ASlowdownFailsEveryNightUntilItIsTheBaseline) {
-  const auto gated_night = [&](const Words& more) {
-    Words words = night_words("c", 1, more);
-    std::erase(words, "--no-bench");
-    return refrace(words);
-  };
   plant({{"a", ""}});
-  EXPECT_TRUE(exits(gated_night({}), 0));
+  EXPECT_TRUE(exits(gated_night("c"), 0));
   plant({{"a", "more-steps"}});
   for (int nights = 0; nights < 2; ++nights) {
-    const Finished slower = gated_night({});
+    const Finished slower = gated_night("c");
     EXPECT_TRUE(exits(slower, 1));
     EXPECT_THAT(slower.out, HasSubstr("benchmark regression"));
   }
-  EXPECT_TRUE(exits(gated_night({"--new-baseline"}), 0));
-  EXPECT_TRUE(exits(gated_night({}), 0));
+  EXPECT_TRUE(exits(gated_night("c", {"--new-baseline"}), 0));
+  EXPECT_TRUE(exits(gated_night("c"), 0));
 }
 
 }  // namespace

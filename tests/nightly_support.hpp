@@ -33,6 +33,18 @@ class CampaignTest : public CommandTest {
     return refrace(night_words(dir, executions, more));
   }
 
+  Finished gated_night(const std::string& dir, const Words& more = {}) const {
+    Words words = night_words(dir, 1, more);
+    std::erase(words, "--no-bench");
+    return refrace(words);
+  }
+
+  // Returns the text of adapters/switchable.cpp, which then compiles in the test's folder.
+  std::string adapter_text() const {
+    write("intrusive.hpp", read_file(source("tests/adapters/intrusive.hpp")));
+    return read_file(source("tests/adapters/switchable.cpp"));
+  }
+
   Json summary(const std::string& dir) const { return Json::parse(read(dir + "/summary.json")); }
 
   // "TARGET KIND STATUS" for each finding.

@@ -16,25 +16,25 @@ using Nightly = CampaignTest;
 
 TEST_F(Nightly, AFindingIsNewThenKnownThenFixedThenReturned) {
   const Words memory = {"--profile", "memory"};
-  plant({{"a", "second-look more-steps"}});
-  const Finished first = night("c", 600, memory);
+  plant({{"a", "overlap"}});
+  const Finished first = night("c", 3000, memory);
   ASSERT_TRUE(exits(first, 1));
-  EXPECT_THAT(standings("c"), ElementsAre("a use-after-free new"));
-  EXPECT_TRUE(finds(refrace({"replay", reproducer_of(first)}), "use-after-free"));
+  EXPECT_THAT(standings("c"), ElementsAre("a crash new"));
+  EXPECT_TRUE(finds(refrace({"replay", reproducer_of(first)}), "crash"));
 
   // The stored schedule no longer fails, and the bug is still there.
-  plant({{"a", "second-look"}});
+  plant({{"a", "overlap more-steps"}});
   EXPECT_NE(refrace({"replay", reproducer_of(first)}).status, 1);
   EXPECT_TRUE(exits(night("c", 1, memory), 1));
-  EXPECT_THAT(standings("c"), ElementsAre("a use-after-free known"));
+  EXPECT_THAT(standings("c"), ElementsAre("a crash known"));
 
   plant({{"a", ""}});
   EXPECT_TRUE(exits(night("c", 1, memory), 0));
-  EXPECT_THAT(standings("c"), ElementsAre("a use-after-free fixed"));
+  EXPECT_THAT(standings("c"), ElementsAre("a crash fixed"));
 
-  plant({{"a", "second-look more-steps"}});
+  plant({{"a", "overlap"}});
   EXPECT_TRUE(exits(night("c", 1, memory), 1));
-  EXPECT_THAT(standings("c"), ElementsAre("a use-after-free returned"));
+  EXPECT_THAT(standings("c"), ElementsAre("a crash returned"));
 }
 
 TEST_F(Nightly, PassesOnlyOnceEveryFindingIsAccepted) {
@@ -47,6 +47,10 @@ TEST_F(Nightly, PassesOnlyOnceEveryFindingIsAccepted) {
   EXPECT_THAT(run.out, HasSubstr("some:3: no such finding fails"));
   EXPECT_TRUE(exits(refrace({"report", "c", "--out", "r"}), 1));
   EXPECT_TRUE(exits(refrace({"report", "c", "--out", "r", "--accept", "all"}), 0));
+  // The merged folder keeps that list, whichever copy of the night it meets later.
+  EXPECT_TRUE(exits(refrace({"report", "r", "--out", "r"}), 0));
+  EXPECT_TRUE(exits(refrace({"report", "c", "r", "--out", "again"}), 0));
+  EXPECT_TRUE(exits(refrace({"report", "r", "--out", "r", "--accept", "some"}), 1));
   EXPECT_TRUE(exits(night("c", 1, {"--accept", "all"}), 0));
 }
 
@@ -58,6 +62,8 @@ TEST_F(Nightly, ATargetThatDoesNotBuildOrStartFailsTheNightAndStopsNoOther) {
   EXPECT_THAT(run.out, HasSubstr("3 problems"));
   EXPECT_THAT(read("c/junit.xml"), HasSubstr("nothing here"));
   EXPECT_THAT(files("c/corpus/good"), testing::Not(testing::IsEmpty()));
+  EXPECT_TRUE(exits(night("c", 1, {"good", "--require", "weak"}), 3));
+  EXPECT_THAT(read("c/junit.xml"), HasSubstr("has no capability `weak`"));
 }
 
 TEST_F(Nightly, SetsDamagedFilesAsideAndLosesNothingElse) {
@@ -132,6 +138,15 @@ TEST_F(Nightly, RefusesAFolderThatItMustNotTouch) {
   EXPECT_TRUE(refuses(night("c", 1, {"--shard", "2"}), "such as 1/4"));
   EXPECT_TRUE(refuses(night("c", 1, {"misspelt"}), "unknown target"));
   EXPECT_FALSE(fs::exists(folder / "c"));
+
+  write("empty/campaign.json", "{\"version\": 1}");
+  for (const std::string page : {"index.html", "junit.xml", "summary.json", "summary.md"}) {
+    write("site/" + page, "keep me");
+    EXPECT_TRUE(refuses(refrace({"report", "empty", "--out", "site"}), page + " is in the way"));
+    EXPECT_TRUE(refuses(night("site", 1), page + " is in the way"));
+    EXPECT_EQ(files("site"), (Files{{page, "keep me"}}));
+    fs::remove_all(folder / "site");
+  }
 }
 
 std::set<int> features_in(const Files& runs) {

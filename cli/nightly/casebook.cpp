@@ -133,18 +133,13 @@ void Casebook::search_again(Case& stored, const OpsFile& file) {
         "{} stands as it was: {} ends its program too early to tell", stored.id, in_the_way->id));
     return;
   }
-  // The run that we took up may have seen it fail, before the code was corrected.
-  if (stored.failed.erase(night_) != 0) stored.add_nights({night_ - 1}, {});
-  stored.add_nights({}, {night_});
+  stored.pass_on(night_);
   save(folder_, stored);
 }
 
-// Its record was damaged, or was never written.
 void Casebook::recover_lone_reproducers() {
-  std::set<fs::path> recorded;
-  for (const Case& stored : cases_) recorded.insert(reproducer_path(folder_, stored));
-  for (const fs::path& path : folder_.list(folder_.findings() / file_name_for(record_.name))) {
-    if (interrupted() || path.extension() != ".ops" || recorded.contains(path)) continue;
+  for (const fs::path& path : lone_reproducers(folder_, {cases_.begin(), cases_.end()})) {
+    if (interrupted() || path.parent_path().filename() != file_name_for(record_.name)) continue;
     const Case* found = nullptr;
     try {
       const OpsFile file = load_ops(path);
@@ -248,7 +243,7 @@ void Casebook::record_failure(Case& stored, Finding finding) {
   file.target = reference_to(subject_.target(), ".");
   file.flags = with_relative_paths(subject_.target().user_flags, ".");
   file.finding = name_of(finding.kind);
-  stored.add_nights({night_}, {});
+  stored.fail_on(night_);
   stored.last_seen = std::time(nullptr);
   stored.signature = signature_of(finding);
   stored.confirmed = finding.confirmed;

@@ -5,6 +5,7 @@
 #include <sys/file.h>
 
 #include <algorithm>
+#include <array>
 
 #include "cli/errors.hpp"
 #include "cli/json_file.hpp"
@@ -16,6 +17,7 @@ namespace {
 constexpr const char* kMarker = "campaign.json";
 constexpr const char* kScratch = "scratch";
 constexpr const char* kSetAside = "set-aside";
+constexpr std::array kPages = {kHtmlPage, kJunitPage, kJsonPage, kMarkdownPage};
 constexpr std::size_t kMostTold = 20;
 
 // See write_file().
@@ -29,7 +31,7 @@ Folder::Folder(fs::path path, Use use) : path_(std::move(path)) {
     throw UsageError("a campaign's folder needs a path that is not empty and has no line break");
   }
   if (use == Use::Write) lock();
-  if (fs::exists(path_ / kMarker)) {
+  if (is_campaign(path_)) {
     check_version();
   } else if (use == Use::Write) {
     start_campaign();
@@ -43,8 +45,7 @@ Folder::Folder(fs::path path, Use use) : path_(std::move(path)) {
   fs::remove_all(path_ / kScratch, ignored);
   for (const fs::directory_entry& entry : fs::directory_iterator(path_)) {
     const fs::path whole = entry.path().stem().stem();
-    const bool ours = whole == kMarker || whole.stem() == "summary" || whole == "index.html" ||
-                      whole == "junit.xml";
+    const bool ours = whole == kMarker || std::ranges::count(kPages, whole) != 0;
     if (ours && is_partial(entry)) fs::remove(entry);
   }
 }
@@ -54,6 +55,8 @@ Folder::~Folder() {
   std::error_code ignored;
   fs::remove_all(path_ / kScratch, ignored);
 }
+
+bool Folder::is_campaign(const fs::path& path) { return fs::exists(path / kMarker); }
 
 // The kernel gives the lock back however we end.
 void Folder::lock() {
@@ -79,11 +82,13 @@ void Folder::check_version() const {
   }
 }
 
-// Files under these names get deleted, so they must be ours from the start.
+// Files under these names get deleted or replaced, so they must be ours from the start.
 void Folder::start_campaign() const {
-  for (const fs::path& part :
-       {runs(), findings(), corpora(), baselines(), path_ / kScratch, path_ / kSetAside}) {
-    if (!fs::exists(part)) continue;
+  std::vector parts = {runs(),      findings(),       corpora(),
+                       baselines(), path_ / kScratch, path_ / kSetAside};
+  for (const char* page : kPages) parts.push_back(path_ / page);
+  for (const fs::path& part : parts) {
+    if (!fs::exists(fs::symlink_status(part))) continue;
     throw UsageError(fmt::format("{} is no campaign's folder: it has no {}, and {} is in the way",
                                  path_.string(), kMarker, part.string()));
   }
@@ -119,6 +124,18 @@ void Folder::write(const fs::path& file, std::string_view text) const {
     write_file(file, text);
   } catch (const std::system_error& error) {
     throw CannotSave(fmt::format("cannot write {}: {}", file.string(), error.code().message()));
+  }
+}
+
+void Folder::withdraw_report() const {
+  for (const char* name : kPages) {
+    const fs::path page = path_ / name;
+    if (!fs::is_regular_file(page)) continue;
+    if (fs::is_symlink(page)) {
+      fs::resize_file(page, 0);
+    } else {
+      fs::remove(page);
+    }
   }
 }
 

@@ -14,6 +14,12 @@ namespace refrace {
 
 inline constexpr int kCampaignVersion = 1;
 
+// The report's files.
+inline constexpr const char* kHtmlPage = "index.html";
+inline constexpr const char* kJunitPage = "junit.xml";
+inline constexpr const char* kJsonPage = "summary.json";
+inline constexpr const char* kMarkdownPage = "summary.md";
+
 // The disk is full, say. No target is to blame, and the night cannot go on.
 struct CannotSave : std::runtime_error {
   using std::runtime_error::runtime_error;
@@ -32,6 +38,8 @@ class Folder {
   Folder& operator=(const Folder&) = delete;
   ~Folder();
 
+  static bool is_campaign(const fs::path& path);
+
   const fs::path& path() const { return path_; }
   fs::path runs() const { return path_ / "runs"; }
   fs::path findings() const { return path_ / "findings"; }
@@ -44,6 +52,9 @@ class Folder {
   std::vector<fs::path> list(const fs::path& folder) const;
   // Throws CannotSave.
   void write(const fs::path& file, std::string_view text) const;
+  // Before a change that may not end, so that no report outlives what it describes. Works on a full
+  // disk.
+  void withdraw_report() const;
   // Moves a damaged file out of the way, if we may write, and says so.
   void set_aside(const fs::path& file, const std::string& cause);
   // What was set aside since the last call.

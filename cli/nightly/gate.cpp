@@ -5,6 +5,8 @@
 
 #include <thread>
 
+#include "cli/bench/amend.hpp"
+#include "cli/bench/baseline.hpp"
 #include "cli/errors.hpp"
 #include "cli/nightly/budget.hpp"
 #include "cli/terminal.hpp"
@@ -13,8 +15,8 @@ namespace refrace {
 namespace {
 
 // In a process of its own, since it runs the target with no supervision.
-Finished bench(const TargetRecord& target, const Arguments& options,
-               const Arguments& compiler_arguments) {
+Finished run_bench(const TargetRecord& target, const Arguments& options,
+                   const Arguments& compiler_arguments) {
   constexpr double kMostMinutes = 20;
   constexpr std::size_t kMostOutput = std::size_t{16} << 20;
   constexpr std::size_t kMostErrors = 4000;
@@ -40,33 +42,42 @@ Finished bench(const TargetRecord& target, const Arguments& options,
   return {process.wait(), out.tail(kMostOutput), err.tail(kMostErrors)};
 }
 
-void take_results(const Finished& run, TargetRecord& target) {
-  if (run.status <= kFound && read_bench_output(run.out, target)) return;
-  throw NoVerdict("its benchmarks failed; --no-bench leaves them out:\n" + run.err);
-}
-
 }  // namespace
 
-void run_gate(Contender& contender, Folder& folder, const Baseline* baseline, Night night,
-              const Arguments& compiler_arguments) {
-  TargetRecord& target = contender.record();
-  const fs::path file = folder.scratch("bench") / "baseline.json";
-  std::string refusal;
-  if (baseline != nullptr) {
-    folder.write(file, baseline->text);
-    const Finished run = bench(target, {"--against", file}, compiler_arguments);
-    if (run.status != kBadUsage) return take_results(run, target);
-    refusal = run.err;
-    fs::remove(file);
-  }
-  take_results(bench(target, {"--save", file}, compiler_arguments), target);
-  // Only now is it plain that the baseline was at fault: it is of another compiler, say.
-  if (baseline != nullptr) {
-    folder.set_aside(baseline_path(folder, target.name),
-                     refusal.substr(0, refusal.find_last_not_of('\n') + 1));
-  }
-  save(folder, Baseline{target.name, night, read_file(file)});
-  target.notes.emplace_back("tonight's costs are the new baseline, and were compared with none");
+void Gate::bench(const Arguments& options) {
+  const Finished run = run_bench(target_, options, compiler_arguments_);
+  if (run.status <= kFound && read_bench_output(run.out, target_)) return;
+  const std::string failure = "its benchmarks failed; --no-bench leaves them out";
+  if (run.status != kBadUsage) throw NoVerdict(failure + ":\n" + run.err);
+  throw UsageError(failure + ", and --new-baseline replaces the baseline:\n" + run.err);
+}
+
+void Gate::compare(const Baseline& baseline) {
+  const fs::path scratch = folder_.scratch("bench");
+  const fs::path stored = scratch / "baseline.json";
+  const fs::path tonight = scratch / "tonight.json";
+  folder_.write(stored, baseline.text);
+  bench({"--against", stored, "--save", tonight});
+  bench::Results results = bench::read_baseline(stored);
+  if (!bench::fill_gaps(results, bench::read_baseline(tonight))) return;
+  bench::write_baseline(stored, results);
+  save(folder_, Baseline{target_.name, night_, read_file(stored)});
+  target_.notes.emplace_back("the baseline now has the counts that could not be compared tonight");
+}
+
+void Gate::save_new_baseline() {
+  const fs::path file = folder_.scratch("bench") / "baseline.json";
+  bench({"--save", file});
+  save(folder_, Baseline{target_.name, night_, read_file(file)});
+  target_.notes.emplace_back("tonight's costs are the new baseline, and were compared with none");
+}
+
+void Gate::report_lost_baseline() {
+  set_problem(target_,
+              fmt::format("its baseline is lost or damaged. Restore {}, or give --new-baseline",
+                          baseline_path(folder_, target_.name).string()));
+  // For the charts, and so that the runs that are kept always show that there was a baseline.
+  bench({});
 }
 
 }  // namespace refrace

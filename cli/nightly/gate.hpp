@@ -5,9 +5,27 @@
 
 namespace refrace {
 
-// With no baseline, tonight's costs become it. It then stays, so that a regression fails every
-// night and small ones add up. Throws NoVerdict if the target cannot be measured.
-void run_gate(Contender& contender, Folder& folder, const Baseline* baseline, Night night,
-              const Arguments& compiler_arguments);
+// Its members throw NoVerdict if the target fails to run, and UsageError if it does not build or
+// cannot be compared.
+class Gate {
+ public:
+  Gate(TargetRecord& target, const Folder& folder, Night night, const Arguments& compiler_arguments)
+      : target_(target), folder_(folder), night_(night), compiler_arguments_(compiler_arguments) {}
+
+  // The baseline stays, so that a regression fails every night and small ones add up. It only gains
+  // what it could not judge tonight.
+  void compare(const Baseline& baseline);
+  void save_new_baseline();
+  // Tonight's costs may be a regression, so they must not take its place.
+  void report_lost_baseline();
+
+ private:
+  void bench(const Arguments& options);
+
+  TargetRecord& target_;
+  const Folder& folder_;
+  Night night_;
+  const Arguments& compiler_arguments_;
+};
 
 }  // namespace refrace

@@ -11,9 +11,12 @@ namespace refrace {
 struct Joined {
   std::vector<Run> runs;
   std::vector<Case> cases;
+  std::vector<std::string> problems;  // findings of which nothing could be taken in
 };
 
-// What `out` holds already counts as one more source.
-Joined join_folders(std::list<Folder>& sources, Folder& out);
+// What `out` holds already counts as one more source. `accepted`, if given, replaces the lists of
+// the current runs.
+Joined join_folders(std::list<Folder>& sources, Folder& out,
+                    const std::optional<std::vector<KnownFinding>>& accepted);
 
 }  // namespace refrace

@@ -11,10 +11,10 @@
 #include "cli/nightly/fuzzing.hpp"
 #include "cli/nightly/gate.hpp"
 #include "cli/nightly/minimise.hpp"
+#include "cli/nightly/naming.hpp"
 #include "cli/nightly/publish.hpp"
 #include "cli/nightly/stages.hpp"
 #include "cli/nightly/sum_up.hpp"
-#include "cli/reproducer.hpp"
 #include "cli/terminal.hpp"
 #include "program/random.hpp"
 
@@ -29,51 +29,40 @@ constexpr double kStressShareOfExecutions = 0.01;
 constexpr double kLeastSecondsToMinimise = 20;
 constexpr std::size_t kMostNotes = 50;
 
-// A night whose every target is misspelt is a mistake in the command, and must leave no trace.
-void require_a_known_target(const NightOptions& options) {
-  std::optional<UsageError> first;
-  for (const std::string& given : options.targets) {
-    try {
-      find_target(given, options.compiler_arguments, ".");
-      return;
-    } catch (const UsageError& error) {
-      if (!first) first = error;
-    }
-  }
-  throw UsageError(first->what());
-}
-
 class NightRun {
  public:
   explicit NightRun(const NightOptions& options)
       : options_(options),
         search_(options.search),
-        seeds_(load_programs(options.seeds)),
         folder_(options.folder, Folder::Use::Write),
         past_(load_runs(folder_)),
         cases_(load_cases(folder_)) {}
 
   int run() {
-    begin();
+    begin("");
     try {
-      for (TargetRecord& record : run_.targets) enter(record);
+      enter_targets();
       search();
     } catch (const Interrupted&) {
       // What has been found so far is reported.
       clear_progress();
     }
     run_.state = interrupted() ? Run::State::Interrupted : Run::State::Finished;
-    const std::vector<Case> cases = load_cases(folder_);
-    checkpoint();
-    past_.push_back(run_);
-    const int status = publish(sum_up(folder_, past_, cases), folder_, search_.json);
-    return interrupted() && status != kFound ? kInterrupted : status;
+    const int status = publish(digest(load_cases(folder_)), folder_, search_.json);
+    // Only now has it reported what it found.
+    try {
+      save(folder_, run_);
+    } catch (const CannotSave&) {
+      folder_.withdraw_report();
+      throw;
+    }
+    return run_.state == Run::State::Interrupted && status != kFound ? kInterrupted : status;
   }
 
- private:
   // A night that never ended has reported nothing. It keeps its number, so that what it found is
-  // still new.
-  void begin() {
+  // still new. Until it ends, the report says that it has not.
+  void begin(const std::string& refusal) {
+    folder_.withdraw_report();
     const auto unfinished = std::ranges::find_if(past_, [&](const Run& run) {
       return run.state == Run::State::Running && !run.superseded && run.shard == options_.shard &&
              run.shards == options_.shards;
@@ -83,7 +72,7 @@ class NightRun {
               .night = unfinished->night,
               .revision = unfinished->revision,
               .notes = unfinished->notes};
-      remember_names(*unfinished);
+      naming_.remember(*unfinished);
       past_.erase(unfinished);
       const std::string note =
           fmt::format("resumed night {}, which had been cut short", run_.night);
@@ -97,18 +86,26 @@ class NightRun {
     run_.shard = options_.shard;
     run_.shards = options_.shards;
     run_.seed = search_.seed;
+    run_.refusal = refusal;
     run_.accepted = search_.accepted;
     search_.seed = mix(mix(mix(search_.seed, run_.night), run_.shard), run_.revision);
     std::ranges::for_each(past_.rbegin(), past_.rend(),
-                          [&](const Run& run) { remember_names(run); });
+                          [&](const Run& run) { naming_.remember(run); });
     for (const std::string& given : options_.targets) {
-      const auto known = names_.find(as_stored(given));
-      run_.targets.push_back(
-          {.name = known != names_.end() ? known->second : as_stored(given), .given = given});
+      run_.targets.push_back({.name = naming_.before_building(given), .given = given});
     }
     checkpoint();
     for (const Run* run : supersede(past_)) save(folder_, *run);
     remove_old_runs(folder_, past_);
+    write_report(digest(cases_), folder_);
+  }
+
+ private:
+  Digest digest(const std::vector<Case>& cases) {
+    bring_run_up_to_date();
+    std::vector<Run> runs = past_;
+    runs.push_back(run_);
+    return sum_up(folder_, std::move(runs), cases);
   }
 
   // The findings know too, should the runs' records be lost.
@@ -116,46 +113,45 @@ class NightRun {
     Night last = 0;
     for (const Run& run : past_) last = std::max(last, run.night);
     for (const Case& found : cases_) {
-      last = std::max(last, found.is_fixed() ? *found.passed.rbegin() : found.last_failed());
+      last = std::max({last, found.last_passed(), found.last_failed()});
     }
     return last;
   }
 
-  // An adapter tells its name only once it has been built.
-  void remember_names(const Run& run) {
-    for (const TargetRecord& target : run.targets) names_.emplace(target.given, target.name);
-  }
-
-  // Two adapters may give themselves one name.
-  std::string name_for(const Subject& subject, const TargetRecord& record) const {
-    std::string own = as_stored(subject.name());
-    std::string longer = fmt::format("{} ({})", own, as_stored(record.given));
-    const auto has_it = [&](const TargetRecord& other) {
-      return &other != &record && other.name == own;
-    };
-    return record.name == longer || std::ranges::any_of(run_.targets, has_it) ? longer : own;
-  }
-
-  void enter(TargetRecord& record) {
-    std::unique_ptr<Subject> subject;
+  std::unique_ptr<Subject> build(TargetRecord& record) const {
     try {
-      subject = std::make_unique<Subject>(
-          find_target(record.given, options_.compiler_arguments, "."), search_.profiles);
+      return std::make_unique<Subject>(find_target(record.given, options_.compiler_arguments, "."),
+                                       search_.profiles);
     } catch (const Interrupted&) {
       throw;
     } catch (const std::runtime_error& error) {
-      return set_problem(record, error.what());
+      set_problem(record, error.what());
+      return nullptr;
     }
-    record.name = name_for(*subject, record);
-    contenders_.push_back(std::make_unique<Contender>(std::move(subject), folder_, record,
-                                                      run_.night, cases_, !search_.no_weak_memory));
-    add_seeds(*contenders_.back());
+  }
+
+  // All are built before any is named, so that their order makes no difference.
+  void enter_targets() {
+    std::vector<std::unique_ptr<Subject>> subjects;
+    subjects.reserve(run_.targets.size());
+    for (TargetRecord& record : run_.targets) subjects.push_back(build(record));
+    for (std::size_t i = 0; i < subjects.size(); ++i) {
+      if (subjects[i] != nullptr) run_.targets[i].name = naming_.once_built(*subjects[i], subjects);
+    }
+    checkpoint();
+    for (std::size_t i = 0; i < subjects.size(); ++i) {
+      if (subjects[i] == nullptr) continue;
+      contenders_.push_back(std::make_unique<Contender>(std::move(subjects[i]), folder_,
+                                                        run_.targets[i], run_.night, cases_,
+                                                        !search_.no_weak_memory));
+      add_seeds(*contenders_.back());
+    }
     checkpoint();
   }
 
   void add_seeds(Contender& contender) const {
     const OpSet missing = ~contender.subject().supported() | search_.without;
-    for (const NamedProgram& seed : seeds_) {
+    for (const NamedProgram& seed : options_.seeds) {
       if ((seed.file.program.ops_used() & missing).any() || contender.corpus().is_full()) continue;
       contender.corpus().add(as_entry(seed.file));
     }
@@ -181,17 +177,28 @@ class NightRun {
     if (!options_.no_bench) run_gates();
   }
 
-  // Instruction counts are the same on every shard, so each takes its part of the targets.
+  bool was_measured(const std::string& name) const {
+    return std::ranges::any_of(past_, [&](const Run& run) {
+      const auto target = std::ranges::find(run.targets, name, &TargetRecord::name);
+      return target != run.targets.end() && !target->measurements.empty();
+    });
+  }
+
+  // On every shard, since any other may be lost.
   void run_gates() {
     const std::vector<Baseline> baselines = load_baselines(folder_);
     for_each_contender([&](Contender& contender) {
       TargetRecord& record = contender.record();
-      if ((&record - run_.targets.data()) % run_.shards != run_.shard - 1) return;
       const auto baseline = std::ranges::find(baselines, record.name, &Baseline::target);
-      const bool compares = baseline != baselines.end() && !options_.new_baseline;
+      Gate gate(record, folder_, run_.night, options_.compiler_arguments);
       try {
-        run_gate(contender, folder_, compares ? &*baseline : nullptr, run_.night,
-                 options_.compiler_arguments);
+        if (options_.new_baseline || (baseline == baselines.end() && !was_measured(record.name))) {
+          gate.save_new_baseline();
+        } else if (baseline == baselines.end()) {
+          gate.report_lost_baseline();
+        } else {
+          gate.compare(*baseline);
+        }
       } catch (const NoVerdict& error) {
         // Its bug may well be the cause, and has been reported or accepted.
         if (!contender.casebook().has_failures()) throw;
@@ -208,23 +215,26 @@ class NightRun {
     checkpoint();
   }
 
-  void checkpoint() {
+  void bring_run_up_to_date() {
     for (std::string& note : folder_.take_notes()) run_.notes.push_back(std::move(note));
     if (const auto excess = std::ssize(run_.notes) - std::ptrdiff_t{kMostNotes}; excess > 0) {
       run_.notes.erase(run_.notes.begin(), run_.notes.begin() + excess);
     }
     ++run_.revision;
     run_.time = std::time(nullptr);
+  }
+
+  void checkpoint() {
+    bring_run_up_to_date();
     save(folder_, run_);
   }
 
   const NightOptions& options_;
   SearchOptions search_;
-  std::vector<NamedProgram> seeds_;
   Folder folder_;
   std::vector<Run> past_;
-  std::vector<Case> cases_;                   // as the night found them
-  std::map<std::string, std::string> names_;  // by what the command line calls them
+  std::vector<Case> cases_;  // as the night found them
+  Naming naming_;
   Run run_;
   Contenders contenders_;
 };
@@ -232,12 +242,19 @@ class NightRun {
 }  // namespace
 
 int run_night(const NightOptions& options) {
-  require_a_known_target(options);
   try {
     return NightRun(options).run();
   } catch (const CannotSave& error) {
     throw NoVerdict(fmt::format("{}. All that was saved before is intact, and the next run resumes",
                                 error.what()));
+  }
+}
+
+void record_refusal(const NightOptions& options, const std::string& cause) {
+  try {
+    if (Folder::is_campaign(options.folder)) NightRun(options).begin(cause);
+  } catch (const std::runtime_error& error) {
+    remark(error.what());
   }
 }
 

@@ -3,6 +3,7 @@
 
 #include "cli/compiler_arguments.hpp"
 #include "cli/options.hpp"
+#include "cli/reproducer.hpp"
 
 namespace refrace {
 
@@ -13,12 +14,16 @@ struct NightOptions {
   fs::path folder;
   std::uint32_t shard = 1;
   std::uint32_t shards = 1;
-  std::vector<fs::path> seeds;
+  std::vector<NamedProgram> seeds;
   bool no_bench = false;
   bool new_baseline = false;
 };
 
 // Returns the exit status.
 int run_night(const NightOptions& options);
+
+// Nobody may be watching the command, so a campaign's report must say that its night did not start.
+// Does nothing unless the folder is a campaign's already, and is free.
+void record_refusal(const NightOptions& options, const std::string& cause);
 
 }  // namespace refrace

@@ -56,7 +56,7 @@ std::string print_digest(const Digest& digest, const Folder& folder) {
   for (const std::string& problem : digest.problems) text += row("problem", problem);
   for (const std::string& note : digest.notes) text += row("note", note);
   for (const TargetDigest& target : digest.targets) text += print_target(target);
-  return text + fmt::format("\nReport\n  {}\n", (folder.path() / "index.html").string());
+  return text + fmt::format("\nReport\n  {}\n", (folder.path() / kHtmlPage).string());
 }
 
 // A log is read where there is no browser, and what is news must be whole in it.
@@ -76,6 +76,19 @@ void print_news(const Digest& digest) {
 
 }  // namespace
 
+void write_report(const Digest& digest, const Folder& folder) {
+  try {
+    folder.write(folder.path() / kHtmlPage, render_html(digest));
+    folder.write(folder.path() / kJunitPage, render_junit(digest));
+    folder.write(folder.path() / kJsonPage, render_json(digest));
+    folder.write(folder.path() / kMarkdownPage, render_markdown(digest));
+  } catch (const CannotSave&) {
+    // Else its files could disagree.
+    folder.withdraw_report();
+    throw;
+  }
+}
+
 int publish(const Digest& digest, const Folder& folder, bool json) {
   if (json) {
     print_result_text(render_json(digest));
@@ -83,10 +96,7 @@ int publish(const Digest& digest, const Folder& folder, bool json) {
     print_report(print_digest(digest, folder), passes(digest) ? Tone::Good : Tone::Bad);
     print_news(digest);
   }
-  folder.write(folder.path() / "index.html", render_html(digest));
-  folder.write(folder.path() / "junit.xml", render_junit(digest));
-  folder.write(folder.path() / "summary.json", render_json(digest));
-  folder.write(folder.path() / "summary.md", render_markdown(digest));
+  write_report(digest, folder);
   if (std::ranges::any_of(digest.findings, &TrackedFinding::fails) || !digest.regressions.empty()) {
     return kFound;
   }

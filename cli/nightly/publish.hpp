@@ -6,7 +6,10 @@
 
 namespace refrace {
 
-// Prints the digest, writes its pages into the folder, and returns the exit status.
+// Throws CannotSave.
+void write_report(const Digest& digest, const Folder& folder);
+
+// Prints the digest, writes its report, and returns the exit status.
 int publish(const Digest& digest, const Folder& folder, bool json);
 
 }  // namespace refrace

@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ctime>
 #include <nlohmann/json.hpp>
+#include <random>
 
 #include "cli/catalogue.hpp"
 #include "cli/errors.hpp"
@@ -49,9 +51,10 @@ REFRACE_STORED_AS_JSON(ProfileRecord, profile, seconds, features, curve)
 REFRACE_STORED_AS_JSON(TargetRecord, name, given, problem, notes, seconds, executions, profiles,
                        measurements, regressions)
 REFRACE_STORED_AS_JSON(Run, id, night, shard, shards, seed, state, superseded, revision, time,
-                       targets, accepted, notes)
-REFRACE_STORED_AS_JSON(Case, id, target, first_night, first_seen, last_seen, failed, passed,
-                       signature, confirmed, size, parts, clues, reproducer, directory, story)
+                       refusal, targets, accepted, accepted_revision, notes)
+REFRACE_STORED_AS_JSON(Case, id, target, first_night, first_seen, last_seen, unsettled, settled,
+                       failed, passed, signature, confirmed, size, parts, clues, reproducer,
+                       directory, story)
 REFRACE_STORED_AS_JSON(Baseline, target, night, text)
 
 namespace {
@@ -112,24 +115,23 @@ void load_into(std::vector<Record>& records, Folder& folder, const fs::path& fro
   }
 }
 
-// A folder may have come from another machine, where the project lay elsewhere. It is then taken
-// to lie where we run.
-std::string rebased_reproducer(const Case& found, const fs::path& to) {
-  std::error_code unreadable;
-  const fs::path from = fs::is_directory(found.directory, unreadable) ? found.directory : ".";
-  OpsFile file = parse_ops(found.reproducer);
-  const auto rebased = [&](const Arguments& arguments) {
-    return with_relative_paths(with_absolute_paths(arguments, from), to);
-  };
-  // Unlike a path, the name of a built-in target has no slash: see reference_to().
-  if (file.target.find('/') != std::string::npos) file.target = rebased({file.target})[0];
-  file.flags = rebased(file.flags);
-  return print_ops(file);
+template <class Number>
+void keep_last(std::set<Number>& numbers, std::size_t kept) {
+  while (numbers.size() > kept) numbers.erase(numbers.begin());
 }
 
-void keep_last(std::set<Night>& nights) {
-  constexpr std::size_t kKept = 4;
-  while (nights.size() > kKept) nights.erase(nights.begin());
+// Merging a folder so old that its failure is forgotten only makes the next night check it again.
+void forget_the_distant_past(Case& found) {
+  constexpr std::size_t kNightsKept = 4;
+  constexpr std::size_t kSettledKept = 512;
+  keep_last(found.failed, kNightsKept);
+  keep_last(found.passed, kNightsKept);
+  keep_last(found.settled, kSettledKept);
+}
+
+// The time comes first only so that the oldest are forgotten first.
+std::uint64_t number_for_a_failure() {
+  return static_cast<std::uint64_t>(std::time(nullptr)) << 32 | std::random_device()();
 }
 
 }  // namespace
@@ -142,11 +144,30 @@ Standing Case::standing_on(Night night) const {
   return pass != passed.end() && *pass < last_failed() ? Standing::Returned : Standing::Known;
 }
 
-void Case::add_nights(const std::set<Night>& failures, const std::set<Night>& passes) {
-  failed.insert(failures.begin(), failures.end());
-  passed.insert(passes.begin(), passes.end());
-  keep_last(failed);
-  keep_last(passed);
+void Case::fail_on(Night night) {
+  settled.merge(std::exchange(unsettled, {number_for_a_failure()}));
+  failed.insert(night);
+  forget_the_distant_past(*this);
+}
+
+void Case::pass_on(Night night) {
+  settled.merge(std::exchange(unsettled, {}));
+  // The run that we took up may have seen it fail, before the code was corrected.
+  if (failed.erase(night) != 0) failed.insert(night - 1);
+  passed.insert(night);
+  forget_the_distant_past(*this);
+}
+
+void Case::add_history(const Case& copy) {
+  first_night = std::min(first_night, copy.first_night);
+  first_seen = std::min(first_seen, copy.first_seen);
+  last_seen = std::max(last_seen, copy.last_seen);
+  settled.insert(copy.settled.begin(), copy.settled.end());
+  unsettled.insert(copy.unsettled.begin(), copy.unsettled.end());
+  std::erase_if(unsettled, [&](std::uint64_t failure) { return settled.contains(failure); });
+  failed.insert(copy.failed.begin(), copy.failed.end());
+  passed.insert(copy.passed.begin(), copy.passed.end());
+  forget_the_distant_past(*this);
 }
 
 std::vector<Run> load_runs(Folder& folder) {
@@ -169,12 +190,39 @@ std::vector<Baseline> load_baselines(Folder& folder) {
   return baselines;
 }
 
+std::vector<fs::path> lone_reproducers(const Folder& folder, const std::vector<Case>& cases) {
+  std::set<fs::path> recorded;
+  for (const Case& found : cases) recorded.insert(reproducer_path(folder, found));
+  std::vector<fs::path> lone;
+  for (const fs::path& of_target : folder.list(folder.findings())) {
+    for (const fs::path& file : folder.list(of_target)) {
+      if (file.extension() == ".ops" && !recorded.contains(file)) lone.push_back(file);
+    }
+  }
+  return lone;
+}
+
+std::string rebased_reproducer(const std::string& text, const fs::path& from, const fs::path& to) {
+  OpsFile file = parse_ops(text);
+  const auto rebased = [&](const Arguments& arguments) {
+    return with_relative_paths(with_absolute_paths(arguments, from), to);
+  };
+  // Unlike a path, the name of a built-in target has no slash: see reference_to().
+  if (file.target.find('/') != std::string::npos) file.target = rebased({file.target})[0];
+  file.flags = rebased(file.flags);
+  return print_ops(file);
+}
+
 void save(const Folder& folder, const Run& run) { folder.write(path_of(folder, run), sealed(run)); }
 
 // Each of the two files is enough to bring the other back.
 void save(const Folder& folder, const Case& found) {
   const fs::path path = reproducer_path(folder, found);
-  folder.write(path, rebased_reproducer(found, path.parent_path()));
+  // A folder may have come from another machine, where the project lay elsewhere. It is then taken
+  // to lie where we run.
+  std::error_code unreadable;
+  const fs::path from = fs::is_directory(found.directory, unreadable) ? found.directory : ".";
+  folder.write(path, rebased_reproducer(found.reproducer, from, path.parent_path()));
   folder.write(path_of(folder, found), sealed(found));
 }
 

@@ -54,8 +54,10 @@ struct Run {
   bool superseded = false;     // a later night has started from it
   std::uint64_t revision = 0;  // rises each time that it is saved
   std::int64_t time = 0;       // when it was last saved
+  std::string refusal;         // why it did not start
   std::vector<TargetRecord> targets;
   std::vector<KnownFinding> accepted;
+  std::uint64_t accepted_revision = 0;  // rises each time that `report` replaces that list
   std::vector<std::string> notes;
 };
 
@@ -67,8 +69,12 @@ struct Case {
   Night first_night = 0;
   std::int64_t first_seen = 0;
   std::int64_t last_seen = 0;
-  // The last few nights on which it failed, and on which it had ceased to. Where shards disagree a
-  // night is in both, and the failure counts.
+  // Each time that it fails gets a number of its own, which the next verdict in that folder
+  // settles. So a pass answers only the failures that came before it in its own history: the nights
+  // of two folders cannot be compared. This is the observed-remove set of replicated data types.
+  std::set<std::uint64_t> unsettled;
+  std::set<std::uint64_t> settled;  // the latest
+  // The last few nights on which it failed, and on which it had ceased to.
   std::set<Night> failed;
   std::set<Night> passed;
 
@@ -83,10 +89,14 @@ struct Case {
   Story story;
 
   Night last_failed() const { return *failed.rbegin(); }
-  bool is_fixed() const { return !passed.empty() && *passed.rbegin() > last_failed(); }
+  Night last_passed() const { return passed.empty() ? 0 : *passed.rbegin(); }
+  bool is_fixed() const { return unsettled.empty(); }
   Standing standing_on(Night night) const;
-  // Adds to `failed` and `passed`, and forgets the nights that no longer matter.
-  void add_nights(const std::set<Night>& failures, const std::set<Night>& passes);
+
+  void fail_on(Night night);
+  void pass_on(Night night);
+  // Takes in what another copy of it has been through.
+  void add_history(const Case& copy);
 };
 
 // What `refrace bench --save` wrote.
@@ -100,6 +110,11 @@ struct Baseline {
 std::vector<Run> load_runs(Folder& folder);
 std::vector<Case> load_cases(Folder& folder);
 std::vector<Baseline> load_baselines(Folder& folder);
+
+// The reproducers that have no record among `cases`. It was damaged, or was never written.
+std::vector<fs::path> lone_reproducers(const Folder& folder, const std::vector<Case>& cases);
+// A reproducer whose paths are relative to `from`, for a file in `to`. Throws ParseError.
+std::string rebased_reproducer(const std::string& text, const fs::path& from, const fs::path& to);
 
 // These throw CannotSave.
 void save(const Folder& folder, const Run& run);

@@ -39,8 +39,10 @@ class Report final : public Command {
     Folder out(out_, Folder::Use::Write);
     sources.remove_if([&](const Folder& source) { return fs::equivalent(source.path(), out_); });
 
-    const Joined joined = join_folders(sources, out);
-    Digest digest = sum_up(out, joined.runs, joined.cases, accepted_);
+    out.withdraw_report();
+    const Joined joined = join_folders(sources, out, accepted_);
+    Digest digest = sum_up(out, joined.runs, joined.cases);
+    std::ranges::copy(joined.problems, std::back_inserter(digest.problems));
     note_missing_shards(digest, joined.runs);
     const auto add_notes = [&](Folder& folder) {
       std::ranges::move(folder.take_notes(), std::back_inserter(digest.notes));

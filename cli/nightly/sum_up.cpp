@@ -35,8 +35,14 @@ void add_target(Digest& digest, const TargetRecord& record) {
   target->seconds += record.seconds;
   target->executions += record.executions;
   for (const std::string& note : record.notes) add_once(target->notes, note);
-  digest.regressions.insert(digest.regressions.end(), record.regressions.begin(),
-                            record.regressions.end());
+  for (const BenchRegression& regression : record.regressions) {
+    // Every shard runs the gate.
+    const auto is_it = [&](const BenchRegression& other) {
+      return other.target == regression.target && other.operation == regression.operation &&
+             other.measure == regression.measure;
+    };
+    if (std::ranges::none_of(digest.regressions, is_it)) digest.regressions.push_back(regression);
+  }
 }
 
 void add_run(Digest& digest, const Run& run) {
@@ -45,8 +51,10 @@ void add_run(Digest& digest, const Run& run) {
   digest.shards = std::max(digest.shards, run.shards);
   for (const TargetRecord& record : run.targets) add_target(digest, record);
   for (const std::string& note : run.notes) add_once(digest.notes, note);
-  if (run.state == Run::State::Interrupted) {
-    digest.notes.push_back(name_of(run) + " was interrupted before its time was up");
+  if (!run.refusal.empty()) {
+    digest.problems.push_back(name_of(run) + " did not start: " + run.refusal);
+  } else if (run.state == Run::State::Interrupted) {
+    digest.problems.push_back(name_of(run) + " was interrupted before its time was up");
   } else if (run.state != Run::State::Finished) {
     digest.problems.push_back(name_of(run) + " has not ended: it was killed, or is still running");
   }
@@ -92,13 +100,13 @@ TrackedFinding join(const Folder& folder, const std::vector<const Case*>& group,
 
 // Signatures are accepted one by one, and then joined. So a wrong guess that two are one bug never
 // lets the second pass with the first.
-void add_findings(Digest& digest, const TargetDigest& target, const Folder& folder,
+void add_findings(Digest& digest, const std::string& target, const Folder& folder,
                   const std::vector<Case>& cases, const Tonight& tonight) {
   using Verdict = std::pair<bool, std::optional<std::string>>;  // fixed; why accepted
   std::map<Verdict, std::vector<const Case*>> alike;
   for (const Case& found : cases) {
-    if (found.target != target.name) continue;
-    if (found.is_fixed() && *found.passed.rbegin() + kNightsShownAsFixed <= tonight.night) continue;
+    if (found.target != target) continue;
+    if (found.is_fixed() && found.last_passed() + kNightsShownAsFixed <= tonight.night) continue;
     const auto known = std::ranges::find_if(tonight.accepted, [&](const KnownFinding& entry) {
       return entry.matches(found.signature);
     });
@@ -114,13 +122,26 @@ void add_findings(Digest& digest, const TargetDigest& target, const Folder& fold
   }
 }
 
-void note_what_was_not_met(Digest& digest, const std::vector<Case>& cases,
-                           const std::map<std::string, Tonight>& tonights) {
-  std::set<std::string> notes;
-  for (const Case& found : cases) {
-    if (found.is_fixed() || tonights.contains(found.target)) continue;
-    notes.insert(found.target + " has findings from earlier nights, and was not run");
+// Nothing has shown that they are fixed.
+void add_findings_of_absent_targets(Digest& digest, const Folder& folder, std::vector<Case> cases,
+                                    const Tonight& tonight) {
+  std::erase_if(cases, [&](const Case& found) {
+    return found.is_fixed() ||
+           std::ranges::count(digest.targets, found.target, &TargetDigest::name) != 0;
+  });
+  std::set<std::string> absent;
+  for (const Case& found : cases) absent.insert(found.target);
+  for (const std::string& target : absent) {
+    add_findings(digest, target, folder, cases, tonight);
+    digest.notes.push_back(
+        fmt::format("{} was not run, so its findings stand. If it is gone, delete findings/{}",
+                    target, file_name_for(target)));
   }
+}
+
+void note_needless_acceptances(Digest& digest, const std::vector<Case>& cases,
+                               const std::map<std::string, Tonight>& tonights) {
+  std::set<std::string> notes;
   std::set<std::string> places;
   for (const auto& [name, tonight] : tonights) {
     for (const KnownFinding& known : tonight.accepted) {
@@ -136,28 +157,34 @@ void note_what_was_not_met(Digest& digest, const std::vector<Case>& cases,
 
 }  // namespace
 
-Digest sum_up(const Folder& folder, std::vector<Run> runs, const std::vector<Case>& cases,
-              const std::optional<std::vector<KnownFinding>>& accepted) {
+Digest sum_up(const Folder& folder, std::vector<Run> runs, const std::vector<Case>& cases) {
   std::ranges::sort(runs, {}, &Run::id);
   Digest digest;
   std::map<std::string, Tonight> tonights;
+  std::vector<KnownFinding> accepted_by_any;
   for (const Run& run : runs) {
     if (run.superseded) continue;
     add_run(digest, run);
+    std::ranges::copy(run.accepted, std::back_inserter(accepted_by_any));
     for (const TargetRecord& target : run.targets) {
       Tonight& tonight = tonights[target.name];
       tonight.night = std::max(tonight.night, run.night);
-      const std::vector<KnownFinding>& list = accepted ? *accepted : run.accepted;
-      tonight.accepted.insert(tonight.accepted.end(), list.begin(), list.end());
+      std::ranges::copy(run.accepted, std::back_inserter(tonight.accepted));
     }
   }
   for (TargetDigest& target : digest.targets) {
     target.corpus_entries = folder.list(folder.corpora() / file_name_for(target.name)).size();
     target.coverage = coverage_of(target.name, runs);
-    add_findings(digest, target, folder, cases, tonights[target.name]);
+    add_findings(digest, target.name, folder, cases, tonights[target.name]);
+  }
+  add_findings_of_absent_targets(digest, folder, cases, {digest.nights, accepted_by_any});
+  for (const fs::path& file : lone_reproducers(folder, cases)) {
+    digest.problems.push_back(
+        file.lexically_relative(folder.path()).string() +
+        " has no record, and may still fail. A night with its target will tell");
   }
   digest.benchmarks = benchmarks_of(runs);
-  note_what_was_not_met(digest, cases, tonights);
+  note_needless_acceptances(digest, cases, tonights);
   return digest;
 }
 

@@ -5,10 +5,9 @@
 
 namespace refrace {
 
-// Of the targets of the current runs. `accepted`, if given, replaces the lists that those runs had.
-// The result does not depend on the order of `runs` or `cases`.
-Digest sum_up(const Folder& folder, std::vector<Run> runs, const std::vector<Case>& cases,
-              const std::optional<std::vector<KnownFinding>>& accepted = std::nullopt);
+// Of the current runs, and of every finding that still stands. The result does not depend on the
+// order of `runs` or `cases`.
+Digest sum_up(const Folder& folder, std::vector<Run> runs, const std::vector<Case>& cases);
 
 // Adds a note for each shard that the current runs lack.
 void note_missing_shards(Digest& digest, const std::vector<Run>& runs);

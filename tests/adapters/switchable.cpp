@@ -21,13 +21,7 @@ struct Count {
   // Relaxed: a new owner is made by an old one.
   void add() { __atomic_fetch_add(&owners, 1, __ATOMIC_RELAXED); }
   // Acquire and release: pairs with itself in every other owner.
-  bool remove() {
-    // No bug, but it moves every step of a stored schedule.
-    for (int i = 0; with("more-steps") && i < 3; ++i) __atomic_load_n(&owners, __ATOMIC_RELAXED);
-    const bool last = __atomic_fetch_sub(&owners, 1, __ATOMIC_ACQ_REL) == 1;
-    if (with("second-look")) __atomic_load_n(&owners, __ATOMIC_RELAXED);
-    return last;
-  }
+  bool remove() { return __atomic_fetch_sub(&owners, 1, __ATOMIC_ACQ_REL) == 1; }
 };
 
 struct Switchable : Intrusive<Count> {
@@ -35,6 +29,8 @@ struct Switchable : Intrusive<Count> {
     pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
     Strong value;
     int stores = 0;
+    int steps = 0;
+    int entering = 0;
   };
 
   static Strong load(Slot& slot) {
@@ -47,6 +43,15 @@ struct Switchable : Intrusive<Count> {
   }
 
   static void store(Slot& slot, Strong value) {
+    // No bug, but it moves every step of a stored schedule. Relaxed: these two order nothing.
+    for (int i = 0; with("more-steps") && i < 3; ++i) {
+      __atomic_fetch_add(&slot.steps, 1, __ATOMIC_RELAXED);
+    }
+    // It needs a preemption, and has the same signature in every schedule.
+    if (with("overlap")) {
+      if (__atomic_fetch_add(&slot.entering, 1, __ATOMIC_RELAXED) != 0) std::abort();
+      __atomic_fetch_sub(&slot.entering, 1, __ATOMIC_RELAXED);
+    }
     pthread_mutex_lock(&slot.mutex);
     if (++slot.stores == 5 && with("fifth-store")) __builtin_trap();
     const Strong old(slot.value.release());
