@@ -11,6 +11,7 @@ night=("$refrace" nightly "$target" --executions 1 --jobs 1 --seed 1 --no-bench)
 
 # Distinct programs that all have a `read`, under names that `report` will replace.
 add_entries() {
+  mkdir -p "$1/corpus/$target"
   awk -v dir="$1/corpus/$target" -v first="$2" -v count="$3" 'BEGIN {
     for (i = first; i < first + count; ++i) {
       file = dir "/entry-" i ".ops"
