@@ -11,6 +11,7 @@ add_executable(refrace
   atomic_sites.cpp
   audit_command.cpp
   audit_report.cpp
+  bench/amend.cpp
   bench/baseline.cpp
   bench/command.cpp
   bench/comparison.cpp
@@ -46,6 +47,7 @@ add_executable(refrace
   nightly/join.cpp
   nightly/lane.cpp
   nightly/minimise.cpp
+  nightly/naming.cpp
   nightly/night.cpp
   nightly/nightly_command.cpp
   nightly/publish.cpp
