@@ -228,6 +228,12 @@ std::uint32_t Builder::pick_number(const Operand& operand) {
   return std::clamp(near > 4 ? near - 4 : near, 1U, operand.maximum);
 }
 
+std::uint32_t Builder::pick_key(const Operand& operand) {
+  if (largest_key_) return random_.between(0, std::min(*largest_key_, operand.maximum));
+  const auto used = random_.percent(60) ? first_key(program_) : std::nullopt;
+  return used ? std::min(*used, operand.maximum) : pick_number(operand);
+}
+
 bool Builder::place(Cursor& at, OpCode code, std::optional<std::uint32_t> fixed, int depth) {
   Op op{.code = code};
   const auto& operands = op.info().operands;
@@ -242,8 +248,7 @@ bool Builder::place(Cursor& at, OpCode code, std::optional<std::uint32_t> fixed,
     if (operand.role == Role::Script) continue;
     if (!operand.is_variable()) {
       const bool is_key = operand.role == Role::Number && is_keyed(op.info());
-      const auto used = is_key && random_.percent(60) ? first_key(program_) : std::nullopt;
-      op.arguments[i] = used ? std::min(*used, operand.maximum) : pick_number(operand);
+      op.arguments[i] = is_key ? pick_key(operand) : pick_number(operand);
     } else if (fixed && program_.variables[*fixed].kind == operand.kind) {
       op.arguments[i] = *std::exchange(fixed, std::nullopt);
     } else if (operand.role == Role::Result) {

@@ -41,6 +41,8 @@ class Builder {
   // The chance that a thread makes what it needs itself, as counts that are biased to their maker
   // require.
   void set_own_object_percent(std::uint32_t percent) { own_object_percent_ = percent; }
+  // Draws keys evenly from 0 up to this one. Otherwise most operations meet on a single key.
+  void spread_keys(std::uint32_t largest) { largest_key_ = largest; }
 
  private:
   // The place of the next insertion. It moves on past whatever is inserted there.
@@ -59,6 +61,7 @@ class Builder {
   std::uint32_t pick_cell(Cursor& at, KindId kind, int depth);
   std::uint32_t pick_result(const Cursor& at, KindId kind);
   std::uint32_t pick_number(const Operand& operand);
+  std::uint32_t pick_key(const Operand& operand);
   // The handles of a kind that are probably full there, and that the block may name.
   std::vector<std::uint32_t> full_handles(const Cursor& at, std::optional<KindId> kind) const;
   std::optional<OpCode> pick_plain_make();
@@ -72,6 +75,7 @@ class Builder {
   std::uint32_t new_object_percent_ = 25;
   std::uint32_t new_cell_percent_ = 12;
   std::uint32_t own_object_percent_ = 15;
+  std::optional<std::uint32_t> largest_key_;
 };
 
 }  // namespace refrace

@@ -25,7 +25,7 @@ Builder sparing_builder(Program& program, Random& random, const OpSet& allowed,
   return builder;
 }
 
-void end_duel(Builder& builder, Program& program, Random& random) {
+void finish_sparing(Builder& builder, Program& program, Random& random) {
   if (random.percent(55)) builder.hand_over_leftovers(90);
   builder.drop_leftovers(kSetup, 100);
   for (BlockId thread = 1; thread <= program.threads; ++thread) {
@@ -48,7 +48,7 @@ Program generate_duel(Random& random, const OpSet& allowed) {
         sparing_builder(program, random, allowed, related.count() > 1 ? related : allowed);
     append_ops(rival, program, second, random.percent(65) ? 1 : 2);
   }
-  end_duel(builder, program, random);
+  finish_sparing(builder, program, random);
   return program;
 }
 
@@ -72,13 +72,37 @@ Program generate_relay(Random& random, const OpSet& allowed) {
   Builder asking =
       sparing_builder(program, random, allowed, random.percent(85) ? questions : allowed);
   append_ops(asking, program, asker, random.percent(70) ? 1 : 2);
-  end_duel(builder, program, random);
+  finish_sparing(builder, program, random);
+  return program;
+}
+
+// One owner's table, filled and emptied under several keys. A table changes shape only when it has
+// entries side by side, which the other programs avoid so that their threads meet.
+Program generate_table(Random& random, const OpSet& allowed) {
+  Program program;
+  const OpSet writers = ops_where(writes_an_entry) & allowed;
+  const OpSet keyed =
+      ops_where([&](const OpInfo& info) { return is_keyed(info) && random.percent(80); });
+  const std::uint32_t largest_key = random.between(2, 16);
+  const BlockId first = add_thread(program);
+  Builder filling = sparing_builder(program, random, allowed, writers);
+  filling.spread_keys(largest_key);
+  append_ops(filling, program, first, random.between(2, largest_key));
+
+  Builder changing = sparing_builder(program, random, allowed, keyed);
+  changing.spread_keys(largest_key);
+  append_ops(changing, program, first, random.between(2, largest_key));
+  if (random.percent(15)) append_ops(changing, program, add_thread(program), random.between(1, 3));
+  finish_sparing(changing, program, random);
   return program;
 }
 
 }  // namespace
 
 Program generate(Random& random, const OpSet& allowed, std::uint32_t threads) {
+  if (threads == 0 && (ops_where(writes_an_entry) & allowed).any() && random.percent(8)) {
+    return generate_table(random, allowed);
+  }
   if (threads == 0 && random.percent(45)) {
     return random.percent(50) ? generate_duel(random, allowed) : generate_relay(random, allowed);
   }
