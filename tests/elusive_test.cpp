@@ -33,6 +33,15 @@ TEST_F(Elusive, AUniqueThatRestsOnAStaleLoad) {
   EXPECT_THAT(report_on("TwoCounts"), HasSubstr("was true, though"));
 }
 
+TEST_F(Elusive, ARemovalFromACrowdedTable) {
+  const Words one_key_at_a_time = {"--profile", "memory",
+                                   "--without", "set_associated_many,remove_associated_many",
+                                   "--",        "-DADAPTER=Crowded"};
+  const auto adapter = source("tests/adapters/elusive.cpp");
+  EXPECT_TRUE(exits(check(adapter, 10'000, one_key_at_a_time), 0));
+  EXPECT_TRUE(exits(check(adapter, 100'000, one_key_at_a_time, {{"MODE", "faulty"}}), 1));
+}
+
 TEST_F(Elusive, WhatNoFreshProcessRepeatsIsStillReported) {
   const Finished run = search("Aged", 40'000, "faulty");
   EXPECT_TRUE(finds(run, "crash"));

@@ -1,6 +1,7 @@
 // Correct designs whose bug, under MODE=faulty, needs more than a schedule. -DADAPTER picks one.
 #include <atomic>
 #include <map>
+#include <memory>
 #include <mutex>
 #include <vector>
 
@@ -120,6 +121,31 @@ struct TwoCounts {
     const bool sole = strong->strong.load(order) == 1;
     strong->weak = 1;
     return sole;
+  }
+};
+
+// Each owner has a table of values. The bug is in removing from one that has outgrown its first
+// size.
+struct Crowded {
+  struct Owner : refrace::Payload {
+    using Payload::Payload;
+    std::mutex mutex;
+    std::map<const void*, std::shared_ptr<Owner>> values;
+  };
+
+  using Strong = std::shared_ptr<Owner>;
+  static Strong make(refrace::Token token) { return std::make_shared<Owner>(token); }
+  static void set_associated(const Strong& owner, const void* key, Strong value) {
+    constexpr std::size_t kFirstSize = 6;
+    const std::lock_guard lock(owner->mutex);
+    if (value == nullptr && owner->values.size() > kFirstSize && mode("faulty")) return;
+    owner->values[key].swap(value);
+    if (owner->values[key] == nullptr) owner->values.erase(key);
+  }
+  static Strong get_associated(const Strong& owner, const void* key) {
+    const std::lock_guard lock(owner->mutex);
+    const auto entry = owner->values.find(key);
+    return entry == owner->values.end() ? nullptr : entry->second;
   }
 };
 
