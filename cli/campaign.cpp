@@ -207,12 +207,11 @@ class Campaign {
                                   summary_.statistics.counts.synchronised_calls != 0;
         if (!ran_as_given)
           summary_.no_verdict = "no program made an object, so nothing was checked";
-      } else if (met_no_synchronisation()) {
-        summary_.no_verdict = kNotInstrumented;
-      } else if (const Counting counting = counting_of(subject_); counting == Counting::Unseen) {
-        summary_.no_verdict = kNotInstrumented;
-      } else if (counting == Counting::UnderUnseenLock) {
-        summary_.notes.emplace_back(kLocksOnly);
+      } else {
+        const Counting counting =
+            met_no_synchronisation() ? Counting::Unseen : counting_of(subject_);
+        if (counting == Counting::Unseen) summary_.no_verdict = kNotInstrumented;
+        if (counting == Counting::UnderUnseenLock) summary_.notes.emplace_back(kLocksOnly);
       }
     }
     if (summary_.findings.empty()) note_unmatched_entries();

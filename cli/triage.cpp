@@ -96,7 +96,7 @@ class Triage {
           fmt::format("shrinking a {}: {} operations", name_of(kind_), candidate.program.size()));
       return still_fails(candidate, effort);
     };
-    const OpsFile smallest = shrink(failing, fails);
+    OpsFile smallest = shrink(failing, fails);
     if (!smallest.conditions.weak_memory) return smallest;
     // A weak choice shifts the steps behind it, so only a new schedule shows that it is not needed.
     const bool had_weak_memory = std::exchange(weak_memory_, false);

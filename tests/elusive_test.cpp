@@ -8,7 +8,7 @@ using testing::HasSubstr;
 
 class Elusive : public CommandTest {
  protected:
-  Finished search(const std::string& adapter, std::uint64_t executions, const char* mode) const {
+  Finished search(const std::string& adapter, int executions, const char* mode) const {
     return check(source("tests/adapters/elusive.cpp"), executions,
                  {"--profile", "memory", "--", "-DADAPTER=" + adapter}, {{"MODE", mode}});
   }

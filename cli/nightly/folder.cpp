@@ -195,8 +195,9 @@ std::vector<std::string> Folder::take_notes() {
 std::string file_name_for(const std::string& target) {
   constexpr std::size_t kLongest = 100;
   std::string name = target.substr(0, kLongest);
-  const auto is_risky = [](unsigned char c) {
-    return std::isalnum(c) == 0 && std::string_view("-_.+").find(c) == std::string_view::npos;
+  const auto is_risky = [](char c) {
+    return std::isalnum(static_cast<unsigned char>(c)) == 0 &&
+           std::string_view("-_.+").find(c) == std::string_view::npos;
   };
   std::ranges::replace_if(name, is_risky, '_');
   if (name.empty() || name[0] == '.' || name[0] == '-') name.insert(0, "_");

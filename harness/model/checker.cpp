@@ -1,6 +1,7 @@
 #include "model/checker.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace refrace {
 namespace {
@@ -97,11 +98,18 @@ bool Checker::take_atomic_step(std::uint32_t id, std::uint32_t event) {
   const Call& call = history_->calls[id];
   const Event& next = history_->events[event];
   model_.state.set(kStepped(id), 1);
+  if (excused_call_ == id) return true;
+  const std::size_t mark = model_.state.mark();
+  const Objection objection = steps_of(call.code).atomic(model_, call);
+  if (objection == nullptr) return true;
   // A call is to blame only at its end: until then it may just be too early for its step.
-  if (next.kind == Event::Kind::End && next.subject == id) {
-    return passes(steps_of(call.code).atomic, call, event);
+  if (next.kind != Event::Kind::End || next.subject != id) return false;
+  const Verdict verdict{FindingKind::WrongResult, objection, id};
+  if (!op_info(call.code).has_result() && model_.state.mark() == mark &&
+      std::ranges::count(doubted_answers_, verdict.call, &Verdict::call) == 0) {
+    doubted_answers_.push_back(verdict);
   }
-  return steps_of(call.code).atomic(model_, call) == nullptr;
+  return object_to(event, verdict);
 }
 
 bool Checker::choose_at(std::uint32_t event) {
@@ -143,23 +151,45 @@ bool Checker::explain_from(std::uint32_t event) {
   return true;
 }
 
-Checker::Result Checker::check(const History& history, const Traits& traits, std::uint64_t budget) {
-  if (history.overflowed) return Result::Unchecked;
-  history_ = &history;
-  births_.clear();
+bool Checker::explain(const Traits& traits, std::uint64_t budget) {
   ObjectId last_object = 0;
-  for (std::uint32_t index = 0; index < history.event_count; ++index) {
-    if (history.events[index].kind != Event::Kind::Born) continue;
-    births_.emplace_back(index, history.events[index].subject);
-    last_object = std::max(last_object, history.events[index].subject);
-  }
-  model_.reset(traits, history.call_count, last_object);
+  for (const auto& [born, object] : births_) last_object = std::max(last_object, object);
+  model_.reset(traits, history_->call_count, last_object);
   index_history();
   if (!dead_ends_.empty()) dead_ends_ = {};
   budget_ = budget;
   furthest_.reset();
-  if (explain_from(0)) return Result::Explained;
-  return budget_ == 0 ? Result::Unchecked : Result::Unexplained;
+  return explain_from(0);
+}
+
+// An order that bends the writes to fit a wrong answer can get further than the true one, and then
+// fails at a death that was in order.
+void Checker::blame_an_answer(const Traits& traits, std::uint64_t budget) {
+  Verdict blame = verdict_;
+  for (const Verdict& answer : std::exchange(doubted_answers_, {})) {
+    excused_call_ = answer.call;
+    if (explain(traits, budget)) {
+      blame = answer;
+      break;
+    }
+  }
+  excused_call_.reset();
+  verdict_ = blame;
+}
+
+Checker::Result Checker::check(const History& history, const Traits& traits, std::uint64_t budget) {
+  if (history.overflowed) return Result::Unchecked;
+  history_ = &history;
+  births_.clear();
+  for (std::uint32_t index = 0; index < history.event_count; ++index) {
+    const Event& event = history.events[index];
+    if (event.kind == Event::Kind::Born) births_.emplace_back(index, event.subject);
+  }
+  doubted_answers_.clear();
+  if (explain(traits, budget)) return Result::Explained;
+  if (budget_ == 0) return Result::Unchecked;
+  if (verdict_.kind == FindingKind::UseAfterFree) blame_an_answer(traits, budget);
+  return Result::Unexplained;
 }
 
 }  // namespace refrace

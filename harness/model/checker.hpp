@@ -19,11 +19,14 @@ class Checker {
 
   // The history must be complete. `budget` caps the dead ends; past it the result is Unchecked.
   Result check(const History& history, const Traits& traits, std::uint64_t budget = kDefaultBudget);
-  // After Unexplained: what stopped the order that got furthest.
+  // After Unexplained: what stopped the order that got furthest, or else the one answer without
+  // which all is explained.
   const Verdict& verdict() const { return verdict_; }
 
  private:
   void index_history();
+  bool explain(const Traits& traits, std::uint64_t budget);
+  void blame_an_answer(const Traits& traits, std::uint64_t budget);
   bool explain_from(std::uint32_t event);
   bool choose_at(std::uint32_t event);
   bool take_atomic_step(std::uint32_t call, std::uint32_t event);
@@ -45,6 +48,9 @@ class Checker {
   std::uint64_t budget_ = 0;
   std::optional<std::uint32_t> furthest_;
   Verdict verdict_{};
+  // Calls that only answer a question, and that some order found no moment for.
+  std::vector<Verdict> doubted_answers_;
+  std::optional<std::uint32_t> excused_call_;
 };
 
 }  // namespace refrace

@@ -146,6 +146,24 @@ TEST_F(Histories, AWeakLoadMayReadOneObjectAndMissTheNextUnlessItIsAtomic) {
   EXPECT_EQ(verdict({.atomic_weak_load = true}), "wrong-result");
 }
 
+// Were the clear first, the wait would be right, and the slot would own the object as it dies.
+TEST_F(Histories, AWrongAnswerIsNotBlamedOnALaterDeath) {
+  make(1);
+  call(0, "store", {kSlot, 1});
+  begin(3, "wait", {kSlot, 1});
+  begin(1, "store", {kSlot, 1});
+  begin(2, "clear", {kSlot});
+  end(3);
+  end(1);
+  call(1, "load", {0, kSlot}, 1);
+  end(2);
+  call(0, "drop", {1});
+  begin(0, "drop", {1});
+  dies(1);
+  end(0);
+  EXPECT_EQ(verdict(), "wrong-result");
+}
+
 TEST_F(Histories, UniqueMayBeFalseInARaceButNotAtRest) {
   make(1);
   begin(2, "load", {0, kSlot});

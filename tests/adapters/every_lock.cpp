@@ -138,7 +138,8 @@ struct Count {
   int change(int by) {
     // Templates that the engine uses too, of which the linker must not pick one copy for both.
     const std::vector<std::uint32_t> vector(3, 0);
-    const std::string text = std::to_string(vector.size()) + " is too long to be stored inline";
+    [[maybe_unused]] const std::string text =
+        std::to_string(vector.size()) + " is too long to be stored inline";
     for (const Kind& kind : kKinds) {
       if (!mode(kind.name)) continue;
       kind.take(locks());
