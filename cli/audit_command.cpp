@@ -1,5 +1,3 @@
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "cli/audit_report.hpp"
@@ -7,6 +5,7 @@
 #include "cli/errors.hpp"
 #include "cli/reproducer.hpp"
 #include "cli/terminal.hpp"
+#include "report/figures.hpp"
 
 namespace refrace {
 namespace {
@@ -29,8 +28,8 @@ class Auditor {
     while (!stopped() && audit_next_site()) {
     }
     if (const std::size_t count = subject_.sites().place_all().without_a_line; count != 0) {
-      whole_.notes.push_back(fmt::format(
-          "{} atomic instructions were left out: they have no line in the target's source", count));
+      whole_.notes.push_back("left out: " + counted(count, "atomic instruction") +
+                             " with no line in the target's source");
     }
     if (options_.json) {
       print_result_text(audit_json(audited_, whole_));
