@@ -22,8 +22,7 @@ std::string print_death(int wait_status) {
 constexpr const char* kMayWaitUnseen =
     "another thread was stopped in the middle of an operation. If this one waits for it by means "
     "that refrace cannot see, such as a plain or volatile flag or a file descriptor, the wait "
-    "would "
-    "end on real threads. Make the flag atomic, or use `refrace stress`.";
+    "would end on real threads. Make the flag atomic, or use `refrace stress`.";
 
 bool others_are_stopped_midway(const Observed& observed, ThreadId running) {
   return std::ranges::any_of(

@@ -81,15 +81,6 @@ void join_corpora(const std::vector<Folder*>& sources, Folder& out, bool out_is_
   }
 }
 
-std::vector<fs::path> finding_records(const Folder& folder) {
-  std::vector<fs::path> records;
-  for (const fs::path& of_target : folder.list(folder.findings())) {
-    std::ranges::copy_if(folder.list(of_target), std::back_inserter(records),
-                         [](const fs::path& file) { return file.extension() == ".json"; });
-  }
-  return records;
-}
-
 // Only a night can make a record of it again, so it is kept for the next.
 void keep_lone_reproducer(Folder& source, const fs::path& file, const Folder& out) {
   const fs::path copy = out.path() / file.lexically_relative(source.path());
@@ -112,7 +103,7 @@ struct Findings {
 };
 
 Findings load_findings(Folder& folder) {
-  const std::vector<fs::path> records = finding_records(folder);
+  const std::vector<fs::path> records = finding_files(folder, ".json");
   Findings findings{load_cases(folder), {}};
   std::set<fs::path> loaded;
   for (const Case& found : findings.cases) {

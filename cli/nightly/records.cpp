@@ -190,15 +190,20 @@ std::vector<Baseline> load_baselines(Folder& folder) {
   return baselines;
 }
 
+std::vector<fs::path> finding_files(const Folder& folder, const char* extension) {
+  std::vector<fs::path> files;
+  for (const fs::path& of_target : folder.list(folder.findings())) {
+    std::ranges::copy_if(folder.list(of_target), std::back_inserter(files),
+                         [&](const fs::path& file) { return file.extension() == extension; });
+  }
+  return files;
+}
+
 std::vector<fs::path> lone_reproducers(const Folder& folder, const std::vector<Case>& cases) {
   std::set<fs::path> recorded;
   for (const Case& found : cases) recorded.insert(reproducer_path(folder, found));
-  std::vector<fs::path> lone;
-  for (const fs::path& of_target : folder.list(folder.findings())) {
-    for (const fs::path& file : folder.list(of_target)) {
-      if (file.extension() == ".ops" && !recorded.contains(file)) lone.push_back(file);
-    }
-  }
+  std::vector<fs::path> lone = finding_files(folder, ".ops");
+  std::erase_if(lone, [&](const fs::path& file) { return recorded.contains(file); });
   return lone;
 }
 

@@ -111,6 +111,8 @@ std::vector<Run> load_runs(Folder& folder);
 std::vector<Case> load_cases(Folder& folder);
 std::vector<Baseline> load_baselines(Folder& folder);
 
+// Of all targets: ".json" for the records, ".ops" for the reproducers.
+std::vector<fs::path> finding_files(const Folder& folder, const char* extension);
 // The reproducers that have no record among `cases`. It was damaged, or was never written.
 std::vector<fs::path> lone_reproducers(const Folder& folder, const std::vector<Case>& cases);
 // A reproducer whose paths are relative to `from`, for a file in `to`. Throws ParseError.
