@@ -61,9 +61,7 @@ class Comparer {
       }
     }
     for (const Subject* subject : subjects) {
-      for (const char* entry : {"collect", "deferred", "weak_keeps_payload"}) {
-        deaths_are_timed_ &= !subject->has(entry);
-      }
+      deaths_are_timed_ &= !subject->has("delays_releases") && !subject->has("weak_keeps_payload");
     }
   }
 

@@ -114,6 +114,7 @@ TEST_F(Standalone, AHangTimesOutAndItsArtifactReplays) {
   EXPECT_THAT(hung.err, HasSubstr("libFuzzer: timeout"));
   EXPECT_TRUE(finds(replay("misbehaving", "loop"), "livelock"));
   EXPECT_THAT(fuzz("misbehaving", {}, "thread").err, HasSubstr("a thread of its own"));
+  EXPECT_THAT(fuzz("misbehaving", {}, "inherit").err, HasSubstr("priority inheritance"));
 }
 
 }  // namespace

@@ -42,6 +42,7 @@ int LLVMFuzzerInitialize(int*, char***) {
   on_target_thread([] {
     if (record->in_target) die(kOwnThread);
   });
+  on_unsupported([](const char* reason) { die(reason); });
   watch_heap();
   const std::string name(binding::trait("name").value_or(""));
   fuzzer = new Fuzzer(*record, {}, {.target = name, .profile = "memory"});

@@ -4,7 +4,6 @@
 #include <map>
 
 #include "report/figures.hpp"
-#include "report/layout.hpp"
 #include "report/markup.hpp"
 #include "report/renderers.hpp"
 #include "report/text_report.hpp"
@@ -35,7 +34,7 @@ Case case_of(const TrackedFinding& finding) {
   }
   return {finding.signature, Result::Failure, finding.story.kind,
           fmt::format("{}: {}", label_of(finding), finding.story.cause),
-          print_story(finding.story, printable(finding.target), finding.reproducer)};
+          print_story(finding.story, finding.target, finding.reproducer)};
 }
 
 std::map<std::string, Cases> cases_by_suite(const Digest& digest) {

@@ -58,7 +58,7 @@ std::string findings(const Digest& digest) {
         escaped(finding->target), escaped(finding->signature),
         escaped(finding->accepted.value_or(story.cause)), print_day(finding->first_seen)));
     if (!finding->fails()) continue;
-    reports.push_back(fenced(print_story(story, printable(finding->target), finding->reproducer)));
+    reports.push_back(fenced(print_story(story, finding->target, finding->reproducer)));
   }
   return section(
              "### Findings\n\n| Status | Target | Finding | Cause, or why accepted | First seen |\n"

@@ -43,8 +43,8 @@ std::string print_backtrace(const Backtrace& backtrace) {
 }  // namespace
 
 std::string print_story(const Story& story, std::string_view target, std::string_view reproducer) {
-  std::string text =
-      wrapped(fmt::format("{} in {}: {}", story.kind, clipped(target, kColumns), story.cause));
+  const std::string name = clipped(printable(target), kColumns);
+  std::string text = wrapped(fmt::format("{} in {}: {}", story.kind, name, story.cause));
   text += "\nProgram\n" + print_program_table(story.program);
   if (!story.interleaving.empty()) {
     text += fmt::format("\nInterleaving ({})\n{}", story.conditions,

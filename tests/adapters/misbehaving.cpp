@@ -1,4 +1,6 @@
 // A pointer whose third owner ends, or stalls, the process in the way that MODE names.
+#include <linux/futex.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -26,6 +28,7 @@ void misbehave() {
   if (mode("kill")) kill(getpid(), SIGKILL);
   if (mode("overflow")) recurse(&zero);
   if (mode("thread")) std::thread([] {}).join();
+  if (mode("inherit")) syscall(SYS_futex, &zero, FUTEX_LOCK_PI_PRIVATE, 0, nullptr);
   while (mode("loop") && zero == 0) {
   }
   if (mode("block")) pause();
