@@ -201,21 +201,30 @@ class Campaign {
     for (const Worker* worker : workers_)
       summary_.add(name_of(worker->profile()), worker->record().statistics);
     if (summary_.findings.empty() && summary_.no_verdict.empty() && !interrupted()) {
-      if (summary_.statistics.counts.should_synchronise == 0) {
-        // A reproducer may need no object, and must pass once its bug is fixed.
-        const bool ran_as_given = !plan_.programs.empty() && plan_.orders.job.view() != "fuzz" &&
-                                  summary_.statistics.counts.synchronised_calls != 0;
-        if (!ran_as_given)
-          summary_.no_verdict = "no program made an object, so nothing was checked";
-      } else {
-        const Counting counting =
-            met_no_synchronisation() ? Counting::Unseen : counting_of(subject_);
-        if (counting == Counting::Unseen) summary_.no_verdict = kNotInstrumented;
-        if (counting == Counting::UnderUnseenLock) summary_.notes.emplace_back(kLocksOnly);
-      }
+      judge_clean_run();
     }
     if (summary_.findings.empty()) note_unmatched_entries();
     return std::move(summary_);
+  }
+
+  void judge_clean_run() {
+    const ExecutionCounts& counts = summary_.statistics.counts;
+    if (counts.should_synchronise != 0) {
+      const Counting counting = counting_of(subject_);
+      if (counting == Counting::Unseen ||
+          (counting == Counting::Unknown && met_no_synchronisation())) {
+        summary_.no_verdict = kNotInstrumented;
+        return;
+      }
+      if (counting == Counting::UnderUnseenLock) summary_.notes.emplace_back(kLocksOnly);
+      if (!met_no_synchronisation()) return;
+    }
+    // A reproducer may need no object, or only immortal ones, and must pass once its bug is fixed.
+    const bool ran_as_given = !plan_.programs.empty() && plan_.orders.job.view() != "fuzz" &&
+                              counts.synchronised_calls != 0;
+    if (!ran_as_given) {
+      summary_.no_verdict = "no program made an object that is counted, so nothing was checked";
+    }
   }
 
   void note_unmatched_entries() {

@@ -102,7 +102,7 @@ Function function_at(const CodeAddress& address) {
 Counting counting_of(const Subject& subject) {
   // With delayed releases, a thread may rightly keep its changes to itself for a while.
   if (subject.has("prebuilt") || subject.has("delays_releases") || subject.has("confined")) {
-    return Counting::Seen;
+    return Counting::Unknown;
   }
   Orders orders;
   orders.job.assign("trial");
@@ -110,7 +110,7 @@ Counting counting_of(const Subject& subject) {
   orders.trace = true;
   const std::unique_ptr<Worker> worker = subject.new_worker(subject.profiles().front());
   worker->run(orders, kProbe);
-  if (worker->record().outcome != Outcome::Clean) return Counting::Seen;
+  if (worker->record().outcome != Outcome::Clean) return Counting::Unknown;
 
   // Locks are seen from any code, and the count that they guard is not.
   std::map<ThreadId, Function> lockers;

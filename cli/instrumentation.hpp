@@ -13,6 +13,8 @@ inline constexpr const char* kNotInstrumented =
 
 enum class Counting : std::uint8_t {
   Seen,
+  // The probe failed, or could not tell for this adapter.
+  Unknown,
   // Only the lock is known to be in code that was not instrumented. The count may be outside it.
   UnderUnseenLock,
   // A clean search has checked nothing, and a data race may be ordered by what TSan cannot see.

@@ -130,6 +130,15 @@ TEST_F(Check, KeepGoingReportsEachBugOnce) {
   EXPECT_THAT(kinds, testing::UnorderedElementsAre("leak", "wrong-result"));
 }
 
+TEST_F(Check, ImmortalsAreNotTakenForMissingInstrumentation) {
+  const std::string immortal = "refrace 1\nthread 1:\n  a = make_immortal tagged\n  b = clone a\n";
+  const Finished idle = check("runtime-lockfree", 10, {"--programs", write("a.ops", immortal)});
+  EXPECT_TRUE(exits(idle, 3));
+  EXPECT_THAT(idle.err, HasSubstr("no program made an object that is counted"));
+  const std::string stored = write("b.ops", immortal + "  store s b\n");
+  EXPECT_TRUE(exits(check("runtime-lockfree", 10, {"--programs", stored}), 0));
+}
+
 TEST_F(Check, AReproducerReplaysFromAnotherCheckout) {
   write("one place/my ptr.cpp", "#include <counted.cpp>\n");
   write("one place/inc/counted.cpp", read_file(counted()));
