@@ -48,6 +48,7 @@ Session::Session(Record& record)
 
 void Session::load(const Program& program, std::string_view text) {
   program_ = &program;
+  execution_.load(program);
   record_.program.assign(text);
   ++record_.statistics.programs;
   program_hash_ = 0;
@@ -68,7 +69,7 @@ std::int64_t Session::run_once(Strategy& strategy, const Conditions& conditions,
       {&strategy, conditions, salt, record_.orders.trace ? &record_.history.event_count : nullptr});
   const std::int64_t blocks = live_heap_blocks();
   const InTarget in_target(record_);
-  execution_.run(*program_, conditions.layout, scheduler_);
+  execution_.run(conditions.layout, scheduler_);
   return live_heap_blocks() - blocks;
 }
 

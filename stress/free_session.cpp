@@ -40,7 +40,7 @@ void FreeSession::report_hang() {
 }
 
 void FreeSession::load(const Program& program, const Program& pattern) {
-  program_ = &program;
+  execution_.load(program);
   record_.program.assign(text_of(program));
   record_.pattern.assign(text_of(pattern));
   ++record_.statistics.programs;
@@ -54,7 +54,7 @@ std::int64_t FreeSession::execute(const Round& round, std::uint32_t layout) {
   runner_.set_up(round);
   const std::int64_t blocks = live_heap_blocks();
   record_.in_target = true;
-  execution_.run(*program_, layout, runner_);
+  execution_.run(layout, runner_);
   record_.in_target = false;
   count_execution();
   return live_heap_blocks() - blocks;

@@ -28,7 +28,6 @@ class FreeSession {
   Execution execution_;
   Checker checker_;
   Traits traits_;
-  const Program* program_ = nullptr;
   std::atomic_flag failed_;
 };
 

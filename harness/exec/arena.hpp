@@ -19,7 +19,7 @@ class Arena {
   // Leaves `gap` bytes unused first. Null when it is full.
   void* allocate(std::size_t size, std::size_t alignment, std::size_t gap = 0) {
     alignment = alignment < kGrain ? kGrain : alignment;
-    const std::size_t start = (used_ + gap + alignment - 1) / alignment * alignment;
+    const std::size_t start = (used_ + gap + alignment - 1) & ~(alignment - 1);
     if (start + size + kGrain > kBytes) return nullptr;
     used_ = start + rounded(size);
     return bytes_ + start;

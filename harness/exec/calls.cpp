@@ -1,5 +1,6 @@
 // One operation's way through an execution: its handles, its record, and the deaths within it.
 #include <algorithm>
+#include <boost/container/static_vector.hpp>
 
 #include "exec/action.hpp"
 #include "exec/execution.hpp"
@@ -7,6 +8,12 @@
 #include "sched/this_thread.hpp"
 
 namespace refrace {
+namespace {
+
+template <class T>
+using Few = boost::container::static_vector<T, kMaxOperands>;
+
+}  // namespace
 
 Execution::Outer Execution::begin(Call& call) {
   {
@@ -32,7 +39,7 @@ void Execution::end(Call& call, const Outer& outer) {
 
 void Execution::fill(VariableState& variable, ObjectId object, std::uint32_t copies) {
   if (object == 0 || copies == 0) object = copies = 0;
-  if (kind_info(variable.kind).keeps_alive) {
+  if (variable.keeps_alive) {
     const Lock lock(*this);
     ledger_[variable.object].held -= variable.copies;
     ledger_[object].held += copies;
@@ -85,12 +92,18 @@ void Execution::run_op(const Op& op, BlockId block, std::uint16_t index, ObjectI
   call.block = static_cast<std::uint16_t>(block);
   call.index = index;
   bool ready = true;
-  const auto& operands = op.info().operands;
-  for (std::size_t i = 0; i < operands.size(); ++i) {
-    if (!operands[i].is_variable()) continue;
-    const VariableState& variable = variables_[op.arguments[i]];
-    ready &= !variable.busy && (variable.full || operands[i].role == Role::Result);
-    if (!kind_info(variable.kind).shared) call.arguments[i] = variable.object;
+  Few<VariableState*> handles;
+  Few<VariableState*> emptied;
+  std::size_t position = 0;
+  for (const Operand& operand : op.info().operands) {
+    const std::size_t i = position++;
+    if (!operand.is_variable()) continue;
+    VariableState& variable = variables_[op.arguments[i]];
+    ready &= !variable.busy && (variable.full || operand.role == Role::Result);
+    if (operand.role != Role::Read) emptied.push_back(&variable);
+    if (variable.is_cell) continue;
+    call.arguments[i] = variable.object;
+    handles.push_back(&variable);
   }
   const Behaviour& behaviour = behaviour_of(op.code);
   if (!ready || (behaviour.applies != nullptr && !behaviour.applies(action))) {
@@ -100,17 +113,10 @@ void Execution::run_op(const Op& op, BlockId block, std::uint16_t index, ObjectI
           call.id});
   }
 
-  const auto set_busy = [&](bool busy) {
-    for_each_variable(op, [&](const Operand& operand, std::uint32_t variable) {
-      if (!kind_info(operand.kind).shared) variables_[variable].busy = busy;
-    });
-  };
-  set_busy(true);
-  for_each_variable(op, [&](const Operand& operand, std::uint32_t variable) {
-    if (operand.role != Role::Read) fill(variables_[variable], 0);
-  });
+  for (VariableState* handle : handles) handle->busy = true;
+  for (VariableState* variable : emptied) fill(*variable, 0);
   record(call, [&] { return behaviour.perform(action); });
-  set_busy(false);
+  for (VariableState* handle : handles) handle->busy = false;
   if (op.expected && *op.expected != call.result) {
     fail({FindingKind::WrongResult, "{call} gave {result}, which is not what the program expects",
           call.id});
@@ -120,8 +126,7 @@ void Execution::run_op(const Op& op, BlockId block, std::uint16_t index, ObjectI
 // The set-up may give a script any handle, and only now do we know which object that names.
 void Execution::undo_cycle(std::uint32_t index) {
   const VariableState& variable = variables_[index];
-  const KindInfo& kind = kind_info(variable.kind);
-  const bool owns = kind.keeps_alive || weak_keeps_payload_;
+  const bool owns = variable.keeps_alive || weak_keeps_payload_;
   if (owns && variable.full && program_->is_script(variable.owner) &&
       !ledger_.link(Ledger::script_node(variable.owner - program_->threads), variable.object)) {
     end_variable(index);
@@ -155,7 +160,7 @@ void Execution::end_variable(std::uint32_t index) {
 void Execution::end_variables_of(BlockId block) {
   for (std::uint32_t index = 0; index < variables_.size(); ++index) {
     const VariableState& variable = variables_[index];
-    if (variable.owner == block && !kind_info(variable.kind).shared) end_variable(index);
+    if (variable.owner == block && !variable.is_cell) end_variable(index);
   }
 }
 

@@ -70,9 +70,7 @@ void Execution::fail(const Verdict& verdict) {
   std::abort();
 }
 
-Execution::Lock::Lock(Execution& execution) {
-  if (!execution.parallel_) return;
-  held_ = &execution.lock_;
+void Execution::Lock::take() {
   // It is held for nanoseconds, and on a busy machine a yield costs a whole time slice.
   constexpr unsigned kTriesPerYield = 256;
   // Acquire: pairs with the release in ~Lock().
@@ -81,31 +79,36 @@ Execution::Lock::Lock(Execution& execution) {
   }
 }
 
-Execution::Lock::~Lock() {
-  // Release: pairs with the acquire in Lock().
-  if (held_ != nullptr) held_->clear(std::memory_order_release);
+void Execution::load(const Program& program) {
+  program_ = &program;
+  ops_used_ = program.ops_used();
+  first_objects_.clear();
+  numbered_objects_ = 0;
+  for (const Block& block : program.blocks) {
+    first_objects_.push_back(numbered_objects_ + 1);
+    numbered_objects_ +=
+        std::ranges::count_if(block, [](const Op& op) { return op.info().creates_object; });
+  }
+  const std::vector<BlockId> owners = owners_of_variables(program);
+  unused_variables_.clear();
+  for (const Variable& variable : program.variables) {
+    const KindInfo& kind = kind_info(variable.kind);
+    unused_variables_.push_back({.type = types_[variable.kind],
+                                 .kind = variable.kind,
+                                 .owner = owners[unused_variables_.size()],
+                                 .is_cell = kind.shared,
+                                 .keeps_alive = kind.keeps_alive});
+  }
 }
 
 void Execution::prepare(std::uint32_t layout) {
-  first_objects_.clear();
-  ObjectId objects = 0;
-  for (const Block& block : program_->blocks) {
-    first_objects_.push_back(objects + 1);
-    objects += std::ranges::count_if(block, [](const Op& op) { return op.info().creates_object; });
-  }
-  ledger_.reset(objects);
+  ledger_.reset(numbered_objects_);
   arena_.reset();
   history_.clear();
   borrowers_.assign(program_->blocks.size(), std::nullopt);
-
-  const std::vector<BlockId> owners = owners_of_variables(*program_);
-  variables_.clear();
-  for (const Variable& variable : program_->variables) {
-    const std::size_t index = variables_.size();
-    VariableState& state = variables_.emplace_back();
-    state.kind = variable.kind;
-    state.type = types_[variable.kind];
-    state.owner = owners[index];
+  variables_ = unused_variables_;
+  for (std::size_t index = 0; index < variables_.size(); ++index) {
+    VariableState& state = variables_[index];
     if (state.type == nullptr) continue;
     const std::size_t gap = layout == 0 ? 0 : mix(layout, index) % 4096;
     state.storage = arena_.allocate(state.type->size, state.type->alignment, gap);
@@ -113,13 +116,12 @@ void Execution::prepare(std::uint32_t layout) {
   }
 }
 
-void Execution::run(const Program& program, std::uint32_t layout, Runner& runner) {
-  program_ = &program;
+void Execution::run(std::uint32_t layout, Runner& runner) {
   runner_ = &runner;
   parallel_ = runner.parallel();
   prepare(layout);
   scripts_run_ = running_ = true;
-  runner.run(*this, program.threads);
+  runner.run(*this, program_->threads);
   running_ = false;
   if (const ObjectId survivor = ledger_.first_survivor(); survivor != 0 && !deferred_) {
     fail({FindingKind::Leak, "{object} was never destroyed, though all its owners are gone",
@@ -186,7 +188,7 @@ void Execution::run_main_thread() {
     if (hooks.starting != nullptr) hooks.starting(*this);
   }
   for (VariableState& variable : variables_) {
-    if (!kind_info(variable.kind).shared) continue;
+    if (!variable.is_cell) continue;
     if (variable.type != nullptr) variable.type->construct(variable.storage);
     variable.constructed = variable.full = true;
   }
@@ -230,7 +232,7 @@ void Execution::clean_up() {
     if (!ledger_.has_live_object(script)) end_variables_of(program_->script_block(script));
   }
   for (std::uint32_t index = 0; index < variables_.size(); ++index) {
-    if (kind_info(variables_[index].kind).shared) end_variable(index);
+    if (variables_[index].is_cell) end_variable(index);
   }
   for (const Family::Hooks& hooks : family_hooks()) {
     if (hooks.finishing != nullptr) hooks.finishing(*this);

@@ -21,6 +21,8 @@ struct VariableState {
   const ErasedType* type = nullptr;  // null for a kind that its family stores by itself
   KindId kind = 0;
   BlockId owner = kSetup;
+  bool is_cell = false;
+  bool keeps_alive = false;
   bool constructed = false;
   bool full = false;  // a handle that names something; a cell whose destruction has not begun
   bool busy = false;  // an operation is using the handle, so a script that it sets off must not
@@ -43,8 +45,10 @@ class Execution final : private Runner::Threads {
             std::function<void(const Verdict&)> on_fault);
   ~Execution();
 
+  // The program must stay as it is for all its runs.
+  void load(const Program& program);
   // `layout` seeds the addresses of cells.
-  void run(const Program& program, std::uint32_t layout, Runner& runner);
+  void run(std::uint32_t layout, Runner& runner);
 
   // The rest is for families.
 
@@ -52,16 +56,24 @@ class Execution final : private Runner::Threads {
   // it, so it hides no race. Never call the target while holding it.
   class Lock {
    public:
-    explicit Lock(Execution& execution);
+    explicit Lock(Execution& execution) : held_(execution.parallel_ ? &execution.lock_ : nullptr) {
+      if (held_ != nullptr) take();
+    }
     Lock(const Lock&) = delete;
     Lock& operator=(const Lock&) = delete;
-    ~Lock();
+    ~Lock() {
+      // Release: pairs with the acquire in take().
+      if (held_ != nullptr) held_->clear(std::memory_order_release);
+    }
 
    private:
-    std::atomic_flag* held_ = nullptr;
+    void take();
+
+    std::atomic_flag* held_;
   };
 
   const Program& program() const { return *program_; }
+  const OpSet& ops_used() const { return ops_used_; }
   const History& history() const { return history_; }
   Ledger& ledger() { return ledger_; }
   Arena& arena() { return arena_; }
@@ -136,13 +148,17 @@ class Execution final : private Runner::Threads {
   OpSet lock_free_;
 
   const Program* program_ = nullptr;
+  OpSet ops_used_;
+  std::vector<VariableState> unused_variables_;  // as each run starts with them
+  std::vector<ObjectId> first_objects_;          // by block
+  ObjectId numbered_objects_ = 0;
+
   Runner* runner_ = nullptr;
   bool parallel_ = false;
   std::atomic_flag lock_;
   Ledger ledger_;
   Arena arena_;
   std::vector<VariableState> variables_;
-  std::vector<ObjectId> first_objects_;             // by block
   std::vector<std::optional<ThreadId>> borrowers_;  // by block
   std::array<ThreadState, kMaxThreads + 1> threads_;
   std::array<void*, kMaxThreads + 1> lasting_registrations_{};  // of threads that never exit

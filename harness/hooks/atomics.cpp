@@ -103,7 +103,7 @@ bool reads_old_value(Scheduler& scheduler, const Request<T>& request, Access& ac
   Access load = access;
   if (is_cas) load.act = Act::FailedCas, load.order = request.failure_order;
   const auto& older =
-      scheduler.weak_memory()->older_values(this_thread.scheduled->id(), load, *request.address);
+      scheduler.weak_memory()->older_values(this_thread.scheduled->id, load, *request.address);
   load.age = scheduler.choose_value(Decision::Kind::Stale, older.size() + 1);
   if (load.age == 0) return false;
   load.before = load.after = older[load.age - 1];

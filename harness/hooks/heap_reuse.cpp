@@ -37,7 +37,7 @@ void* reused(Free pairs_with, std::size_t size, std::size_t alignment = 0) {
   void* block = scheduler->freed_blocks()->take({pairs_with, size, alignment});
   if (WeakMemory* memory = scheduler->weak_memory(); memory != nullptr && block != nullptr) {
     // Pairs with the release in kept(): a block's free happens before its next allocation.
-    memory->acquire(this_thread.scheduled->id(), block);
+    memory->acquire(this_thread.scheduled->id, block);
     memory->forget(block, size);
   }
   return block;
@@ -52,7 +52,7 @@ bool kept(Free really_free, void* block, std::size_t alignment = 0) {
     return false;
   }
   if (WeakMemory* memory = scheduler->weak_memory()) {
-    memory->release(this_thread.scheduled->id(), block);
+    memory->release(this_thread.scheduled->id, block);
   }
   return true;
 }

@@ -104,7 +104,7 @@ template <class Unscheduled>
   // Not give(): no other thread may run between the unlock and the wait.
   next_pthread_mutex_unlock()(mutex);
   if (WeakMemory* memory = scheduler->weak_memory()) {
-    memory->release(this_thread.scheduled->id(), mutex);
+    memory->release(this_thread.scheduled->id, mutex);
   }
   scheduler->wake(mutex, INT_MAX);
   const bool woken = scheduler->block(condition, waiting == Waiting::Timed, pc);

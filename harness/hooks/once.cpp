@@ -33,7 +33,7 @@ bool is_running(const void* flag) { return std::ranges::count(running_initialise
 
 void acquire_from(const void* flag) {
   if (WeakMemory* memory = current_scheduler()->weak_memory()) {
-    memory->acquire(this_thread.scheduled->id(), flag);
+    memory->acquire(this_thread.scheduled->id, flag);
   }
 }
 
@@ -54,7 +54,7 @@ void leave(const void* flag) {
   scheduler->count_initialiser(-1);
   scheduler->wake(flag, INT_MAX);
   if (WeakMemory* memory = scheduler->weak_memory()) {
-    memory->release(this_thread.scheduled->id(), flag);
+    memory->release(this_thread.scheduled->id, flag);
   }
 }
 

@@ -46,7 +46,7 @@ long futex(Scheduler& scheduler, const Arguments& arguments, void* pc) {
   scheduler.step();
   // The kernel's side of a futex is a full barrier.
   if (WeakMemory* memory = scheduler.weak_memory()) {
-    memory->fence(this_thread.scheduled->id(), Order::SeqCst);
+    memory->fence(this_thread.scheduled->id, Order::SeqCst);
   }
   switch (command) {
     case FUTEX_WAIT:
@@ -54,7 +54,7 @@ long futex(Scheduler& scheduler, const Arguments& arguments, void* pc) {
       if (*word != value) return failed(EAGAIN);
       const bool woken = scheduler.block(word, arguments[3] != 0, pc);
       if (WeakMemory* memory = scheduler.weak_memory()) {
-        memory->fence(this_thread.scheduled->id(), Order::SeqCst);
+        memory->fence(this_thread.scheduled->id, Order::SeqCst);
       }
       return woken ? 0 : failed(ETIMEDOUT);
     }

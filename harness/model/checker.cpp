@@ -12,30 +12,37 @@ constexpr Table kStepped("atomic step taken");
 
 void Checker::index_history() {
   open_.clear();
-  open_starts_.clear();
-  rests_after_.clear();
-  std::vector<std::uint32_t> in_flight;
-  in_flight.reserve(8);
+  moments_.resize(history_->event_count);
+  Moment* moment = moments_.data();
+  std::uint32_t first_open = 0;
+  std::uint32_t open_count = 0;
+  std::uint32_t in_flight = 0;
+  std::uint32_t alone = 0;
   for (const Event& event : history_->recorded_events()) {
-    open_starts_.push_back(static_cast<std::uint32_t>(open_.size()));
-    for (const std::uint32_t call : in_flight) {
-      if (steps_of(history_->calls[call].code).atomic != nullptr) open_.push_back(call);
+    const bool begins = event.kind == Event::Kind::Begin;
+    const bool ends = event.kind == Event::Kind::End;
+    // Any call in flight but the one that began alone was marked as it began.
+    if (begins && in_flight > 0) {
+      model_.set_overlapped(alone);
+      model_.set_overlapped(event.subject);
     }
-    if (event.kind == Event::Kind::Begin) {
-      in_flight.push_back(event.subject);
-      if (in_flight.size() > 1) {
-        for (const std::uint32_t call : in_flight) model_.set_overlapped(call);
-      }
-    } else if (event.kind == Event::Kind::End) {
-      std::erase(in_flight, event.subject);
+    if (begins && in_flight == 0) alone = event.subject;
+    in_flight += (begins ? 1 : 0) - (ends ? 1 : 0);
+    *moment++ = {first_open, open_count, in_flight == 0};
+    if ((!begins && !ends) || steps_of(history_->calls[event.subject].code).atomic == nullptr) {
+      continue;
     }
-    rests_after_.push_back(static_cast<char>(in_flight.empty()));
+    const std::uint32_t before = std::exchange(first_open, open_.size());
+    for (std::uint32_t i = before; i < before + open_count; ++i) {
+      if (const std::uint32_t call = open_[i]; call != event.subject) open_.push_back(call);
+    }
+    if (begins) open_.push_back(event.subject);
+    open_count = open_.size() - first_open;
   }
-  open_starts_.push_back(static_cast<std::uint32_t>(open_.size()));
 }
 
 std::span<const std::uint32_t> Checker::open_calls(std::uint32_t event) const {
-  return {open_.data() + open_starts_[event], open_.data() + open_starts_[event + 1]};
+  return {open_.data() + moments_[event].first_open, moments_[event].open_count};
 }
 
 bool Checker::stepped(std::uint32_t call) const { return model_.state.get(kStepped(call)) != 0; }
@@ -84,7 +91,7 @@ bool Checker::apply(std::uint32_t index) {
   const Steps& steps = steps_of(call.code);
   if (event.kind == Event::Kind::End) {
     return (steps.atomic == nullptr || stepped(call.id)) && passes(steps.at_end, call, index) &&
-           (rests_after_[index] == 0 || check_rest(index));
+           (!moments_[index].rests_after || check_rest(index));
   }
   if (const OpInfo& info = op_info(call.code); info.has_result()) {
     const Hold hold = kind_info(info.operands[0].kind).hold;
@@ -113,8 +120,8 @@ bool Checker::take_atomic_step(std::uint32_t id, std::uint32_t event) {
 }
 
 bool Checker::choose_at(std::uint32_t event) {
-  const std::uint64_t situation = mix(model_.state.hash(), event);
-  if (budget_ == 0 || (!dead_ends_.empty() && dead_ends_.contains(situation))) return false;
+  const auto situation = [&] { return mix(model_.state.hash(), event); };
+  if (budget_ == 0 || (!dead_ends_.empty() && dead_ends_.contains(situation()))) return false;
   const std::size_t mark = model_.state.mark();
   const auto tries = [&](bool progressed, std::uint32_t next) {
     if (progressed && explain_from(next)) return true;
@@ -132,7 +139,7 @@ bool Checker::choose_at(std::uint32_t event) {
       }
     }
   }
-  dead_ends_.insert(situation);
+  dead_ends_.insert(situation());
   budget_ -= budget_ > 0 ? 1 : 0;
   return false;
 }

@@ -24,6 +24,13 @@ class Checker {
   const Verdict& verdict() const { return verdict_; }
 
  private:
+  struct Moment {
+    // The calls with an atomic step that are in flight, as a run of `open_`.
+    std::uint32_t first_open;
+    std::uint32_t open_count;
+    bool rests_after;  // nothing is in flight once the event has happened
+  };
+
   void index_history();
   bool explain(const Traits& traits, std::uint64_t budget);
   void blame_an_answer(const Traits& traits, std::uint64_t budget);
@@ -39,10 +46,8 @@ class Checker {
 
   const History* history_ = nullptr;
   Model model_;
-  // The calls with an atomic step that are in flight at each event: a run of `open_` for each.
+  std::vector<Moment> moments_;  // by event
   std::vector<std::uint32_t> open_;
-  std::vector<std::uint32_t> open_starts_;
-  std::vector<char> rests_after_;  // for each event: nothing is in flight once it has happened
   std::vector<std::pair<std::uint32_t, ObjectId>> births_;  // by event
   std::unordered_set<std::uint64_t> dead_ends_;
   std::uint64_t budget_ = 0;

@@ -78,7 +78,12 @@ struct History {
   void end(Call& call) {
     call.finished = true;
     if (overflowed) return;
-    calls[call.id] = call;
+    // Part by part: a wide copy of what was just written in narrow pieces stalls the processor.
+    Call& recorded = calls[call.id];
+    recorded.arguments = call.arguments;
+    recorded.result = call.result;
+    recorded.detail = call.detail;
+    recorded.finished = true;
     add({Event::Kind::End, call.thread, call.id});
   }
 

@@ -13,12 +13,7 @@ constexpr Table kInexact("inexact references");
 constexpr Table kLife("life");
 enum Life : std::int64_t { kLive, kDead, kDestroyed };
 
-constinit std::array<Steps, kMaxOpCodes> all_steps{};
-
 }  // namespace
-
-void set_steps(OpCode code, Steps steps) { all_steps[code] = steps; }
-const Steps& steps_of(OpCode code) { return all_steps[code]; }
 
 void Model::reset(const Traits& traits, std::size_t calls, std::size_t objects) {
   state.clear();

@@ -81,7 +81,11 @@ struct Steps {
   Step at_end = nullptr;
 };
 
-void set_steps(OpCode code, Steps steps);
-const Steps& steps_of(OpCode code);
+namespace detail {
+inline constinit std::array<Steps, kMaxOpCodes> all_steps{};
+}  // namespace detail
+
+inline void set_steps(OpCode code, Steps steps) { detail::all_steps[code] = steps; }
+inline const Steps& steps_of(OpCode code) { return detail::all_steps[code]; }
 
 }  // namespace refrace

@@ -16,11 +16,19 @@ std::uint64_t share_of_hash(Key key, std::int64_t value) {
   return value == 0 ? 0 : mix(key.hash + static_cast<std::uint64_t>(value) * kGoldenGamma);
 }
 
+struct Change {
+  Key key;
+  std::int64_t from;
+  std::int64_t to;
+
+  std::uint64_t effect_on_hash() const { return share_of_hash(key, from) ^ share_of_hash(key, to); }
+};
+
 }  // namespace
 
 struct State::Storage {
   boost::unordered_flat_map<std::uint64_t, std::int64_t, AlreadyMixed> values;
-  std::vector<std::pair<Key, std::int64_t>> old_values;
+  std::vector<Change> changes;
 };
 
 State::State() : storage_(std::make_unique<Storage>()) {}
@@ -31,31 +39,34 @@ std::int64_t State::get(Key key) const {
   return found == storage_->values.end() ? 0 : found->second;
 }
 
-void State::change(Key key, std::int64_t& value, std::int64_t to) {
-  hash_ ^= share_of_hash(key, value) ^ share_of_hash(key, to);
-  value = to;
-}
-
 std::int64_t State::set(Key key, std::int64_t value) {
-  std::int64_t& stored = storage_->values[key.hash];
-  const std::int64_t old = storage_->old_values.emplace_back(key, stored).second;
-  change(key, stored, value);
+  const std::int64_t old = std::exchange(storage_->values[key.hash], value);
+  storage_->changes.push_back({key, old, value});
   return old;
 }
 
 void State::add(Key key, std::int64_t delta) {
-  std::int64_t& stored = storage_->values[key.hash];
-  storage_->old_values.emplace_back(key, stored);
-  change(key, stored, stored + delta);
+  const std::int64_t sum = storage_->values[key.hash] += delta;
+  storage_->changes.push_back({key, sum - delta, sum});
 }
 
-std::size_t State::mark() const { return storage_->old_values.size(); }
+std::size_t State::mark() const { return storage_->changes.size(); }
 
 void State::undo_to(std::size_t mark) {
-  for (auto& old_values = storage_->old_values; old_values.size() > mark; old_values.pop_back()) {
-    const auto [key, old] = old_values.back();
-    change(key, storage_->values[key.hash], old);
+  std::vector<Change>& changes = storage_->changes;
+  for (; hashed_changes_ > mark; --hashed_changes_) {
+    hash_ ^= changes[hashed_changes_ - 1].effect_on_hash();
   }
+  for (; changes.size() > mark; changes.pop_back()) {
+    storage_->values[changes.back().key.hash] = changes.back().from;
+  }
+}
+
+std::uint64_t State::hash() {
+  for (; hashed_changes_ < storage_->changes.size(); ++hashed_changes_) {
+    hash_ ^= storage_->changes[hashed_changes_].effect_on_hash();
+  }
+  return hash_;
 }
 
 void State::clear() {
@@ -63,8 +74,8 @@ void State::clear() {
   constexpr std::size_t kUsualBuckets = 256;
   if (storage_->values.bucket_count() > kUsualBuckets) storage_ = std::make_unique<Storage>();
   storage_->values.clear();
-  storage_->old_values.clear();
-  hash_ = 0;
+  storage_->changes.clear();
+  hash_ = hashed_changes_ = 0;
 }
 
 }  // namespace refrace

@@ -42,14 +42,14 @@ class State {
   void undo_to(std::size_t mark);
   void clear();
   // Equal for equal states, however they were reached.
-  std::uint64_t hash() const { return hash_; }
+  std::uint64_t hash();
 
  private:
-  void change(Key key, std::int64_t& value, std::int64_t to);
-
   struct Storage;
   std::unique_ptr<Storage> storage_;
+  // Most histories need no search, and so no hash. It takes in the changes when it is asked for.
   std::uint64_t hash_ = 0;
+  std::size_t hashed_changes_ = 0;
 };
 
 }  // namespace refrace

@@ -1,5 +1,7 @@
 #include "program/op_table.hpp"
 
+#include <array>
+#include <optional>
 #include <stdexcept>
 #include <string>
 
@@ -17,6 +19,8 @@ std::vector<OpInfo>& ops() {
   static auto* table = new std::vector<OpInfo>;
   return *table;
 }
+
+constinit std::array<std::optional<OpCode>, 1 << 8 * sizeof(KindId)> ending_ops{};
 
 }  // namespace
 
@@ -40,9 +44,11 @@ OpCode add_op(OpInfo info) {
   if (ops().size() == kMaxOpCodes || info.operands.size() > kMaxOperands) {
     throw std::length_error("the operation table cannot hold " + std::string(info.name));
   }
+  const auto code = static_cast<OpCode>(ops().size());
+  if (info.ends_variable) ending_ops[info.operands[0].kind] = code;
   ops().push_back(std::move(info));
   detail::op_rows = ops().data();
-  return static_cast<OpCode>(ops().size() - 1);
+  return code;
 }
 
 std::size_t op_count() { return ops().size(); }
@@ -58,10 +64,7 @@ std::vector<OpCode> ops_named(std::string_view name) {
 }
 
 OpCode op_that_ends(KindId kind) {
-  for (std::size_t code = 0; code < ops().size(); ++code) {
-    const OpInfo& info = ops()[code];
-    if (info.ends_variable && info.operands[0].kind == kind) return static_cast<OpCode>(code);
-  }
+  if (const std::optional<OpCode> code = ending_ops[kind]) return *code;
   throw std::logic_error("no operation ends a " + std::string(kind_info(kind).name));
 }
 

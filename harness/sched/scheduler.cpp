@@ -29,7 +29,7 @@ void Scheduler::run(Threads& threads, std::uint32_t count) {
   switcher_ = setup_.conditions.real_threads || !fibers_available() ? &thread_switcher()
                                                                     : &fiber_switcher();
   for (ThreadId id = 0; id <= static_cast<ThreadId>(count); ++id) {
-    threads_[id] = {.scheduler = this, .at = {id}, .spin = {}};
+    threads_[id] = {.scheduler = this, .id = id, .spin = {}};
   }
   runnable_ = blocked_ = awaited_ = {};
   runnable_.add(0);
@@ -37,7 +37,7 @@ void Scheduler::run(Threads& threads, std::uint32_t count) {
   steps_ = offers_ = stalled_ = turn_ = 0;
   code_digest_ = 0;
   initialisers_ = 0;
-  log_.running = 0;
+  set_running(0);
   log_.decision_count = 0;
   log_.trace.clear();
   coverage_.begin_execution();
@@ -77,7 +77,7 @@ std::optional<ThreadId> Scheduler::thread_ended(ThreadId thread) {
     release(running().stopped);
     return std::nullopt;
   }
-  log_.running = stop_and_report_to_thread_0();
+  set_running(stop_and_report_to_thread_0());
   return log_.running;
 }
 
@@ -106,7 +106,10 @@ ThreadId Scheduler::stop_and_report_to_thread_0() {
   return stop_running();
 }
 
-void Scheduler::enter_op(std::uint16_t index) { running().at = {log_.running, index, 0}; }
+void Scheduler::enter_op(std::uint16_t index) {
+  running().op = index;
+  running().step = 0;
+}
 
 void Scheduler::progress() {
   ++log_.heartbeat;
@@ -118,17 +121,25 @@ bool Scheduler::set_lock_free(bool lock_free) {
   return std::exchange(running().lock_free, lock_free);
 }
 
+void Scheduler::set_running(ThreadId thread) {
+  log_.running = thread;
+  running_ = &threads_[thread];
+}
+
 void Scheduler::switch_to(ThreadId thread) {
-  if (thread == log_.running) return;
+  const ThreadId from = running().id;
+  if (thread == from) return;
   turn_ = 0;
-  switcher_->pass(std::exchange(log_.running, thread), thread);
+  set_running(thread);
+  switcher_->pass(from, thread);
 }
 
 bool Scheduler::strategy_decides() const {
   return stalled_ < kFairAfter && log_.decision_count < kMaxDecisions;
 }
 
-ThreadId Scheduler::decide(const Position& at, Offer::Reason reason, ThreadId by_default) {
+[[gnu::always_inline]] inline ThreadId Scheduler::decide(Position at, Offer::Reason reason,
+                                                         ThreadId by_default) {
   if (!strategy_decides()) return by_default;
   ++offers_;
   const bool may_suspend =
@@ -150,23 +161,29 @@ ThreadId Scheduler::decide(const Position& at, Offer::Reason reason, ThreadId by
 std::uint32_t Scheduler::choose_value(Decision::Kind kind, std::uint32_t options) {
   // A spinning thread must see the newest value in the end.
   if (options < 2 || !strategy_decides() || running().spin.spinning()) return 0;
-  const Position at = running().at;
-  ++running().at.step;
+  const Position at = running().next_point();
+  ++running().step;
   const std::uint32_t value = setup_.strategy->choose_value(at, kind, options);
   if (value != 0) log_.decisions[log_.decision_count++] = {at, kind, value};
   return value;
 }
 
-void Scheduler::point(Offer::Reason reason) {
+[[gnu::always_inline]] inline void Scheduler::point(Offer::Reason reason) {
   ScheduledThread& thread = running();
-  const Position at = thread.at;
-  ++thread.at.step;
+  const Position at = thread.next_point();
+  ++thread.step;
   ++log_.heartbeat;
   ++steps_;
   ++turn_;
-  if (++stalled_ % kStallCheck == 0) handle_stall();
-  if (std::exchange(thread.fresh, false) || runnable_.without(at.thread).empty()) return;
-  if (thread.spin.spinning() || turn_is_over(turn_, stalled_)) reason = Offer::Reason::Yield;
+  if (++stalled_ % kStallCheck == 0) [[unlikely]]
+    handle_stall();
+  if (!std::exchange(thread.fresh, false) && runnable_.has_several()) offer_a_switch(at, reason);
+}
+
+void Scheduler::step() { point(Offer::Reason::Step); }
+
+void Scheduler::offer_a_switch(Position at, Offer::Reason reason) {
+  if (running().spin.spinning() || turn_is_over(turn_, stalled_)) reason = Offer::Reason::Yield;
   const bool yields = reason == Offer::Reason::Yield;
   switch_to(decide(at, reason, yields ? runnable_.after(at.thread) : at.thread));
 }
@@ -174,13 +191,13 @@ void Scheduler::point(Offer::Reason reason) {
 // Returns the thread that runs in its place.
 ThreadId Scheduler::stop_running() {
   ScheduledThread& thread = running();
-  const Position at = thread.at;
-  ++thread.at.step;
+  const Position at = thread.next_point();
+  ++thread.step;
   runnable_.remove(at.thread);
   if (runnable_.empty()) handle_idle();
   const ThreadId next = runnable_.after(at.thread);
   turn_ = 0;
-  return runnable_.size() == 1 ? next : decide(at, Offer::Reason::Stop, next);
+  return runnable_.has_several() ? decide(at, Offer::Reason::Stop, next) : next;
 }
 
 // A thread that is stuck in an operation which may lock, or behind one, breaks no promise.
@@ -218,8 +235,8 @@ void Scheduler::handle_idle() {
 }
 
 void Scheduler::make_runnable(ScheduledThread& thread) {
-  blocked_.remove(thread.id());
-  runnable_.add(thread.id());
+  blocked_.remove(thread.id);
+  runnable_.add(thread.id);
 }
 
 template <class Filter>
@@ -249,7 +266,7 @@ bool Scheduler::block(const volatile void* address, bool may_time_out, void* pc)
   thread.waiting_since = ++steps_;
   thread.may_time_out = may_time_out;
   thread.timed_out = false;
-  blocked_.add(thread.id());
+  blocked_.add(thread.id);
   switch_to(stop_running());
   return !thread.timed_out;
 }
@@ -278,9 +295,10 @@ void Scheduler::observe(const Access& access) {
   trace(access);
   code_digest_ = code_digest_ * kGoldenGamma + reinterpret_cast<std::uintptr_t>(access.pc);
   const std::uint64_t site = stable_site(access.pc);
-  coverage_.observe(log_.running, access, site);
-  if (log_.running != 0) windows_.add(site, running().at);
-  if (access.act != Act::Fence) running().spin.observe(access);
+  ScheduledThread& thread = running();
+  coverage_.observe(thread.id, access, site);
+  if (thread.id != 0) windows_.add(site, thread.next_point());
+  if (access.act != Act::Fence) thread.spin.observe(access);
   if (weak_) {
     if (is_atomic(access.act)) weak_memory_.record(log_.running, access);
     if (access.act == Act::Fence) weak_memory_.fence(log_.running, access.order);

@@ -24,7 +24,9 @@ class Scheduler;
 
 struct ScheduledThread {
   Scheduler* scheduler = nullptr;
-  Position at;  // of its next point
+  ThreadId id = 0;
+  std::uint16_t op = 0;
+  std::uint32_t step = 0;
   SpinDetector spin;
   const volatile void* waits_on = nullptr;
   std::uint64_t waiting_since = 0;
@@ -36,7 +38,8 @@ struct ScheduledThread {
   char resumed = 0;
   char stopped = 0;
 
-  ThreadId id() const { return at.thread; }
+  // Not a member: to read it whole just after a write to one part would stall the processor.
+  Position next_point() const { return {id, op, step}; }
 };
 
 enum class Stuck : std::uint8_t { Deadlock, Livelock, NotLockFree };
@@ -68,7 +71,7 @@ class Scheduler final : public Runner, private Switcher::Client {
   void resume(ThreadId first, ThreadId last) override;
   void park() override;
   void enter_op(std::uint16_t index) override;
-  void step() override { point(Offer::Reason::Step); }
+  void step() override;
   void progress() override;
   bool set_lock_free(bool lock_free) override;
   bool parallel() const override { return false; }
@@ -94,12 +97,14 @@ class Scheduler final : public Runner, private Switcher::Client {
   void count_initialiser(int delta) { initialisers_ += delta; }
 
  private:
-  ScheduledThread& running() { return threads_[log_.running]; }
+  ScheduledThread& running() { return *running_; }
+  void set_running(ThreadId thread);
   void run_thread(ThreadId thread) override;
   std::optional<ThreadId> thread_ended(ThreadId thread) override;
 
   void point(Offer::Reason reason);
-  ThreadId decide(const Position& at, Offer::Reason reason, ThreadId by_default);
+  void offer_a_switch(Position at, Offer::Reason reason);
+  ThreadId decide(Position at, Offer::Reason reason, ThreadId by_default);
   bool strategy_decides() const;
   ThreadId stop_running();
   ThreadId stop_and_report_to_thread_0();
@@ -122,6 +127,7 @@ class Scheduler final : public Runner, private Switcher::Client {
   Switcher* switcher_ = nullptr;
   Threads* bodies_ = nullptr;
   std::array<ScheduledThread, kMaxThreads + 1> threads_;
+  ScheduledThread* running_ = nullptr;
   ThreadSet runnable_;
   ThreadSet blocked_;
   ThreadSet awaited_;  // by thread 0

@@ -15,6 +15,7 @@ class ThreadSet {
   void remove(ThreadId thread) { bits_ &= ~bit(thread); }
   bool has(std::uint32_t thread) const { return (bits_ & bit(thread)) != 0; }
   bool empty() const { return bits_ == 0; }
+  bool has_several() const { return (bits_ & (bits_ - 1)) != 0; }
   std::uint32_t size() const { return std::popcount(low(bits_)) + std::popcount(low(bits_ >> 64)); }
 
   ThreadSet without(ThreadId thread) const {

@@ -21,7 +21,7 @@ bool overlap(std::uintptr_t a, std::size_t a_size, std::uintptr_t b, std::size_t
 
 void WeakMemory::reset() {
   threads_ = {};
-  locations_.clear();
+  location_count_ = 0;
   locks_.clear();
   seq_cst_fences_ = {};
   seq_cst_accesses_ = 0;
@@ -33,24 +33,33 @@ void WeakMemory::reset() {
 WeakMemory::Location* WeakMemory::find(const Access& access, Word128 newest) {
   if (gave_up_) return nullptr;
   const auto address = reinterpret_cast<std::uintptr_t>(access.address);
-  Write first{newest, {}, {}};
+  const auto overlaps = [&](const Location& location) {
+    return overlap(location.address, location.size, address, access.size);
+  };
   Location* same = nullptr;
   bool mixed = false;
-  for (Location& location : locations_) {
-    if (!overlap(location.address, location.size, address, access.size)) continue;
-    join(first.released, location.writes.back().released);
+  for (Location& location : locations()) {
     if (location.address == address && location.size == access.size) {
       same = &location;
     } else {
-      mixed = true;
+      mixed |= overlaps(location);
     }
   }
-  if (same == nullptr) {
-    gave_up_ = locations_.size() == kMostLocations;
-    if (gave_up_) return nullptr;
-    return &locations_.emplace_back(Location{address, access.size, {first}});
+  if (same != nullptr && !mixed && same->writes.back().value == newest) return same;
+
+  Write first{newest, {}, {}};
+  for (const Location& location : locations()) {
+    if (overlaps(location)) join(first.released, location.writes.back().released);
   }
-  if (mixed || same->writes.back().value != newest) same->writes.assign(1, first);
+  if (same == nullptr) {
+    gave_up_ = location_count_ == kMostLocations;
+    if (gave_up_) return nullptr;
+    if (location_count_ == locations_.size()) locations_.emplace_back();
+    same = &locations_[location_count_++];
+    same->address = address;
+    same->size = access.size;
+  }
+  same->writes.assign(1, first);
   return same;
 }
 
@@ -96,7 +105,7 @@ void WeakMemory::record(ThreadId id, const Access& access) {
     location = find(access, access.before);
   } else {
     const auto address = reinterpret_cast<std::uintptr_t>(access.address);
-    location = &*std::ranges::find(locations_, address, &Location::address);
+    location = &*std::ranges::find(locations(), address, &Location::address);
   }
   if (location == nullptr) return;
   Thread& thread = threads_[id];
@@ -149,9 +158,10 @@ void WeakMemory::acquire(ThreadId thread, const volatile void* address) {
 }
 
 void WeakMemory::forget(const volatile void* begin, std::size_t size) {
-  std::erase_if(locations_, [&](const Location& location) {
-    return overlap(location.address, location.size, reinterpret_cast<std::uintptr_t>(begin), size);
+  const auto gone = std::ranges::partition(locations(), [&](const Location& location) {
+    return !overlap(location.address, location.size, reinterpret_cast<std::uintptr_t>(begin), size);
   });
+  location_count_ -= gone.size();
 }
 
 }  // namespace refrace

@@ -8,6 +8,7 @@
 
 #include <array>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "program/program.hpp"
@@ -60,12 +61,14 @@ class WeakMemory {
     Clock fenced;  // what its relaxed writes release
   };
 
+  std::span<Location> locations() { return {locations_.data(), location_count_}; }
   Location* find(const Access& access, Word128 newest);
   Clock view(ThreadId thread, Order order) const;
   void see(ThreadId thread, Write& write, Order order);
 
   std::array<Thread, kThreads> threads_{};
-  std::vector<Location> locations_;
+  std::vector<Location> locations_;  // those past the count are kept for their memory
+  std::size_t location_count_ = 0;
   std::vector<std::pair<const volatile void*, Clock>> locks_;
   std::vector<Word128> older_;
   Clock seq_cst_fences_{};

@@ -20,7 +20,7 @@ class Windows {
     random_ = Random(seed);
   }
 
-  void add(std::uint64_t site, const Position& at) {
+  void add(std::uint64_t site, Position at) {
     const auto index = static_cast<std::uint8_t>((site * kGoldenGamma) >> 56);
     Site& entry = sites_[index];
     if (entry.seen == 0) used_.push_back(index);

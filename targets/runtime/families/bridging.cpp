@@ -25,7 +25,7 @@ constinit bool registry_is_open = false;
 void open_registry(Execution& execution) {
   static const OpCode registers = ops_named("register_type")[0];
   static const OpCode creates = ops_named("create")[0];
-  const OpSet used = execution.program().ops_used();
+  const OpSet& used = execution.ops_used();
   registry_is_open = used[registers] || used[creates];
   if (registry_is_open) kCalls->open_registry();
 }
