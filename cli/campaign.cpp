@@ -83,6 +83,18 @@ class Campaign {
     });
   }
 
+  Counting counting() {
+    if (!counting_) counting_ = counting_of(subject_);
+    return *counting_;
+  }
+
+  // Atomics that TSan cannot see make every use of the payload look like a race.
+  bool may_be_ordered_unseen(const Finding& race) {
+    return counting() == Counting::Unseen ||
+           (counting() == Counting::Unknown && met_no_synchronisation() &&
+            std::ranges::any_of(race.stacks, touches_payload));
+  }
+
   void step() {
     const auto limit = options_.time_limit();
     if (interrupted()) return abandon_all();
@@ -149,9 +161,7 @@ class Campaign {
     // It is likely to be the last, and shrinking can use the cores.
     if (!plan_.keep_going && options_.accepted.empty()) abandon_jobs();
     add_source_lines(*found, *lane.worker);
-    // Atomics that TSan cannot see make every use of the payload look like a race.
-    if (found->kind == FindingKind::DataRace && met_no_synchronisation() &&
-        std::ranges::any_of(found->stacks, touches_payload)) {
+    if (found->kind == FindingKind::DataRace && may_be_ordered_unseen(*found)) {
       throw NoVerdict(kNotInstrumented);
     }
     if (followed_up_.insert(signature(*found)).second) follow_up(std::move(*found), found_after);
@@ -210,13 +220,12 @@ class Campaign {
   void judge_clean_run() {
     const ExecutionCounts& counts = summary_.statistics.counts;
     if (counts.should_synchronise != 0) {
-      const Counting counting = counting_of(subject_);
-      if (counting == Counting::Unseen ||
-          (counting == Counting::Unknown && met_no_synchronisation())) {
+      if (counting() == Counting::Unseen ||
+          (counting() == Counting::Unknown && met_no_synchronisation())) {
         summary_.no_verdict = kNotInstrumented;
         return;
       }
-      if (counting == Counting::UnderUnseenLock) summary_.notes.emplace_back(kLocksOnly);
+      if (counting() == Counting::UnderUnseenLock) summary_.notes.emplace_back(kLocksOnly);
       if (!met_no_synchronisation()) return;
     }
     // A reproducer may need no object, or only immortal ones, and must pass once its bug is fixed.
@@ -249,6 +258,7 @@ class Campaign {
   std::set<std::string> reported_;
   std::map<std::string, Finding> held_back_;  // unconfirmed, by signature
   int unconfirmed_ = 0;
+  std::optional<Counting> counting_;
   Summary summary_;
 };
 

@@ -94,6 +94,11 @@ std::vector<std::string> Subject::caveats() const {
   }
   if (has("deferred"))
     notes.emplace_back("leaks are not checked: the adapter is marked `deferred`");
+  if (has("Thread") && !has("Slot") && !has("WeakSlot") && !has("set_associated")) {
+    notes.emplace_back(
+        "no object's maker races with its other owners, as the adapter has no shared cell. If the "
+        "library favours that thread, add a `Slot`: a Strong under a mutex will do");
+  }
   if (!description_->fibers) {
     notes.emplace_back(
         "fibers are not available here, so every execution ran on Boost.Thread, which is slower");

@@ -75,7 +75,9 @@ thread 3:
 }
 
 TEST_F(Members, CollectFlushesEachRegisteredThread) {
-  EXPECT_TRUE(exits(unusual("Collecting"), 0));
+  const Finished run = unusual("Collecting");
+  EXPECT_TRUE(exits(run, 0));
+  EXPECT_THAT(run.out, testing::HasSubstr("no object's maker races with its other owners"));
   EXPECT_TRUE(finds(unexplained("Retiring"), "leak"));
 }
 
@@ -100,6 +102,7 @@ TEST_F(Members, UnseenAtomicsGetAVerdictOnlyWhenPrebuilt) {
   EXPECT_TRUE(exits(run, 0));
   EXPECT_THAT(run.out, testing::HasSubstr("race detection is off"));
   EXPECT_TRUE(exits(unexplained("Unseen"), 3));
+  EXPECT_TRUE(exits(unusual("Tallied"), 3));
 }
 
 TEST_F(Members, AWrongSignatureNamesTheMember) {

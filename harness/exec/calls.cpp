@@ -30,8 +30,9 @@ void Execution::end(Call& call, const Outer& outer) {
   history_.end(call);
   ++counts_.calls[call.code];
   const bool synchronised = confined_ || this_thread.synchronisations != outer.synchronisations;
-  counts_.synchronised_calls += synchronised ? 1 : 0;
-  if (op_info(call.code).must_synchronise) {
+  const OpInfo& info = op_info(call.code);
+  counts_.synchronised_calls += synchronised && !info.internal ? 1 : 0;
+  if (info.must_synchronise) {
     ++counts_.should_synchronise;
     counts_.did_synchronise += synchronised ? 1 : 0;
   }

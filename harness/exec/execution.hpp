@@ -34,7 +34,7 @@ struct ExecutionCounts {
   std::array<std::uint64_t, kMaxOpCodes> calls;
   std::uint64_t should_synchronise;  // calls of clone and drop
   std::uint64_t did_synchronise;     // those that met an atomic or a lock
-  std::uint64_t synchronised_calls;  // calls of any operation that did
+  std::uint64_t synchronised_calls;  // calls of any of the program's operations that did
   std::uint64_t eventful_exits;      // threads that synchronised as they exited
 };
 

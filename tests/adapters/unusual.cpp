@@ -95,6 +95,17 @@ struct Unseen {
   using Strong = Intrusive<Count>::Strong;
   static Strong make(refrace::Token token) { return Intrusive<Count>::make(token); }
 };
+// One atomic that is seen, but is not the count.
+struct Tallied : Unseen {
+  struct TalliedCount : Count {
+    static inline std::atomic<int> alive = 0;
+    TalliedCount() { ++alive; }
+    // Relaxed: a statistic, which orders nothing.
+    ~TalliedCount() { alive.fetch_sub(1, std::memory_order_relaxed); }
+  };
+  using Strong = Intrusive<TalliedCount>::Strong;
+  static Strong make(refrace::Token token) { return Intrusive<TalliedCount>::make(token); }
+};
 struct Prebuilt : Unseen {
   static constexpr bool prebuilt = true;
 };
