@@ -24,10 +24,11 @@ bool is_harness_line(const SourceLine& line) {
 
 bool is_wrapper_line(const SourceLine& line) {
   static const std::set<std::string_view> kWrappers = {
-      "atomic",         "atomic_base.h", "atomic_wait.h",   "atomicity.h",   "cxx_atomic_impl.h",
-      "atomic.h",       "atomic_flag.h", "atomic_ref.h",    "atomic.rs",     "fence.h",
-      "gthr-default.h", "std_mutex.h",   "unique_lock.h",   "lock_guard.h",  "mutex",
-      "shared_mutex",   "std_thread.h",  "new_allocator.h", "alloc_traits.h"};
+      "atomic",          "atomic_base.h", "atomic_wait.h",   "atomicity.h",    "cxx_atomic_impl.h",
+      "atomic.h",        "atomic_flag.h", "atomic_ref.h",    "atomic.rs",      "fence.h",
+      "gthr-default.h",  "std_mutex.h",   "unique_lock.h",   "lock_guard.h",   "mutex",
+      "shared_mutex",    "std_thread.h",  "new_allocator.h", "alloc_traits.h", "optional",
+      "stl_construct.h", "construct_at.h"};
   const bool is_system = line.file.find("/c++/") != std::string::npos ||
                          line.file.find("/library/core/") != std::string::npos;
   return is_system && kWrappers.contains(base_name(line.file));
@@ -121,7 +122,8 @@ std::string signature(const Finding& finding) {
     std::erase_if(lines,
                   [](const SourceLine& line) { return line.file.ends_with("refrace/handle.hpp"); });
     if (touches_payload(stack)) {
-      places.insert("payload");
+      // The harness reads it from many places, but only the target destroys it.
+      places.insert(lines.empty() ? "payload" : "payload from " + print_place(lines[0]));
     } else if (!lines.empty()) {
       places.insert(print_place(lines[0]));
     }

@@ -4,6 +4,7 @@ target_link_libraries(refrace_report_sample PRIVATE refrace_report refrace_warni
 target_compile_options(refrace_report_sample PRIVATE -O0)
 
 refrace_test(renderers SOURCES renderers_test.cpp LAYERS ${layers} report_sample)
+refrace_test(signature SOURCES signature_test.cpp LAYERS ${layers})
 if(REFRACE_EXTENDED_TESTS)
   refrace_test(readers SOURCES browser.cpp readers_test.cpp LAYERS ${layers} report_sample
                LABELS extended)
