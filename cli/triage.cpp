@@ -124,9 +124,17 @@ class Triage {
   }
 
   std::optional<OpsFile> follow(const OpsFile& file) {
-    const auto finding =
-        run(trial_orders(std::max(follows_, kind_ == FindingKind::DataRace ? 16U : 2U)), file);
-    return is_same_bug(finding) ? std::optional(finding->observed.file) : std::nullopt;
+    const Orders orders =
+        trial_orders(std::max(follows_, kind_ == FindingKind::DataRace ? 16U : 2U));
+    const auto finding = run(orders, file);
+    if (!finding || !is_same_bug(finding)) return std::nullopt;
+    OpsFile taken = finding->observed.file;
+    // A later run's choices leave out those that only the earlier runs made, and it may need them.
+    if (subject_.trial_worker(profile_).record().runs > 1 && taken.schedule != file.schedule &&
+        !is_same_bug(run(orders, taken))) {
+      taken.schedule = file.schedule;
+    }
+    return taken;
   }
 
   // What a search finds counts only once it has been followed from a fresh start.
@@ -172,6 +180,8 @@ std::optional<Finding> replay(Subject& subject, const OpsFile& file, Profile pro
   std::optional<Finding> finding = examine(worker);
   if (!finding) return finding;
   add_source_lines(*finding, worker);
+  // The earlier runs may have needed choices that this one did not make.
+  if (worker.record().runs > 1) finding->observed.file.schedule = file.schedule;
   const std::uint64_t runs = worker.record().statistics.executions - runs_before;
   if (runs > 1 && finding->kind != FindingKind::DataRace && finding->note.empty()) {
     finding->note = fmt::format(
@@ -187,9 +197,13 @@ Finding confirm_and_shrink(Subject& subject, Finding found, bool weak_memory) {
   if (std::optional<OpsFile> failing = triage.confirm(found.observed.file)) {
     if (may_hide_worse(subject, found)) failing = triage.escalate(*failing).value_or(*failing);
     // The brief checks of a leak or a hang can be fooled where the full ones are not.
-    for (const OpsFile& file : {triage.shrunk(*failing), *failing}) {
-      std::optional<Finding> replayed = replay(subject, file, triage.profile());
-      if (triage.is_same_bug(replayed)) return std::move(*replayed);
+    std::optional<Finding> replayed = replay(subject, triage.shrunk(*failing), triage.profile());
+    if (replayed && triage.is_same_bug(replayed)) return std::move(*replayed);
+    replayed = replay(subject, *failing, triage.profile());
+    if (replayed && triage.is_same_bug(replayed)) {
+      replayed->note += replayed->note.empty() ? "the" : " The";
+      replayed->note += " program is not shrunk, because the smaller one did not replay.";
+      return std::move(*replayed);
     }
   }
   found.confirmed = false;

@@ -107,6 +107,7 @@ void Worker::start(const Orders& orders, std::string_view input, Patience patien
   record_->input.assign(input);
   record_->stop = false;
   record_->in_target = false;
+  record_->runs = 0;
   record_->outcome = Outcome::Running;
   log_.resize(0);
   patience_ = patience;

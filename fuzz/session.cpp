@@ -65,6 +65,7 @@ void Session::load(const Program& program, std::string_view text) {
 std::int64_t Session::run_once(Strategy& strategy, const Conditions& conditions,
                                std::uint64_t salt) {
   record_.conditions = conditions;
+  ++record_.runs;
   scheduler_.set_up(
       {&strategy, conditions, salt, record_.orders.trace ? &record_.history.event_count : nullptr});
   const std::int64_t blocks = live_heap_blocks();

@@ -20,7 +20,8 @@ void trial(Record& record) {
     followed |= !guided.diverged_at();
     if (run == 0) record.diverged_at = guided.diverged_at().value_or(0);
   }
-  session.search(orders.seed, orders.random_runs, orders.random_runs * kStepsPerRun);
+  if (orders.random_runs != 0)
+    session.search(orders.seed, orders.random_runs, orders.random_runs * kStepsPerRun);
   if (!followed) end_job(record, Outcome::Diverged);
 }
 

@@ -156,6 +156,23 @@ TEST_F(Check, AReproducerReplaysFromAnotherCheckout) {
             finding["kind"].get<std::string>()));
 }
 
+TEST_F(Check, AReplayRunsNoScheduleButItsOwn) {
+  const std::string file = write("a.ops", "refrace 1\nthread 1:\n a = make\n");
+  const Finished run = refrace({"replay", file, "--target", counted(), "--json"});
+  ASSERT_TRUE(exits(run, 0));
+  EXPECT_EQ(json::parse(run.out).at("executions"), 2 * 32);
+}
+
+TEST_F(Check, ALongRunOfAccessesIsShownToItsEnd) {
+  const std::string file =
+      write("a.ops", "refrace 1\nthread 1:\n a = make\n p = clone_many a 99\n use_count a => 1\n");
+  const Finished run = refrace({"replay", file, "--target", counted()});
+  ASSERT_TRUE(finds(run, "wrong-result"));
+  for (const char* line : {": 1 -> 2 ", "... and 67 more", ": 99 -> 100 "}) {
+    EXPECT_THAT(run.out, HasSubstr(line));
+  }
+}
+
 TEST_F(Check, AReplayThatDivergesNamesTheStep) {
   const Finished run = refrace({"replay", write("a.ops", R"(refrace 1
 target std-shared-ptr

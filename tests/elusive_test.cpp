@@ -42,6 +42,19 @@ TEST_F(Elusive, ARemovalFromACrowdedTable) {
   EXPECT_TRUE(exits(check(adapter, 100'000, one_key_at_a_time, {{"MODE", "faulty"}}), 1));
 }
 
+TEST_F(Elusive, HarmThatComesInALaterRunIsShrunkAndReplays) {
+  EXPECT_TRUE(exits(search("Pooled", 10'000, ""), 0));
+  for (const char* seed : {"1", "2", "3", "4"}) {
+    const Finished run =
+        refrace({"check", source("tests/adapters/elusive.cpp"), "--seed", seed, "--jobs", "1",
+                 "--executions", "400000", "--profile", "memory", "--", "-DADAPTER=Pooled"},
+                {{"MODE", "faulty"}});
+    ASSERT_TRUE(exits(run, 1));
+    EXPECT_THAT(run.out, testing::Not(HasSubstr("not shrunk"))) << seed;
+    EXPECT_TRUE(exits(refrace({"replay", reproducer_of(run)}, {{"MODE", "faulty"}}), 1)) << seed;
+  }
+}
+
 TEST_F(Elusive, WhatNoFreshProcessRepeatsIsStillReported) {
   const Finished run = search("Aged", 40'000, "faulty");
   EXPECT_TRUE(finds(run, "crash"));

@@ -129,6 +129,7 @@ struct Record {
   Outcome outcome = Outcome::Running;
   Fault fault;
   std::uint32_t diverged_at = 0;
+  std::uint64_t runs = 0;  // in this job, with the repeats of the leak check
 
   // The execution that is under way, or the last one.
   bool in_target = false;  // if the process dies now, that is the target's doing

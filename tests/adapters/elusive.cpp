@@ -1,8 +1,11 @@
 // Correct designs whose bug, under MODE=faulty, needs more than a schedule. -DADAPTER picks one.
 #include <atomic>
+#include <bit>
+#include <cstdint>
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <vector>
 
 #include "intrusive.hpp"
@@ -146,6 +149,46 @@ struct Crowded {
     const std::lock_guard lock(owner->mutex);
     const auto entry = owner->values.find(key);
     return entry == owner->values.end() ? nullptr : entry->second;
+  }
+};
+
+// Nodes are pooled in a lock-free list. Without a tag in its head, a pop can link in a node that
+// is in use, and the harm may come only in a later run.
+struct Pooled {
+  // Sequentially consistent throughout.
+  struct Node {
+    Count count;
+    std::atomic<Node*> next = nullptr;
+    std::optional<refrace::Payload> payload;
+  };
+  static constexpr std::uintptr_t kTag = std::uintptr_t{1} << 48;
+  static inline std::atomic<std::uintptr_t> head = 0;
+
+  static Node* top(std::uintptr_t word) { return std::bit_cast<Node*>(word % kTag); }
+  static bool replace_top(std::uintptr_t& seen, Node* node) {
+    const std::uintptr_t tag = mode("faulty") ? 0 : seen / kTag + 1;
+    return head.compare_exchange_weak(seen, tag * kTag + std::bit_cast<std::uintptr_t>(node));
+  }
+  static void retain(Node* node) { node->count.add(); }
+  static void release(Node* node) {
+    if (!node->count.remove()) return;
+    node->payload.reset();
+    std::uintptr_t seen = head;
+    do {
+      node->next = top(seen);
+    } while (!replace_top(seen, node));
+  }
+
+  using Strong = refrace::Handle<Node, retain, release>;
+  static refrace::Payload& payload(const Strong& strong) { return *strong->payload; }
+  static Strong make(refrace::Token token) {
+    std::uintptr_t seen = head;
+    while (top(seen) != nullptr && !replace_top(seen, top(seen)->next)) {
+    }
+    Node* node = top(seen) != nullptr ? top(seen) : new Node;
+    node->count.owners = 1;
+    node->payload.emplace(token);
+    return Strong(node);
   }
 };
 
