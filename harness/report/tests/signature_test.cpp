@@ -18,10 +18,10 @@ TEST(Signature, ARaceOnThePayloadIsKnownByTheLineThatDestroysIt) {
 }
 
 TEST(Signature, WrappersAreLookedThrough) {
-  EXPECT_EQ(race_with_a_read_of_the_payload(
-                {at("refrace/payload.hpp", 20), at("include/c++/12/bits/stl_construct.h", 88),
-                 at("include/c++/12/optional", 287), at("refrace/handle.hpp", 29),
-                 at("lib/pool.hpp", 31)}),
+  EXPECT_EQ(race_with_a_read_of_the_payload({at("refrace/payload.hpp", 20),
+                                             at("include/c++/12/bits/stl_construct.h", 88),
+                                             at("include/c++/12/optional", 287),
+                                             at("refrace/handle.hpp", 29), at("lib/pool.hpp", 31)}),
             "data-race payload | payload from pool.hpp:31");
 }
 
