@@ -41,6 +41,7 @@ foreach(folder bench targets runtime)
        SYMBOLIC)
 endforeach()
 
+include(cmake/Precompiled.cmake)
 include(cmake/Layers.cmake)
 include(cmake/Engine.cmake)
 

@@ -75,5 +75,6 @@ target_link_libraries(refrace PRIVATE refrace_workload)
 # The command spends its time waiting for workers, so it is built for the speed of the build.
 target_compile_options(refrace PRIVATE -O0)
 target_compile_options(refrace_cli PRIVATE -O0)
+refrace_precompile(refrace)
 set_target_properties(refrace PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 add_dependencies(refrace refrace_engine)

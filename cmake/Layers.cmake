@@ -25,9 +25,9 @@ function(refrace_test name)
   cmake_parse_arguments(PARSE_ARGV 1 test "" "" "SOURCES;LAYERS;LIBRARIES;LABELS")
   add_executable(${name}_test ${test_SOURCES})
   list(TRANSFORM test_LAYERS PREPEND refrace_)
-  target_link_libraries(${name}_test PRIVATE ${test_LAYERS} ${test_LIBRARIES} refrace_warnings
-                                             GTest::gmock GTest::gtest_main)
-  target_compile_options(${name}_test PRIVATE -O0)
+  target_link_libraries(${name}_test PRIVATE ${test_LAYERS} ${test_LIBRARIES} refrace_test_headers
+                                             GTest::gtest_main)
+  target_precompile_headers(${name}_test REUSE_FROM refrace_test_headers)
   add_test(NAME ${name} COMMAND ${name}_test --gtest_brief=1)
   set_tests_properties(${name} PROPERTIES TIMEOUT 1800 LABELS "${test_LABELS}"
                        ENVIRONMENT "REFRACE_CACHE=${PROJECT_BINARY_DIR}/cache")

@@ -46,3 +46,9 @@ if(REFRACE_EXTENDED_TESTS)
   refrace_test(nightly_hardship SOURCES nightly_hardship_test.cpp
                LAYERS tests cli LIBRARIES nlohmann_json::nlohmann_json LABELS extended)
 endif()
+
+# A new build folder has no record of times, and a long test that starts last leaves a core idle.
+set_tests_properties(check members nightly own_library supervision PROPERTIES COST 60)
+if(REFRACE_EXTENDED_TESTS)
+  set_tests_properties(nightly_hardship package standalone PROPERTIES COST 200)
+endif()

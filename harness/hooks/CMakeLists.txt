@@ -10,6 +10,7 @@ refrace_test(litmus SOURCES tests/axioms.cpp tests/litmus_test.cpp tests/machine
 if(REFRACE_BUILD_TESTS)
   # As in the memory profile, atomics become calls to the hooks.
   set_source_files_properties(tests/litmus_test.cpp tests/synchronisation_test.cpp PROPERTIES
+    SKIP_PRECOMPILE_HEADERS ON
     COMPILE_OPTIONS "-Xclang;-fsanitize=thread;-mllvm;-tsan-instrument-memory-accesses=0;-mllvm;\
 -tsan-instrument-func-entry-exit=0;-mllvm;-tsan-instrument-memintrinsics=0;\
 -include;${PROJECT_SOURCE_DIR}/harness/api/refrace/detail/spurious_cas.h")

@@ -8,6 +8,7 @@ refrace_layer(report SOURCES chart.cpp digest.cpp digest_json.cpp figures.cpp fi
               USES refrace_exec fmt::fmt nlohmann_json::nlohmann_json pugixml::pugixml utf8cpp)
 # A report is written once, so this is built for the speed of the build.
 target_compile_options(refrace_report PRIVATE -O0)
+refrace_precompile(refrace_report)
 
 file(READ page.html frame)
 file(CONFIGURE OUTPUT page.html.inc CONTENT "R\"frame(@frame@)frame\"" @ONLY)
