@@ -1,10 +1,10 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 
-#include "cli/command.hpp"
-#include "cli/errors.hpp"
-#include "cli/terminal.hpp"
-#include "program/nearest.hpp"
+#include "cli/base/command.hpp"
+#include "cli/base/errors.hpp"
+#include "cli/base/terminal.hpp"
+#include "program/suggest.hpp"
 #include "toolchain.hpp"
 
 namespace refrace {

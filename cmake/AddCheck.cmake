@@ -1,6 +1,6 @@
 # refrace_add_check(name adapter.cpp [LIBRARIES target...] [FLAGS flag...] [OPTIONS option...])
 #
-# Adds a CTest test that runs `refrace check`. See docs/adapters.md.
+# Adds a CTest test that runs `refrace check`. See docs/building.md.
 #
 # The project's own build of its libraries is not instrumented, and may be another compiler's. So
 # this writes their sources and flags to a refrace.json, and refrace compiles them for each profile.

@@ -4,7 +4,8 @@ include("${CMAKE_CURRENT_LIST_DIR}/Seal.cmake")
 
 function(refrace_link_engine)
   set(engine "${REFRACE_LIB_DIR}/engine.o")
-  refrace_seal("${engine}" ${ARGN})
+  refrace_objects_of(objects ${ARGN})
+  refrace_seal("${engine}" ${objects})
 
   # A copy of TSan in which the functions that the hooks take over have the prefix `real`.
   set(renames)

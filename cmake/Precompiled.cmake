@@ -1,18 +1,29 @@
-# Most of the time that an unoptimised file takes to compile goes to library headers. Only those are
-# precompiled, so that an edit to one of ours rebuilds no more than its users.
+# Most of the time that an unoptimised file takes to compile, or any file to lint, goes to library
+# headers. Only those are precompiled, so that an edit to one of ours rebuilds no more than its
+# users.
+add_custom_target(refrace_precompiled)
+file(CONFIGURE OUTPUT empty.cpp CONTENT "")
 
-# refrace_precompile(TARGET [HEADER...]) precompiles the common headers and the given ones.
-function(refrace_precompile target)
-  target_precompile_headers(${target} PRIVATE <algorithm> <chrono> <filesystem> <functional> <map>
-                            <memory> <optional> <set> <sstream> <string> <vector> <fmt/format.h>
-                            ${ARGN})
+function(refrace_precompile set)
+  add_library(refrace_${set}_headers OBJECT "${PROJECT_BINARY_DIR}/empty.cpp")
+  target_link_libraries(refrace_${set}_headers PUBLIC fmt::fmt nlohmann_json::nlohmann_json
+                                               PRIVATE refrace_warnings)
+  target_compile_options(refrace_${set}_headers PRIVATE -O0)
+  target_precompile_headers(refrace_${set}_headers PRIVATE <algorithm> <chrono> <filesystem>
+                            <functional> <map> <memory> <optional> <set> <sstream> <string> <vector>
+                            <fmt/format.h> <nlohmann/json.hpp> ${ARGN})
+  add_dependencies(refrace_precompiled refrace_${set}_headers)
 endfunction()
 
-# Every test of refrace_test() shares these.
+# `set` is `driver` or `test`. The target is then unoptimised, as the headers are.
+function(refrace_use_precompiled target set)
+  target_link_libraries(${target} PRIVATE refrace_${set}_headers)
+  target_compile_options(${target} PRIVATE -O0)
+  target_precompile_headers(${target} REUSE_FROM refrace_${set}_headers)
+endfunction()
+
+refrace_precompile(driver)
 if(REFRACE_BUILD_TESTS)
-  file(CONFIGURE OUTPUT test_headers.cpp CONTENT "")
-  add_library(refrace_test_headers OBJECT "${PROJECT_BINARY_DIR}/test_headers.cpp")
-  target_link_libraries(refrace_test_headers PUBLIC fmt::fmt GTest::gmock refrace_warnings)
-  target_compile_options(refrace_test_headers PUBLIC -O0)
-  refrace_precompile(refrace_test_headers <gmock/gmock.h> <gtest/gtest.h>)
+  refrace_precompile(test <gmock/gmock.h> <gtest/gtest.h>)
+  target_link_libraries(refrace_test_headers PUBLIC GTest::gmock)
 endif()

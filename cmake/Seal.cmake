@@ -1,11 +1,7 @@
 find_program(REFRACE_LD NAMES ld.bfd REQUIRED)
 find_program(REFRACE_OBJCOPY NAMES llvm-objcopy-19 llvm-objcopy objcopy REQUIRED)
 
-# The command and every engine list these alike, so that they give each operation the same code.
-set(REFRACE_LANGUAGE refrace_program refrace_model refrace_sched refrace_exec refrace_families
-    refrace_runtime_families)
-
-# Links layers into one object in which every symbol but those of engine.symbols is local, with its
+# Links object libraries into one object in which every symbol but those of engine.symbols is local, with its
 # own copy of libstdc++. It then shares no inline or template function with the instrumented target,
 # of which the linker would keep one copy for both, and has its own allocator.
 function(refrace_seal engine)

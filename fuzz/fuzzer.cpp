@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "program/generate.hpp"
+#include "generate/generate.hpp"
 
 namespace refrace {
 namespace {
@@ -37,7 +37,7 @@ std::size_t Fuzzer::mutate_in_place(std::uint8_t* data, std::size_t size, std::s
 }
 
 void Fuzzer::run_blind() {
-  for (Random random(record_.orders.seed);;) run(mutate({}, kLongestInput, random.next()));
+  for (Random random(record_.request.seed);;) run(mutate({}, kLongestInput, random.next()));
 }
 
 std::string_view Fuzzer::mutate(std::string_view text, std::size_t most, std::uint64_t seed) {

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "fuzz/session.hpp"
+#include "worker/session.hpp"
 
 namespace refrace {
 

@@ -1,28 +1,30 @@
 add_library(refrace_api INTERFACE)
 target_include_directories(refrace_api INTERFACE api)
 
-add_subdirectory(program)
-add_subdirectory(model)
-add_subdirectory(sched)
-add_subdirectory(hooks)
-add_subdirectory(exec)
-add_subdirectory(families)
-add_subdirectory(report)
+# From the lowest layer up. See docs/architecture.md.
+foreach(layer program generate shrink model sched hooks exec families protocol worker text report
+        pages)
+  add_subdirectory(${layer})
+endforeach()
 
 if(REFRACE_BUILD_TESTS)
-  # Both need operations to work on, so they have the general families linked in.
-  set(language program model sched exec families)
-  refrace_test(program SOURCES program/shrink_test.cpp program/text_test.cpp LAYERS ${language})
-  refrace_test(model SOURCES model/checker_test.cpp LAYERS ${language})
+  # These need operations to work on, so they have the general families linked in.
+  refrace_test(harness SOURCES model/checker_test.cpp program/tests/text_test.cpp
+               report/signature_test.cpp shrink/shrink_test.cpp LAYERS families shrink report)
 
-  add_executable(parser_fuzzer program/parser_fuzzer.cpp program/lines.cpp program/nearest.cpp
-                 program/op_table.cpp program/parse.cpp program/parse_ops.cpp program/print.cpp
-                 program/program.cpp program/weakening.cpp)
-  target_include_directories(parser_fuzzer PRIVATE "${PROJECT_BINARY_DIR}/layers/program")
-  target_link_libraries(parser_fuzzer PRIVATE refrace_model refrace_sched refrace_exec
-                                              refrace_families refrace_warnings)
-  target_compile_options(parser_fuzzer PRIVATE -O0 -fsanitize=fuzzer,address,undefined
-                                               -fno-sanitize-recover=all)
+  # The parser is compiled again, with the fuzzer's instrumentation.
+  get_target_property(parser refrace_program SOURCES)
+  list(TRANSFORM parser PREPEND program/)
+  add_library(refrace_fuzzed_parser OBJECT ${parser})
+  refrace_compile_as_one(refrace_fuzzed_parser)
+  set_target_properties(refrace_fuzzed_parser PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  target_include_directories(refrace_fuzzed_parser PUBLIC "${PROJECT_BINARY_DIR}/layers/program")
+  target_compile_options(refrace_fuzzed_parser PUBLIC -O0 -fsanitize=fuzzer,address,undefined
+                                                      -fno-sanitize-recover=all)
+  refrace_objects_of(operations families)
+  list(REMOVE_ITEM operations refrace_program)
+  add_executable(parser_fuzzer program/tests/parser_fuzzer.cpp)
+  target_link_libraries(parser_fuzzer PRIVATE refrace_fuzzed_parser ${operations} refrace_warnings)
   target_link_options(parser_fuzzer PRIVATE -fsanitize=fuzzer,address,undefined)
   # libFuzzer adds to the first folder that it is given.
   file(MAKE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/parser-corpus")

@@ -1,5 +1,5 @@
 add_library(refrace_score STATIC fault.cpp result.cpp runner.cpp table.cpp)
-target_link_libraries(refrace_score PUBLIC refrace_cli PRIVATE nlohmann_json::nlohmann_json
+target_link_libraries(refrace_score PUBLIC refrace_cli_base refrace_program refrace_text PRIVATE nlohmann_json::nlohmann_json
                                                                refrace_warnings)
 target_compile_definitions(refrace_score PUBLIC REFRACE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # It spends its time waiting for refrace, so it is built for the speed of the build.
@@ -12,7 +12,8 @@ set_target_properties(refrace-score PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJE
 if(NOT REFRACE_BUILD_TESTS)
   return()
 endif()
-refrace_test(score SOURCES score_test.cpp LIBRARIES refrace_score)
+refrace_test(score SOURCES score_test.cpp)
+target_link_libraries(score_test PRIVATE refrace_score)
 
 # A test for each quick fault: it is found as an expected kind, and its twin is clean. The rest are
 # for `make score`.

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "cli/files.hpp"
+#include "cli/base/files.hpp"
 
 namespace refrace::score {
 

@@ -4,7 +4,7 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 
-#include "cli/errors.hpp"
+#include "cli/base/errors.hpp"
 #include "runner.hpp"
 #include "table.hpp"
 

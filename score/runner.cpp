@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "cli/process.hpp"
+#include "cli/base/process.hpp"
 
 namespace refrace::score {
 namespace {

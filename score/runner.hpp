@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "cli/files.hpp"
+#include "cli/base/files.hpp"
 #include "fault.hpp"
 #include "result.hpp"
 

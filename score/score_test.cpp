@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "cli/files.hpp"
+#include "cli/base/files.hpp"
 #include "fault.hpp"
 #include "result.hpp"
 #include "table.hpp"

@@ -1,7 +1,7 @@
 // The job that runs sequential programs once each, for the driver to compare with another target's
 // answers. Its input is their texts, each ended by a NUL, and no more than the log has room for.
-#include "fuzz/job.hpp"
 #include "stress/free_session.hpp"
+#include "worker/job.hpp"
 #include "workload/answers.hpp"
 
 namespace refrace {

@@ -6,7 +6,7 @@
 #include <functional>
 #include <memory>
 
-#include "exec/record.hpp"
+#include "protocol/record.hpp"
 #include "sched/runner.hpp"
 #include "stress/futex.hpp"
 

@@ -1,9 +1,9 @@
 #include "stress/free_session.hpp"
 
 #include "exec/family.hpp"
-#include "fuzz/job.hpp"
 #include "hooks/process.hpp"
 #include "program/random.hpp"
+#include "worker/job.hpp"
 
 namespace refrace {
 namespace {
@@ -47,7 +47,7 @@ void FreeSession::load(const Program& program, const Program& pattern) {
 }
 
 std::int64_t FreeSession::execute(const Round& round, std::uint32_t layout) {
-  obey_orders(record_);
+  obey_request(record_);
   ++record_.statistics.executions;
   ++record_.statistics.thread_executions;
   record_.conditions = {.real_threads = round.threads_exit, .layout = layout};

@@ -1,7 +1,7 @@
 // The jobs of `refrace stress`: short rounds for the model, and long soaks for lifetimes and leaks.
-#include "fuzz/job.hpp"
-#include "program/generate.hpp"
+#include "generate/generate.hpp"
 #include "stress/free_session.hpp"
+#include "worker/job.hpp"
 #include "workload/widen.hpp"
 
 namespace refrace {
@@ -18,14 +18,14 @@ class Stress {
   explicit Stress(Record& record)
       : record_(record),
         session_(record),
-        allowed_(binding::supported_ops() & ~record.orders.excluded),
+        allowed_(binding::supported_ops() & ~record.request.excluded),
         checks_leaks_(!binding::trait("deferred")),
-        for_programs_(record.orders.seed),
-        for_rounds_(mix(record.orders.seed, 1)) {}
+        for_programs_(record.request.seed),
+        for_rounds_(mix(record.request.seed, 1)) {}
 
   void run_new_program() {
     constexpr std::uint32_t kMostPatternThreads = 4;
-    const std::uint32_t threads = record_.orders.threads;
+    const std::uint32_t threads = record_.request.threads;
     const Program pattern = generate(
         for_programs_, allowed_, for_programs_.between(2, std::min(threads, kMostPatternThreads)));
     const bool soak = for_programs_.below(kProgramsPerSoak) == 0;
@@ -52,7 +52,7 @@ class Stress {
     for (; count > 0; --count) {
       const Round round{
           .seed = for_rounds_.next(),
-          .jitter_period = record_.orders.jitter ? for_rounds_.pick(kJitterPeriods) : 0,
+          .jitter_period = record_.request.jitter ? for_rounds_.pick(kJitterPeriods) : 0,
           .sleeps = soak_ ? 8U : 2U,
           .threads_exit = threads_exit};
       const std::uint32_t layout = for_rounds_.percent(50) ? for_rounds_.between(1, 999) : 0;

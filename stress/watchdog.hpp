@@ -8,7 +8,7 @@
 #include <span>
 #include <vector>
 
-#include "exec/free_run_log.hpp"
+#include "protocol/free_run_log.hpp"
 
 namespace refrace {
 

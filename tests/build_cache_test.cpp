@@ -1,4 +1,4 @@
-#include "cli/build_cache.hpp"
+#include "cli/targets/build_cache.hpp"
 
 #include <cstdlib>
 

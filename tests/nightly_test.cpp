@@ -2,7 +2,7 @@
 #include <fcntl.h>
 #include <sys/file.h>
 
-#include "cli/nightly/time_share.hpp"
+#include "cli/nightly/budget.hpp"
 #include "tests/nightly_support.hpp"
 
 namespace refrace::test {

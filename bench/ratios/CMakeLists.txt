@@ -1,4 +1,4 @@
-# For `make bench`, and for the warnings and clang-tidy.
+# For `make bench`. `make test-all` sees that it still links.
 if(NOT REFRACE_EXTENDED_TESTS)
   set_property(DIRECTORY PROPERTY EXCLUDE_FROM_ALL TRUE)
 endif()
@@ -10,11 +10,10 @@ target_compile_options(relacy_scenario PRIVATE -fno-sized-deallocation)
 target_link_libraries(relacy_scenario PRIVATE refrace_warnings)
 
 add_executable(refrace-ratios harness_ratios.cpp main.cpp runtime_ratios.cpp sheet.cpp)
-target_link_libraries(refrace-ratios PRIVATE ${REFRACE_LANGUAGE} refrace_report refrace_cli
-                                             refrace::runtime refrace_warnings)
+refrace_link_layers(refrace-ratios cli/base pages)
+refrace_use_precompiled(refrace-ratios driver)
+target_link_libraries(refrace-ratios PRIVATE refrace::runtime)
 target_compile_definitions(refrace-ratios PRIVATE REFRACE_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                            REFRACE_RELACY_SCENARIO="$<TARGET_FILE:relacy_scenario>")
-# It spends its time waiting for others, so it is built for the speed of the build.
-target_compile_options(refrace-ratios PRIVATE -O0)
 set_target_properties(refrace-ratios PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 add_dependencies(refrace-ratios refrace relacy_scenario)

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "cli/files.hpp"
+#include "cli/base/files.hpp"
 
 namespace refrace::ratios {
 

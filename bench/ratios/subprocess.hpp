@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <stdexcept>
 
-#include "cli/process.hpp"
+#include "cli/base/process.hpp"
 
 namespace refrace::ratios {
 

@@ -4,9 +4,9 @@
 
 #include <numeric>
 
-#include "cli/bench/amend.hpp"
+#include "cli/base/errors.hpp"
+#include "cli/bench/baseline.hpp"
 #include "cli/bench/statistics.hpp"
-#include "cli/errors.hpp"
 
 namespace refrace::bench {
 namespace {

@@ -1,11 +1,13 @@
 #include "cli/bench/baseline.hpp"
 
+#include <fmt/format.h>
+
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "cli/base/errors.hpp"
+#include "cli/base/json_file.hpp"
 #include "cli/bench/statistics.hpp"
-#include "cli/errors.hpp"
-#include "cli/json_file.hpp"
 #include "toolchain.hpp"
 
 namespace refrace::bench {
@@ -76,6 +78,12 @@ Measurement read_measurement(const JsonValue& entry) {
   return measurement;
 }
 
+// A baseline names one machine for all its times.
+void carry_over(Measurement measurement, const Results& from, Results& to) {
+  if (from.machine != to.machine || from.threads != to.threads) measurement.times = {};
+  to.measurements.push_back(std::move(measurement));
+}
+
 }  // namespace
 
 Results read_baseline(const fs::path& file) {
@@ -106,13 +114,52 @@ void write_baseline(const fs::path& file, const Results& results) {
   }
 }
 
-std::string outcome_json(const Results& results, const Comparison& comparison) {
+std::string results_json(const Results& results, const Comparison& comparison) {
   Json json = to_json(results);
   json["regressions"] = to_json(comparison.regressions);
   json["improvements"] = to_json(comparison.improvements);
   json["times"] = to_json(comparison.times);
   json["notes"] = comparison.notes;
   return text_of(json);
+}
+
+Results replace_measured(const Results& old, Results fresh, const Effort& effort) {
+  const std::map<std::string, Build> measured = fresh.builds;
+  for (const Measurement& each : old.measurements) {
+    const Build& then = old.builds.at(each.target);
+    if (const auto now = measured.find(each.target); now != measured.end()) {
+      if (effort.covers(each.operation)) continue;
+      if (now->second.compiler != then.compiler) {
+        throw UsageError(fmt::format(
+            "--save: the baseline has {} from another compiler, {}; save it without --only",
+            each.target, then.compiler));
+      }
+    }
+    fresh.builds.emplace(each.target, then);
+    carry_over(each, old, fresh);
+  }
+  return fresh;
+}
+
+bool fill_gaps(Results& baseline, const Results& fresh) {
+  bool changed = false;
+  for (const auto& [target, now] : fresh.builds) {
+    Build& then = baseline.builds[target];
+    if (then.compiler == now.compiler) continue;
+    then = now;
+    changed = true;
+    for (Measurement& old : baseline.measurements) {
+      const Measurement* same = fresh.find(target, old.operation);
+      if (old.target == target && same != nullptr)
+        old.counts.instructions = same->counts.instructions;
+    }
+  }
+  for (const Measurement& each : fresh.measurements) {
+    if (baseline.find(each.target, each.operation) != nullptr) continue;
+    carry_over(each, fresh, baseline);
+    changed = true;
+  }
+  return changed;
 }
 
 }  // namespace refrace::bench

@@ -1,8 +1,9 @@
-// Results as JSON. What --json prints is a baseline too, with the comparison added.
+// A baseline: results as JSON, and changes to part of them. What --json prints is a baseline too,
+// with the comparison added.
 #pragma once
 
+#include "cli/base/files.hpp"
 #include "cli/bench/results.hpp"
-#include "cli/files.hpp"
 
 namespace refrace::bench {
 
@@ -10,6 +11,14 @@ namespace refrace::bench {
 Results read_baseline(const fs::path& file);
 void write_baseline(const fs::path& file, const Results& results);
 
-std::string outcome_json(const Results& results, const Comparison& comparison);
+std::string results_json(const Results& results, const Comparison& comparison);
+
+// `fresh`, and what `old` has of other targets, or of operations that the effort left out. Throws
+// UsageError if a target would then have counts from two compilers.
+Results replace_measured(const Results& old, Results fresh, const Effort& effort);
+
+// Takes from `fresh` what the baseline cannot judge: the operations that it lacks, and the
+// instructions of another compiler. Returns whether there were any.
+bool fill_gaps(Results& baseline, const Results& fresh);
 
 }  // namespace refrace::bench

@@ -26,12 +26,12 @@ std::string describe_machine() {
 
 Results count(const std::vector<Entrant>& entrants, const Effort& effort) {
   Results results{describe_machine(), valgrind_version(), effort.threads};
-  for (const auto& [name, programs] : entrants) {
+  for (const auto& [name, executables] : entrants) {
     std::vector<std::string> operations;
-    std::ranges::copy_if(programs.operations(), std::back_inserter(operations),
+    std::ranges::copy_if(executables.operations(), std::back_inserter(operations),
                          [&](const std::string& operation) { return effort.covers(operation); });
-    const std::map<std::string, Counts> counts = programs.count(operations);
-    results.builds[name] = programs.build();
+    const std::map<std::string, Counts> counts = executables.count(operations);
+    results.builds[name] = executables.build();
     for (const std::string& operation : operations) {
       results.measurements.push_back({name, operation, counts.at(operation)});
     }
@@ -43,21 +43,21 @@ Results count(const std::vector<Entrant>& entrants, const Effort& effort) {
 
 std::vector<Results> measure(const std::vector<std::vector<Entrant>>& sides, const Effort& effort) {
   std::vector<Results> results(sides.size());
-  std::vector<std::pair<Measurement*, const Programs*>> turns;
+  std::vector<std::pair<Measurement*, const Executables*>> turns;
   for (std::size_t side = 0; side < sides.size(); ++side) {
     results[side] = count(sides[side], effort);
     for (Measurement& measurement : results[side].measurements) {
       turns.emplace_back(
           &measurement,
-          &std::ranges::find(sides[side], measurement.target, &Entrant::name)->programs);
+          &std::ranges::find(sides[side], measurement.target, &Entrant::name)->executables);
     }
   }
   std::ranges::sort(turns, {}, [](const auto& turn) {
     return std::tie(turn.first->operation, turn.first->target);
   });
   for (int round = 0; round < effort.rounds; ++round) {
-    for (const auto& [measurement, programs] : turns) {
-      programs->time(*measurement, effort.threads, round);
+    for (const auto& [measurement, executables] : turns) {
+      executables->time(*measurement, effort.threads, round);
     }
     // So that nobody always goes first.
     std::ranges::reverse(turns);

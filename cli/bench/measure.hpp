@@ -2,13 +2,13 @@
 // machine is doing falls on all alike.
 #pragma once
 
-#include "cli/bench/programs.hpp"
+#include "cli/bench/executables.hpp"
 
 namespace refrace::bench {
 
 struct Entrant {
   std::string name;
-  Programs programs;
+  Executables executables;
 };
 
 // One Results for each side, such as the working tree and a revision.

@@ -7,9 +7,9 @@
 #include <optional>
 #include <sstream>
 
-#include "cli/build_cache.hpp"
-#include "cli/errors.hpp"
-#include "cli/process.hpp"
+#include "cli/base/errors.hpp"
+#include "cli/base/process.hpp"
+#include "cli/targets/build_cache.hpp"
 #include "program/lines.hpp"
 
 namespace refrace::bench {
@@ -42,7 +42,6 @@ bool is_within(const fs::path& path, const fs::path& folder) {
 bool is_ours(const fs::path& input) {
   return is_within(input, installation() / "include/refrace") ||
          is_within(input, installation() / "lib/refrace") ||
-         is_within(input, installation() / "share/refrace/bench/include") ||
          is_within(fs::weakly_canonical(input), fs::canonical(cache_root()));
 }
 
@@ -208,18 +207,18 @@ class Rewinder {
 
 }  // namespace
 
-Programs build_revision(const Target& target, const std::string& revision,
-                        const std::string& compiler, std::vector<std::string>& notes) {
+Executables build_revision(const Target& target, const std::string& revision,
+                           const std::string& compiler, std::vector<std::string>& notes) {
   Rewinder rewinder(target, revision, notes);
   const Target then = rewinder.rewind(target);
-  std::optional<Programs> programs;
+  std::optional<Executables> executables;
   try {
-    programs.emplace(then, compiler);
+    executables.emplace(then, compiler);
   } catch (const UsageError& error) {
     throw UsageError(fmt::format("in {}, {}", revision, error.what()));
   }
-  rewinder.check_inputs(programs->inputs());
-  return *programs;
+  rewinder.check_inputs(executables->inputs());
+  return *executables;
 }
 
 }  // namespace refrace::bench

@@ -4,13 +4,13 @@
 #include <string>
 #include <vector>
 
-#include "cli/bench/programs.hpp"
+#include "cli/bench/executables.hpp"
 
 namespace refrace::bench {
 
 // The revision's files are put in the cache; the repository and its working tree are only read.
 // What had to be taken from the working tree gets a line in `notes`. Throws UsageError.
-Programs build_revision(const Target& target, const std::string& revision,
-                        const std::string& compiler, std::vector<std::string>& notes);
+Executables build_revision(const Target& target, const std::string& revision,
+                           const std::string& compiler, std::vector<std::string>& notes);
 
 }  // namespace refrace::bench

@@ -5,8 +5,8 @@
 #include <functional>
 
 #include "cli/bench/statistics.hpp"
-#include "report/figures.hpp"
-#include "report/layout.hpp"
+#include "text/layout.hpp"
+#include "text/numbers.hpp"
 
 namespace refrace::bench {
 namespace {

@@ -4,32 +4,31 @@
 
 #include <algorithm>
 
-#include "cli/nightly/lane.hpp"
-#include "cli/nightly/time_share.hpp"
-#include "cli/terminal.hpp"
-#include "report/layout.hpp"
+#include "cli/base/terminal.hpp"
+#include "cli/nightly/fuzz_worker.hpp"
+#include "text/layout.hpp"
 
 namespace refrace {
 namespace {
 
 // One target in one profile.
-struct Search {
-  Contender* contender;
+struct ProfileSearch {
+  NightTarget* night_target;
   Profile profile;
-  std::vector<std::unique_ptr<Lane>> resting = {};
+  std::vector<std::unique_ptr<FuzzWorker>> resting = {};
 };
 
 struct TurnUnderWay {
   std::size_t search;
-  std::unique_ptr<Lane> lane;
+  std::unique_ptr<FuzzWorker> fuzzer;
   double began;
 };
 
-std::vector<Search> searches_of(const Contenders& contenders) {
-  std::vector<Search> searches;
-  for (const auto& contender : contenders) {
-    for (const Profile profile : contender->subject().profiles()) {
-      searches.push_back({contender.get(), profile});
+std::vector<ProfileSearch> searches_of(const NightTargets& night_targets) {
+  std::vector<ProfileSearch> searches;
+  for (const auto& night_target : night_targets) {
+    for (const Profile profile : night_target->built().profiles()) {
+      searches.push_back({night_target.get(), profile});
     }
   }
   return searches;
@@ -37,13 +36,13 @@ std::vector<Search> searches_of(const Contenders& contenders) {
 
 class Fuzzing {
  public:
-  Fuzzing(const Contenders& contenders, const Folder& folder, const SearchOptions& options,
+  Fuzzing(const NightTargets& night_targets, const Folder& folder, const SearchOptions& options,
           const Budget& budget)
-      : contenders_(contenders),
+      : night_targets_(night_targets),
         folder_(folder),
         options_(options),
         budget_(budget),
-        searches_(searches_of(contenders)),
+        searches_(searches_of(night_targets)),
         share_(searches_.size(), options.jobs),
         on_findings_before_(seconds_on_findings()) {}
 
@@ -52,19 +51,19 @@ class Fuzzing {
     retire_those_out();
     begin_turns();
     if (under_way_.empty() || interrupted()) return false;
-    std::vector<std::pair<Contender*, Worker*>> running;
+    std::vector<std::pair<NightTarget*, Worker*>> running;
     for (const TurnUnderWay& turn : under_way_) {
-      if (is_out_of_time() && share_.has_had_turn(turn.search)) turn.lane->worker().ask_to_stop();
-      running.emplace_back(&turn.lane->contender(), &turn.lane->worker());
+      if (is_out_of_time() && share_.has_had_turn(turn.search)) turn.fuzzer->worker().ask_to_stop();
+      running.emplace_back(&turn.fuzzer->night_target(), &turn.fuzzer->worker());
     }
     attend(running);
     for (TurnUnderWay& turn : under_way_) {
-      if (turn.lane->contender().is_out() ||
-          turn.lane->worker().state() != Worker::State::Running) {
+      if (turn.fuzzer->night_target().is_out() ||
+          turn.fuzzer->worker().state() != Worker::State::Running) {
         end_turn(turn);
       }
     }
-    std::erase_if(under_way_, [](const TurnUnderWay& turn) { return turn.lane == nullptr; });
+    std::erase_if(under_way_, [](const TurnUnderWay& turn) { return turn.fuzzer == nullptr; });
     show_progress(
         fmt::format("fuzzing: {:.0f} s, {} executions", seconds(), with_commas(executions_)));
     return true;
@@ -73,7 +72,8 @@ class Fuzzing {
  private:
   double seconds_on_findings() const {
     double total = 0;
-    for (const auto& contender : contenders_) total += contender->casebook().seconds_spent();
+    for (const auto& night_target : night_targets_)
+      total += night_target->tracker().seconds_spent();
     return total;
   }
 
@@ -97,7 +97,7 @@ class Fuzzing {
 
   void retire_those_out() {
     for (std::size_t i = 0; i < searches_.size(); ++i) {
-      if (!searches_[i].contender->is_out()) continue;
+      if (!searches_[i].night_target->is_out()) continue;
       share_.retire(i);
       searches_[i].resting.clear();
     }
@@ -108,60 +108,61 @@ class Fuzzing {
       if (share_.all_have_begun() && (is_out_of_time() || budget_.is_spent(0, executions_))) return;
       const std::optional<std::size_t> next = share_.begin_turn();
       if (!next) return;
-      searches_[*next].contender->attempt([&] {
-        std::unique_ptr<Lane> lane = take_lane(searches_[*next]);
-        lane->begin_turn(executions_per_turn());
-        under_way_.push_back({*next, std::move(lane), seconds()});
+      searches_[*next].night_target->attempt([&] {
+        std::unique_ptr<FuzzWorker> fuzzer = take_fuzzer(searches_[*next]);
+        fuzzer->begin_turn(executions_per_turn());
+        under_way_.push_back({*next, std::move(fuzzer), seconds()});
       });
       retire_those_out();
     }
   }
 
-  std::unique_ptr<Lane> take_lane(Search& search) {
+  std::unique_ptr<FuzzWorker> take_fuzzer(ProfileSearch& search) {
     if (search.resting.empty()) {
-      ++lanes_made_;
-      return std::make_unique<Lane>(*search.contender, search.profile, options_,
-                                    folder_.scratch(fmt::format("lane-{}", lanes_made_)),
-                                    mix(options_.seed, lanes_made_));
+      ++fuzzers_made_;
+      return std::make_unique<FuzzWorker>(*search.night_target, search.profile, options_,
+                                          folder_.scratch(fmt::format("worker-{}", fuzzers_made_)),
+                                          mix(options_.seed, fuzzers_made_));
     }
-    std::unique_ptr<Lane> lane = std::move(search.resting.back());
+    std::unique_ptr<FuzzWorker> fuzzer = std::move(search.resting.back());
     search.resting.pop_back();
-    return lane;
+    return fuzzer;
   }
 
   void end_turn(TurnUnderWay& turn) {
-    Search& search = searches_[turn.search];
-    Lane::Turn done;
-    search.contender->attempt([&] { done = turn.lane->end_turn(); });
+    ProfileSearch& search = searches_[turn.search];
+    FuzzWorker::Turn done;
+    search.night_target->attempt([&] { done = turn.fuzzer->end_turn(); });
     const double took = seconds() - turn.began;
     executions_ += done.executions;
-    search.contender->add_effort(search.profile, took, done.executions);
+    search.night_target->add_effort(search.profile, took, done.executions);
     // Counted in executions, one seed gives one result.
     share_.end_turn(turn.search, budget_.seconds ? took : static_cast<double>(done.executions + 1),
                     done.growth);
-    search.resting.push_back(std::move(turn.lane));
+    search.resting.push_back(std::move(turn.fuzzer));
   }
 
-  const Contenders& contenders_;
+  const NightTargets& night_targets_;
   const Folder& folder_;
   const SearchOptions& options_;
   Budget budget_;
-  std::vector<Search> searches_;
+  std::vector<ProfileSearch> searches_;
   TimeShare share_;
   double on_findings_before_;
   std::vector<TurnUnderWay> under_way_;
   Stopwatch clock_;
   std::uint64_t executions_ = 0;
-  std::size_t lanes_made_ = 0;
+  std::size_t fuzzers_made_ = 0;
 };
 
 }  // namespace
 
-void fuzz_by_turns(const Contenders& contenders, const Folder& folder, const SearchOptions& options,
-                   const Budget& budget, const std::function<void()>& checkpoint) {
+void fuzz_by_turns(const NightTargets& night_targets, const Folder& folder,
+                   const SearchOptions& options, const Budget& budget,
+                   const std::function<void()>& checkpoint) {
   constexpr double kSecondsBetweenCheckpoints = 30;
   Stopwatch since_checkpoint;
-  for (Fuzzing fuzzing(contenders, folder, options, budget); fuzzing.step();) {
+  for (Fuzzing fuzzing(night_targets, folder, options, budget); fuzzing.step();) {
     if (since_checkpoint.seconds() < kSecondsBetweenCheckpoints) continue;
     checkpoint();
     since_checkpoint = {};

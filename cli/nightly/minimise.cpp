@@ -7,9 +7,9 @@
 #include <iterator>
 #include <sstream>
 
-#include "cli/errors.hpp"
-#include "cli/terminal.hpp"
-#include "report/layout.hpp"
+#include "cli/base/errors.hpp"
+#include "cli/base/terminal.hpp"
+#include "text/layout.hpp"
 
 namespace refrace {
 namespace {
@@ -18,9 +18,9 @@ namespace {
 constexpr std::size_t kEntriesPerJob = 256;
 
 // Indexes into the corpus, shortest first.
-std::vector<std::size_t> runnable_entries(Contender& contender, const OpSet& without) {
-  const std::vector<Corpus::Entry>& entries = contender.corpus().entries();
-  const OpSet missing = ~contender.subject().supported() | without;
+std::vector<std::size_t> runnable_entries(NightTarget& night_target, const OpSet& without) {
+  const std::vector<Corpus::Entry>& entries = night_target.corpus().entries();
+  const OpSet missing = ~night_target.built().supported() | without;
   std::vector<std::size_t> order;
   for (std::size_t i = 0; i < entries.size(); ++i) {
     try {
@@ -39,22 +39,22 @@ std::vector<std::size_t> runnable_entries(Contender& contender, const OpSet& wit
 // One corpus in one profile.
 class Merge {
  public:
-  Merge(Contender& contender, Profile profile, std::vector<std::size_t> order, const Folder& folder,
-        const fs::path& control_file)
-      : contender_(contender),
-        worker_(contender.subject().new_worker(profile)),
+  Merge(NightTarget& night_target, Profile profile, std::vector<std::size_t> order,
+        const Folder& folder, const fs::path& control_file)
+      : night_target_(night_target),
+        worker_(night_target.built().new_worker(profile)),
         order_(std::move(order)),
         folder_(folder),
         control_file_(control_file),
-        redundant_(contender.corpus().entries().size()) {}
+        redundant_(night_target.corpus().entries().size()) {}
 
-  Contender& contender() const { return contender_; }
+  NightTarget& night_target() const { return night_target_; }
   Worker& worker() { return *worker_; }
   std::size_t left() const { return order_.size() - next_; }
   const std::vector<bool>& redundant() const { return redundant_; }
 
   void start_job(const SearchOptions& options) {
-    const Corpus& corpus = contender_.corpus();
+    const Corpus& corpus = night_target_.corpus();
     const fs::path from = fs::absolute(corpus.path());
     const std::size_t count = std::min(left(), kEntriesPerJob);
     // How many files there are, how many of them are kept whatever they reach, and their names.
@@ -64,18 +64,18 @@ class Merge {
     }
     folder_.write(control_file_, list);
     list_size_ = list.size();
-    Orders orders;
-    orders.job.assign("merge");
-    orders.weak_memory = !options.no_weak_memory;
+    JobRequest request;
+    request.job.assign("merge");
+    request.weak_memory = !options.no_weak_memory;
     executions_before_ = worker_->record().statistics.executions;
-    worker_->start(orders, "-merge_inner=1\n-merge_control_file=" + control_file_.string());
+    worker_->start(request, "-merge_inner=1\n-merge_control_file=" + control_file_.string());
   }
 
   void job_ended(bool was_stopped) {
     const std::size_t done = read_features();
-    contender_.add_effort(worker_->profile(), 0,
-                          worker_->record().statistics.executions - executions_before_);
-    if (contender_.casebook().follow_up(*worker_) != nullptr) {
+    night_target_.add_effort(worker_->profile(), 0,
+                             worker_->record().statistics.executions - executions_before_);
+    if (night_target_.tracker().follow_up(*worker_) != nullptr) {
       next_ = std::min(next_ + 1, order_.size());
     } else if (done == 0 && !was_stopped) {
       // On a full disk libFuzzer lists nothing, and says nothing.
@@ -98,14 +98,14 @@ class Merge {
         const std::size_t before = reached_.size();
         reached_.insert(features.begin(), features.end());
         redundant_[order_.at(next_++)] = reached_.size() == before;
-        contender_.add_features(worker_->profile(), features);
+        night_target_.add_features(worker_->profile(), features);
         ++done;
       }
     }
     return done;
   }
 
-  Contender& contender_;
+  NightTarget& night_target_;
   std::unique_ptr<Worker> worker_;
   std::vector<std::size_t> order_;
   const Folder& folder_;
@@ -126,20 +126,21 @@ void run_by_turns(std::list<Merge>& merges, const SearchOptions& options, const 
     const bool stopping = budget.is_spent(clock.seconds());
     for (; !stopping && !waiting.empty() && under_way.size() < options.jobs; waiting.pop_front()) {
       Merge& merge = *waiting.front();
-      if (merge.left() == 0 || merge.contender().is_out()) continue;
+      if (merge.left() == 0 || merge.night_target().is_out()) continue;
       merge.start_job(options);
       under_way.push_back(&merge);
     }
     if (under_way.empty()) return;
-    std::vector<std::pair<Contender*, Worker*>> running;
+    std::vector<std::pair<NightTarget*, Worker*>> running;
     for (Merge* merge : under_way) {
       if (stopping) merge->worker().ask_to_stop();
-      running.emplace_back(&merge->contender(), &merge->worker());
+      running.emplace_back(&merge->night_target(), &merge->worker());
     }
     attend(running);
     for (Merge*& merge : under_way) {
-      if (!merge->contender().is_out() && merge->worker().state() != Worker::State::Idle) continue;
-      merge->contender().attempt([&] { merge->job_ended(stopping); });
+      if (!merge->night_target().is_out() && merge->worker().state() != Worker::State::Idle)
+        continue;
+      merge->night_target().attempt([&] { merge->job_ended(stopping); });
       waiting.push_back(std::exchange(merge, nullptr));
     }
     std::erase(under_way, nullptr);
@@ -147,18 +148,18 @@ void run_by_turns(std::list<Merge>& merges, const SearchOptions& options, const 
   }
 }
 
-void remove_redundant(Contender& contender, const std::list<Merge>& merges) {
-  std::vector<bool> unwanted(contender.corpus().entries().size(), true);
+void remove_redundant(NightTarget& night_target, const std::list<Merge>& merges) {
+  std::vector<bool> unwanted(night_target.corpus().entries().size(), true);
   std::size_t left = 0;
   for (const Merge& merge : merges) {
-    if (&merge.contender() != &contender) continue;
+    if (&merge.night_target() != &night_target) continue;
     for (std::size_t i = 0; i < unwanted.size(); ++i)
       unwanted[i] = unwanted[i] && merge.redundant()[i];
     left = std::max(left, merge.left());
   }
-  contender.corpus().remove(unwanted);
+  night_target.corpus().remove(unwanted);
   if (left != 0 && !interrupted()) {
-    contender.record().notes.push_back(fmt::format(
+    night_target.record().notes.push_back(fmt::format(
         "time ran out while the corpus was minimised, and its {} longest entries stay untried",
         with_commas(left)));
   }
@@ -166,22 +167,22 @@ void remove_redundant(Contender& contender, const std::list<Merge>& merges) {
 
 }  // namespace
 
-void minimise_corpora(const Contenders& contenders, const Folder& folder,
+void minimise_corpora(const NightTargets& night_targets, const Folder& folder,
                       const SearchOptions& options, const Budget& budget) {
   const fs::path scratch = folder.scratch("merge");
   std::list<Merge> merges;
-  for (const auto& contender : contenders) {
-    contender->attempt([&] {
-      const std::vector<std::size_t> order = runnable_entries(*contender, options.without);
-      for (const Profile profile : contender->subject().profiles()) {
-        merges.emplace_back(*contender, profile, order, folder,
+  for (const auto& night_target : night_targets) {
+    night_target->attempt([&] {
+      const std::vector<std::size_t> order = runnable_entries(*night_target, options.without);
+      for (const Profile profile : night_target->built().profiles()) {
+        merges.emplace_back(*night_target, profile, order, folder,
                             scratch / std::to_string(merges.size()));
       }
     });
   }
   run_by_turns(merges, options, budget);
-  for (const auto& contender : contenders) {
-    contender->attempt([&] { remove_redundant(*contender, merges); });
+  for (const auto& night_target : night_targets) {
+    night_target->attempt([&] { remove_redundant(*night_target, merges); });
   }
 }
 

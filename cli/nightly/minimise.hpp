@@ -7,14 +7,14 @@
 #pragma once
 
 #include "cli/nightly/budget.hpp"
-#include "cli/nightly/contender.hpp"
-#include "cli/options.hpp"
+#include "cli/nightly/night_target.hpp"
+#include "cli/search/options.hpp"
 
 namespace refrace {
 
 // An entry also stays if it fails, if it cannot be run tonight, or if time runs out before its
 // turn.
-void minimise_corpora(const Contenders& contenders, const Folder& folder,
+void minimise_corpora(const NightTargets& night_targets, const Folder& folder,
                       const SearchOptions& options, const Budget& budget);
 
 }  // namespace refrace

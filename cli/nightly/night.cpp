@@ -6,20 +6,67 @@
 #include <ctime>
 #include <random>
 
-#include "cli/errors.hpp"
-#include "cli/nightly/coverage.hpp"
+#include "cli/base/errors.hpp"
+#include "cli/base/terminal.hpp"
+#include "cli/campaign/coverage.hpp"
+#include "cli/campaign/publish.hpp"
+#include "cli/campaign/summarise.hpp"
+#include "cli/campaign/target_names.hpp"
+#include "cli/nightly/bench_gate.hpp"
 #include "cli/nightly/fuzzing.hpp"
-#include "cli/nightly/gate.hpp"
 #include "cli/nightly/minimise.hpp"
-#include "cli/nightly/naming.hpp"
-#include "cli/nightly/publish.hpp"
-#include "cli/nightly/stages.hpp"
-#include "cli/nightly/sum_up.hpp"
-#include "cli/terminal.hpp"
+#include "cli/nightly/night_target.hpp"
+#include "cli/search/search.hpp"
+#include "cli/search/stress_triage.hpp"
+#include "cli/search/triage.hpp"
 #include "program/random.hpp"
 
 namespace refrace {
 namespace {
+
+// An ordinary search of one target, whose findings go to its tracker. Throws NoVerdict.
+void search_for_tracker(NightTarget& night_target, SearchOptions options, const Budget& budget,
+                        SearchPlan plan, const FindingTracker::Confirm& confirm) {
+  options.seconds = budget.seconds;
+  options.executions = budget.executions;
+  options.jobs = 1;
+  options.accepted.clear();
+  plan.saves_reproducers = false;
+  plan.confirm = [&](BuiltTarget&, Finding found) {
+    night_target.tracker().follow_up(found, confirm);
+    return found;
+  };
+  const Summary summary = search(night_target.built(), options, plan);
+  TargetRecord& record = night_target.record();
+  record.seconds += summary.seconds;
+  record.executions += summary.statistics.executions;
+  for (const std::string& note : summary.notes) {
+    if (std::ranges::count(record.notes, note) == 0) record.notes.push_back(note);
+  }
+  if (!summary.no_verdict.empty()) throw NoVerdict(summary.no_verdict);
+}
+
+// A moment of `refrace check`, for its verdict on whether this target can be checked at all.
+void try_out(NightTarget& night_target, const SearchOptions& options) {
+  constexpr std::uint64_t kExecutions = 600;
+  SearchPlan plan{.executions_per_turn = kExecutions / 2};
+  plan.request.job.assign("fuzz");
+  search_for_tracker(night_target, options, {.executions = kExecutions}, plan, {});
+}
+
+void stress(NightTarget& night_target, const SearchOptions& options, const Budget& budget) {
+  StressTriage stress_triage(options.without, !options.no_weak_memory);
+  SearchPlan plan = stress_plan(kDefaultStressThreads);
+  plan.keep_going = true;
+  plan.examine = std::bind_front(&StressTriage::examine, &stress_triage);
+  search_for_tracker(night_target, options, budget, plan, [&](Finding found) {
+    Finding small = stress_triage.confirm(night_target.built(), std::move(found));
+    if (!small.confirmed) return small;
+    // The stacks of a hang under stress would give it a signature that no replay has.
+    const OpsFile& file = small.observed.file;
+    return replay(night_target.built(), file, profile_named(file.profile)).value_or(small);
+  });
+}
 
 // Of the budget. Minimising has the rest.
 constexpr double kFuzzingShare = 0.8;
@@ -36,7 +83,7 @@ class NightRun {
         search_(options.search),
         folder_(options.folder, Folder::Use::Write),
         past_(load_runs(folder_)),
-        cases_(load_cases(folder_)) {}
+        finding_records_(load_finding_records(folder_)) {}
 
   int run() {
     begin("");
@@ -48,7 +95,7 @@ class NightRun {
       clear_progress();
     }
     run_.state = interrupted() ? Run::State::Interrupted : Run::State::Finished;
-    const int status = publish(digest(load_cases(folder_)), folder_, search_.json);
+    const int status = publish(summary(load_finding_records(folder_)), folder_, search_.json);
     // Only now has it reported what it found.
     try {
       save(folder_, run_);
@@ -72,7 +119,7 @@ class NightRun {
               .night = unfinished->night,
               .revision = unfinished->revision,
               .notes = unfinished->notes};
-      naming_.remember(*unfinished);
+      names_.remember(*unfinished);
       past_.erase(unfinished);
       const std::string note =
           fmt::format("resumed night {}, which had been cut short", run_.night);
@@ -90,38 +137,38 @@ class NightRun {
     run_.accepted = search_.accepted;
     search_.seed = mix(mix(mix(search_.seed, run_.night), run_.shard), run_.revision);
     std::ranges::for_each(past_.rbegin(), past_.rend(),
-                          [&](const Run& run) { naming_.remember(run); });
+                          [&](const Run& run) { names_.remember(run); });
     for (const std::string& given : options_.targets) {
-      run_.targets.push_back({.name = naming_.before_building(given), .given = given});
+      run_.targets.push_back({.name = names_.before_building(given), .given = given});
     }
     checkpoint();
     for (const Run* run : supersede(past_)) save(folder_, *run);
     remove_old_runs(folder_, past_);
-    write_report(digest(cases_), folder_);
+    write_report(summary(finding_records_), folder_);
   }
 
  private:
-  Digest digest(const std::vector<Case>& cases) {
+  CampaignSummary summary(const std::vector<FindingRecord>& finding_records) {
     bring_run_up_to_date();
     std::vector<Run> runs = past_;
     runs.push_back(run_);
-    return sum_up(folder_, std::move(runs), cases);
+    return summarise(folder_, std::move(runs), finding_records);
   }
 
   // The findings know too, should the runs' records be lost.
   Night last_night() const {
     Night last = 0;
     for (const Run& run : past_) last = std::max(last, run.night);
-    for (const Case& found : cases_) {
+    for (const FindingRecord& found : finding_records_) {
       last = std::max({last, found.last_passed(), found.last_failed()});
     }
     return last;
   }
 
-  std::unique_ptr<Subject> build(TargetRecord& record) const {
+  std::unique_ptr<BuiltTarget> build(TargetRecord& record) const {
     try {
-      return std::make_unique<Subject>(find_target(record.given, options_.compiler_arguments, "."),
-                                       search_.profiles);
+      return std::make_unique<BuiltTarget>(
+          find_target(record.given, options_.compiler_arguments, "."), search_.profiles);
     } catch (const Interrupted&) {
       throw;
     } catch (const std::runtime_error& error) {
@@ -132,48 +179,51 @@ class NightRun {
 
   // All are built before any is named, so that their order makes no difference.
   void enter_targets() {
-    std::vector<std::unique_ptr<Subject>> subjects;
-    subjects.reserve(run_.targets.size());
-    for (TargetRecord& record : run_.targets) subjects.push_back(build(record));
-    for (std::size_t i = 0; i < subjects.size(); ++i) {
-      if (subjects[i] != nullptr) run_.targets[i].name = naming_.once_built(*subjects[i], subjects);
+    std::vector<std::unique_ptr<BuiltTarget>> built_targets;
+    built_targets.reserve(run_.targets.size());
+    for (TargetRecord& record : run_.targets) built_targets.push_back(build(record));
+    for (std::size_t i = 0; i < built_targets.size(); ++i) {
+      if (built_targets[i] != nullptr)
+        run_.targets[i].name = names_.once_built(*built_targets[i], built_targets);
     }
     checkpoint();
-    for (std::size_t i = 0; i < subjects.size(); ++i) {
-      if (subjects[i] == nullptr) continue;
-      contenders_.push_back(std::make_unique<Contender>(std::move(subjects[i]), folder_,
-                                                        run_.targets[i], run_.night, cases_,
-                                                        !search_.no_weak_memory));
-      add_seeds(*contenders_.back());
+    for (std::size_t i = 0; i < built_targets.size(); ++i) {
+      if (built_targets[i] == nullptr) continue;
+      night_targets_.push_back(
+          std::make_unique<NightTarget>(std::move(built_targets[i]), folder_, run_.targets[i],
+                                        run_.night, finding_records_, !search_.no_weak_memory));
+      add_seeds(*night_targets_.back());
     }
     checkpoint();
   }
 
-  void add_seeds(Contender& contender) const {
-    const OpSet missing = ~contender.subject().supported() | search_.without;
+  void add_seeds(NightTarget& night_target) const {
+    const OpSet missing = ~night_target.built().supported() | search_.without;
     for (const NamedProgram& seed : options_.seeds) {
-      if ((seed.file.program.ops_used() & missing).any() || contender.corpus().is_full()) continue;
-      contender.corpus().add(as_entry(seed.file));
+      if ((seed.file.program.ops_used() & missing).any() || night_target.corpus().is_full())
+        continue;
+      night_target.corpus().add(as_entry(seed.file));
     }
   }
 
   void search() {
     const Budget whole{search_.time_limit(), search_.executions};
-    for_each_contender([&](Contender& contender) {
-      contender.casebook().recheck();
-      try_out(contender, search_);
+    for_each_night_target([&](NightTarget& night_target) {
+      night_target.tracker().recheck();
+      try_out(night_target, search_);
     });
-    fuzz_by_turns(contenders_, folder_, search_, whole.part(kFuzzingShare), [&] { checkpoint(); });
+    fuzz_by_turns(night_targets_, folder_, search_, whole.part(kFuzzingShare),
+                  [&] { checkpoint(); });
     const auto in_play =
-        static_cast<double>(std::ranges::count(contenders_, false, &Contender::is_out));
-    for_each_contender([&](Contender& contender) {
-      stress(contender, search_,
+        static_cast<double>(std::ranges::count(night_targets_, false, &NightTarget::is_out));
+    for_each_night_target([&](NightTarget& night_target) {
+      stress(night_target, search_,
              {whole.part(kStressShare / in_play).seconds,
               whole.part(kStressShareOfExecutions / in_play).executions});
     });
     std::optional<double> rest = whole.part(1 - kFuzzingShare - kStressShare).seconds;
     if (rest) rest = std::max(*rest, kLeastSecondsToMinimise);
-    minimise_corpora(contenders_, folder_, search_, {rest});
+    minimise_corpora(night_targets_, folder_, search_, {rest});
     if (!options_.no_bench) run_gates();
   }
 
@@ -187,10 +237,10 @@ class NightRun {
   // On every shard, since any other may be lost.
   void run_gates() {
     const std::vector<Baseline> baselines = load_baselines(folder_);
-    for_each_contender([&](Contender& contender) {
-      TargetRecord& record = contender.record();
+    for_each_night_target([&](NightTarget& night_target) {
+      TargetRecord& record = night_target.record();
       const auto baseline = std::ranges::find(baselines, record.name, &Baseline::target);
-      Gate gate(record, folder_, run_.night, options_.compiler_arguments);
+      BenchGate gate(record, folder_, run_.night, options_.compiler_arguments);
       try {
         if (options_.new_baseline || (baseline == baselines.end() && !was_measured(record.name))) {
           gate.save_new_baseline();
@@ -201,16 +251,16 @@ class NightRun {
         }
       } catch (const NoVerdict& error) {
         // Its bug may well be the cause, and has been reported or accepted.
-        if (!contender.casebook().has_failures()) throw;
+        if (!night_target.tracker().has_failures()) throw;
         record.notes.emplace_back(error.what());
       }
     });
   }
 
-  void for_each_contender(const std::function<void(Contender&)>& stage) {
-    for (const auto& contender : contenders_) {
+  void for_each_night_target(const std::function<void(NightTarget&)>& stage) {
+    for (const auto& night_target : night_targets_) {
       if (interrupted()) throw Interrupted();
-      contender->attempt([&] { stage(*contender); });
+      night_target->attempt([&] { stage(*night_target); });
     }
     checkpoint();
   }
@@ -233,10 +283,10 @@ class NightRun {
   SearchOptions search_;
   Folder folder_;
   std::vector<Run> past_;
-  std::vector<Case> cases_;  // as the night found them
-  Naming naming_;
+  std::vector<FindingRecord> finding_records_;  // as the night found them
+  TargetNames names_;
   Run run_;
-  Contenders contenders_;
+  NightTargets night_targets_;
 };
 
 }  // namespace

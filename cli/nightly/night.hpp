@@ -1,9 +1,9 @@
 // One night of a campaign, from its folder's lock to its report.
 #pragma once
 
-#include "cli/compiler_arguments.hpp"
-#include "cli/options.hpp"
-#include "cli/reproducer.hpp"
+#include "cli/search/options.hpp"
+#include "cli/search/reproducer.hpp"
+#include "cli/targets/compiler_arguments.hpp"
 
 namespace refrace {
 

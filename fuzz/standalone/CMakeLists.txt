@@ -17,12 +17,13 @@ add_library(refrace_warnings INTERFACE)
 add_library(refrace_api INTERFACE)
 target_include_directories(refrace_api INTERFACE "${root}/harness/api")
 
-foreach(folder harness/program harness/model harness/sched harness/hooks harness/exec
-        harness/families targets/runtime/families fuzz)
+foreach(folder harness/program harness/generate harness/model harness/sched harness/hooks harness/exec
+        harness/families harness/protocol harness/worker targets/runtime/families fuzz)
   add_subdirectory("${root}/${folder}" ${folder} EXCLUDE_FROM_ALL)
 endforeach()
-target_sources(refrace_standalone PRIVATE ../fuzzer.cpp ../session.cpp)
+# There is no driver, so entry.cpp stands in for the rest of the worker.
+target_sources(refrace_standalone PRIVATE ../fuzzer.cpp "${root}/harness/worker/session.cpp")
 
-refrace_seal("${PROJECT_BINARY_DIR}/standalone.o" ${REFRACE_LANGUAGE} refrace_hooks
-             refrace_standalone)
+refrace_objects_of(objects runtime_families hooks)
+refrace_seal("${PROJECT_BINARY_DIR}/standalone.o" ${objects} refrace_standalone)
 add_custom_target(standalone ALL DEPENDS "${PROJECT_BINARY_DIR}/standalone.o")

@@ -29,7 +29,7 @@ cmake -S "$root/fuzz/standalone" -B "$engine" -G Ninja --log-level=WARNING \
   -DCMAKE_CXX_FLAGS="-O2 -DNDEBUG -w"
 cmake --build "$engine"
 
-# What the memory profile of cli/build.cpp adds to the sanitizers.
+# What the memory profile of cli/targets/build.cpp adds to the sanitizers.
 read -ra flags <<<"$CXXFLAGS"
 flags+=(-std=c++20 -Qunused-arguments -fno-optimize-sibling-calls "-fno-sanitize=vptr,function"
   "-fno-sanitize-coverage=stack-depth,trace-cmp" -fsanitize-address-use-after-return=never

@@ -5,10 +5,10 @@
 #include <cstdlib>
 
 #include "fuzz/fuzzer.hpp"
-#include "fuzz/job.hpp"
 #include "fuzz/standalone/alarm.hpp"
 #include "hooks/process.hpp"
 #include "sched/this_thread.hpp"
+#include "worker/job.hpp"
 
 namespace refrace {
 namespace {
@@ -30,7 +30,7 @@ void end_job(Record&, const Verdict& verdict) {
   die(std::string(name_of(verdict.kind)) + ". `refrace replay` explains the input that is saved.");
 }
 
-void obey_orders(Record&) {}
+void obey_request(Record&) {}
 
 extern "C" {
 

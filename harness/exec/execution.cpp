@@ -9,7 +9,7 @@
 
 #include "exec/action.hpp"
 #include "exec/family.hpp"
-#include "program/nearest.hpp"
+#include "program/suggest.hpp"
 #include "sched/this_thread.hpp"
 
 namespace refrace {

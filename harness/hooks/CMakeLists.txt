@@ -1,13 +1,14 @@
-refrace_layer(hooks SOURCES atomics.cpp heap_reuse.cpp large_atomics.cpp locks.cpp once.cpp
-              private_memory.cpp process.cpp system_calls.cpp USES refrace_sched)
+# Apart, since a file that defines a function of libc must not see the others call it.
+refrace_layer(hooks APART SOURCES atomics.cpp heap_reuse.cpp large_atomics.cpp locks.cpp once.cpp
+              private_memory.cpp process.cpp system_calls.cpp USES sched)
 set_source_files_properties(private_memory.cpp PROPERTIES COMPILE_OPTIONS -fno-builtin)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   set_source_files_properties(atomics.cpp PROPERTIES COMPILE_OPTIONS -mcx16)
 endif()
 
-refrace_test(litmus SOURCES tests/axioms.cpp tests/litmus_test.cpp tests/machine.cpp
-             tests/synchronisation_test.cpp LAYERS hooks sched program)
 if(REFRACE_BUILD_TESTS)
+  refrace_test(litmus SOURCES tests/axioms.cpp tests/litmus_test.cpp tests/machine.cpp
+               tests/synchronisation_test.cpp LAYERS hooks)
   # As in the memory profile, atomics become calls to the hooks.
   set_source_files_properties(tests/litmus_test.cpp tests/synchronisation_test.cpp PROPERTIES
     SKIP_PRECOMPILE_HEADERS ON

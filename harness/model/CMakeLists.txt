@@ -1,1 +1,1 @@
-refrace_layer(model SOURCES checker.cpp model.cpp state.cpp USES refrace_program Boost::headers)
+refrace_layer(model SOURCES checker.cpp model.cpp state.cpp USES program LIBRARIES Boost::headers)

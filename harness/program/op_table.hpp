@@ -58,7 +58,7 @@ struct OpInfo {
   std::vector<std::string_view> needs = {};  // adapter entries, beyond those of its operands' kinds
   std::uint32_t weight = 10;                 // in generation; 0 is never generated
   // Results that have a name, such as a fatal cause: the value -1 is the first, -2 the second.
-  std::vector<std::string_view> outcomes = {};
+  std::vector<std::string_view> result_words = {};
   bool creates_object = false;
   bool ends_variable = false;     // what the harness runs on a leftover variable of this kind
   bool internal = false;          // recorded by the harness, and not part of the language

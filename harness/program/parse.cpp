@@ -4,9 +4,9 @@
 #include <set>
 
 #include "program/limits.hpp"
-#include "program/nearest.hpp"
 #include "program/ops_file.hpp"
 #include "program/parse_ops.hpp"
+#include "program/suggest.hpp"
 
 namespace refrace {
 namespace {

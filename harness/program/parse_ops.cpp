@@ -6,8 +6,8 @@
 #include <map>
 
 #include "program/limits.hpp"
-#include "program/nearest.hpp"
 #include "program/ops_file.hpp"
+#include "program/suggest.hpp"
 
 namespace refrace {
 namespace {
@@ -87,8 +87,9 @@ Statement read_statement(Line& line, BlockId block) {
 }
 
 std::int64_t read_expected(const Line& line, const OpInfo& info, std::string_view word) {
-  if (const auto named = std::ranges::find(info.outcomes, word); named != info.outcomes.end()) {
-    return ~(named - info.outcomes.begin());
+  if (const auto named = std::ranges::find(info.result_words, word);
+      named != info.result_words.end()) {
+    return ~(named - info.result_words.begin());
   }
   std::string_view digits = word;
   if (info.yields == Yields::Object && digits.starts_with("obj")) digits.remove_prefix(3);

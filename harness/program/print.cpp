@@ -71,7 +71,8 @@ std::string print_object(ObjectId object) {
 }
 
 std::string print_result(const OpInfo& info, std::int64_t value) {
-  if (value < 0 && value >= -std::ssize(info.outcomes)) return std::string(info.outcomes[~value]);
+  if (value < 0 && value >= -std::ssize(info.result_words))
+    return std::string(info.result_words[~value]);
   switch (info.yields) {
     case Yields::Object:
       return print_object(static_cast<ObjectId>(value));

@@ -6,8 +6,8 @@
 
 #include "exec/family.hpp"
 #include "report/finding.hpp"
-#include "report/layout.hpp"
-#include "report/story.hpp"
+#include "report/finding_view.hpp"
+#include "text/layout.hpp"
 
 namespace refrace {
 namespace {

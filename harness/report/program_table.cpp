@@ -4,8 +4,8 @@
 #include <span>
 #include <utility>
 
-#include "report/layout.hpp"
 #include "report/text_report.hpp"
+#include "text/layout.hpp"
 
 namespace refrace {
 namespace {

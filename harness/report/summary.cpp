@@ -4,7 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "report/layout.hpp"
+#include "text/layout.hpp"
 
 namespace refrace {
 namespace {
@@ -119,6 +119,7 @@ void Summary::add(const Statistics& more) {
   statistics.weak_executions += more.weak_executions;
   statistics.thread_executions += more.thread_executions;
   statistics.unchecked_histories += more.unchecked_histories;
+  statistics.stale_histories += more.stale_histories;
   statistics.interleavings.merge(more.interleavings);
   for (std::size_t code = 0; code < kMaxOpCodes; ++code) {
     statistics.counts.calls[code] += more.counts.calls[code];
@@ -126,6 +127,21 @@ void Summary::add(const Statistics& more) {
   statistics.counts.should_synchronise += more.counts.should_synchronise;
   statistics.counts.synchronised_calls += more.counts.synchronised_calls;
   statistics.counts.did_synchronise += more.counts.did_synchronise;
+}
+
+std::vector<std::string> print_unchecked(const Statistics& statistics) {
+  std::vector<std::string> gaps;
+  const auto add = [&](std::uint64_t count, const char* of_one, const char* of_several) {
+    if (count == 0) return;
+    gaps.push_back(count == 1 ? fmt::format("1 history {}", of_one)
+                              : fmt::format("{} histories {}", with_commas(count), of_several));
+  };
+  add(statistics.stale_histories,
+      "had a stale load, so its results were not compared with the model",
+      "had a stale load, so their results were not compared with the model");
+  add(statistics.unchecked_histories, "was too large for the model",
+      "were too large for the model");
+  return gaps;
 }
 
 std::string print_summary(const Summary& summary) {
@@ -155,10 +171,7 @@ std::string print_summary(const Summary& summary) {
         fmt::format("{} calls of {}", with_commas(summary.operations()), fmt::join(names, ", ")));
   }
   row("capabilities", fmt::format("{}", fmt::join(summary.capabilities, ", ")));
-  if (statistics.unchecked_histories != 0) {
-    row("unchecked",
-        with_commas(statistics.unchecked_histories) + " histories were too large for the model");
-  }
+  for (const std::string& gap : print_unchecked(statistics)) row("unchecked", gap);
   for (const auto& [finding, reason] : summary.accepted) {
     row("accepted", signature(finding) + " -- " + reason);
     if (!finding.reproducer.empty()) row("", replay_command(finding.reproducer));
@@ -192,6 +205,7 @@ std::string summary_json(const Summary& summary) {
                {"findings", findings},
                {"interleavings", interleavings(statistics)},
                {"unchecked_histories", statistics.unchecked_histories},
+               {"stale_histories", statistics.stale_histories},
                {"profiles", summary.executions_by_profile},
                {"capabilities", summary.capabilities},
                {"operations", calls_by_name(statistics)},

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "exec/record.hpp"
+#include "protocol/record.hpp"
 #include "report/finding.hpp"
 
 namespace refrace {
@@ -53,6 +53,8 @@ struct Summary {
   void add(const Statistics& more);
 };
 
+// A sentence for each reason why histories were not compared with the model.
+std::vector<std::string> print_unchecked(const Statistics& statistics);
 // Leaves out the findings themselves.
 std::string print_summary(const Summary& summary);
 std::string summary_json(const Summary& summary);

@@ -4,7 +4,7 @@
 
 #include <utility>
 
-#include "report/layout.hpp"
+#include "text/layout.hpp"
 
 namespace refrace {
 namespace {
@@ -42,27 +42,28 @@ std::string print_backtrace(const Backtrace& backtrace) {
 
 }  // namespace
 
-std::string print_story(const Story& story, std::string_view target, std::string_view reproducer) {
+std::string print_view(const FindingView& view, std::string_view target,
+                       std::string_view reproducer) {
   const std::string name = clipped(printable(target), kColumns);
-  std::string text = wrapped(fmt::format("{} in {}: {}", story.kind, name, story.cause));
-  text += "\nProgram\n" + print_program_table(story.program);
-  if (!story.interleaving.empty()) {
-    text += fmt::format("\nInterleaving ({})\n{}", story.conditions,
-                        print_interleaving(story.interleaving));
+  std::string text = wrapped(fmt::format("{} in {}: {}", view.kind, name, view.cause));
+  text += "\nProgram\n" + print_program_table(view.program);
+  if (!view.interleaving.empty()) {
+    text += fmt::format("\nInterleaving ({})\n{}", view.conditions,
+                        print_interleaving(view.interleaving));
   }
-  if (!story.backtraces.empty()) text += "\n" + backtraces_heading(story) + "\n";
-  for (const Backtrace& backtrace : story.backtraces) text += print_backtrace(backtrace);
-  if (!story.last_words.empty()) text += "\nThe target's last words\n";
-  for (const std::string& line : story.last_words) text += wrapped(line, "  ");
-  if (!story.note.empty()) text += "\n" + wrapped(story.note, "Note: ");
-  if (!story.doubt.empty()) text += "\n" + wrapped(story.doubt);
-  if (!story.log.empty()) text += "\nThe worker's log\n" + story.log + "\n";
+  if (!view.backtraces.empty()) text += "\n" + backtraces_heading(view) + "\n";
+  for (const Backtrace& backtrace : view.backtraces) text += print_backtrace(backtrace);
+  if (!view.last_words.empty()) text += "\nThe target's last words\n";
+  for (const std::string& line : view.last_words) text += wrapped(line, "  ");
+  if (!view.note.empty()) text += "\n" + wrapped(view.note, "Note: ");
+  if (!view.doubt.empty()) text += "\n" + wrapped(view.doubt);
+  if (!view.log.empty()) text += "\nThe worker's log\n" + view.log + "\n";
   if (!reproducer.empty()) text += "\nReplay\n  " + replay_command(reproducer) + "\n";
   return text;
 }
 
 std::string print_finding(const Finding& finding) {
-  return print_story(story_of(finding), finding.target, finding.reproducer);
+  return print_view(view_of(finding), finding.target, finding.reproducer);
 }
 
 }  // namespace refrace

@@ -4,12 +4,13 @@
 #include <string>
 
 #include "report/finding.hpp"
-#include "report/story.hpp"
+#include "report/finding_view.hpp"
 
 namespace refrace {
 
 // The verdict, the program, the interleaving, the stacks, and last the command that replays it.
-std::string print_story(const Story& story, std::string_view target, std::string_view reproducer);
+std::string print_view(const FindingView& view, std::string_view target,
+                       std::string_view reproducer);
 std::string print_finding(const Finding& finding);
 
 // The program with its results, a column for each thread.

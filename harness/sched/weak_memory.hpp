@@ -2,7 +2,7 @@
 // and Donaldson, POPL 2017): each location keeps its recent writes, and vector clocks say which of
 // them a thread has left behind.
 //
-// It never offers a value that the standard forbids. docs/memory-model.md lists the allowed ones
+// It never offers a value that the standard forbids. docs/clean-run.md lists the allowed ones
 // that it does not offer.
 #pragma once
 

@@ -14,6 +14,8 @@ function(add_unit_tests name runtime)
   add_executable(runtime_${name} ${unit_sources})
   target_compile_options(runtime_${name} PRIVATE -O0 -g1)
   target_link_libraries(runtime_${name} PRIVATE ${runtime} GTest::gtest_main)
+  # Every file uses both variants of the runtime, which are then compiled once.
+  set_target_properties(runtime_${name} PROPERTIES UNITY_BUILD "${REFRACE_UNITY}")
   add_test(NAME runtime.${name} COMMAND runtime_${name})
   set_tests_properties(runtime.${name} PROPERTIES TIMEOUT 300 LABELS "${ARGN}")
 endfunction()
@@ -81,6 +83,9 @@ if(REFRACE_EXTENDED_TESTS)
     target_link_options(refrace_${sanitizer}_runtime PUBLIC ${${sanitizer}_flags})
     add_objc_tests(refrace_${sanitizer} objc_${sanitizer} extended)
     add_unit_tests(unit_${sanitizer} refrace_${sanitizer}_runtime extended)
+    # The linter has these files already.
+    set_target_properties(refrace_${sanitizer}_runtime runtime_unit_${sanitizer} PROPERTIES
+      EXPORT_COMPILE_COMMANDS OFF)
   endforeach()
   # The unit tests replace operator new, which would clash with the one in TSan's static library.
   execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-resource-dir

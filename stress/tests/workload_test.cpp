@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "program/generate.hpp"
+#include "generate/generate.hpp"
 #include "program/ops_file.hpp"
 #include "workload/answers.hpp"
 #include "workload/widen.hpp"

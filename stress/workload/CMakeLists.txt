@@ -1,2 +1,2 @@
 # What the engine and the command both need of stress and of comparisons.
-refrace_layer(workload SOURCES answers.cpp widen.cpp USES refrace_exec)
+refrace_layer(workload SOURCES answers.cpp widen.cpp USES protocol)

@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
-#include "exec/free_run_log.hpp"
 #include "model/history.hpp"
+#include "protocol/free_run_log.hpp"
 
 namespace refrace {
 

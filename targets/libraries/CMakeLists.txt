@@ -1,13 +1,8 @@
-# refrace compiles adapters itself, on first use. They are here for the warnings and for clang-tidy.
-if(NOT REFRACE_BUILD_TESTS)
-  return()
-endif()
-add_library(refrace_library_adapters OBJECT
+refrace_lint_only(refrace_library_adapters
   boost_atomic_shared_ptr.cpp boost_intrusive_ptr.cpp boost_shared_ptr.cpp rust_arc.cpp
   std_atomic_load.cpp std_atomic_shared_ptr.cpp std_atomic_wait.cpp std_shared_from_this.cpp
   std_shared_ptr.cpp)
-target_link_libraries(refrace_library_adapters PRIVATE refrace_api refrace_warnings Boost::headers)
-target_compile_options(refrace_library_adapters PRIVATE -O0)
+target_link_libraries(refrace_library_adapters PRIVATE Boost::headers)
 set_source_files_properties(std_atomic_load.cpp PROPERTIES COMPILE_OPTIONS
                             -Wno-deprecated-declarations)
 

@@ -13,7 +13,11 @@
 #include <refrace/handle.hpp>
 #include <refrace/payload.hpp>
 
-// Use once in a program, at global scope.
+// Use REFRACE_TARGET once in a program, at global scope.
+#ifdef REFRACE_BENCH
+#include <refrace/bench/bind.hpp>
+#else
 #define REFRACE_TARGET(Adapter, name)                                               \
   extern "C" void refrace_bind_target() { ::refrace::detail::bind<Adapter>(name); } \
   static_assert(true, "takes the semicolon")
+#endif

@@ -81,7 +81,7 @@ std::set<Values> observed_outcomes(const Litmus& litmus) {
 enum Expectation : std::uint8_t {
   Shown,
   Forbidden,
-  Omitted,  // C++20 allows it, and docs/memory-model.md says that refrace does not show it
+  Omitted,  // C++20 allows it, and docs/clean-run.md says that refrace does not show it
 };
 
 // `telling` is the start of the outcome that the test is known for. Unless that is an omission, the

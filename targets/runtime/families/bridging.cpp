@@ -160,7 +160,7 @@ const Family kFamily(
           .operands = {reads(kStrong), one_of({"type_id", "hash", "describe"}), kRoute},
           .yields = Yields::Number,
           .needs = kCalls.needed(),
-          .outcomes = {"by-address", "by-callback", "by-method"}},
+          .result_words = {"by-address", "by-callback", "by-method"}},
          [](Action& action) {
            return kCalls->ask(borrow(action, 0), static_cast<Question>(action.argument(1)),
                               action.argument(2) != 0);

@@ -92,7 +92,7 @@ const Family kFamily(
                        one_of({"clone", "upgrade", "downgrade", "clone_weak", "unown"})},
           .needs = kCalls.needed(),
           .weight = 24,
-          .outcomes = failures()},
+          .result_words = failures()},
          count_up,
          {.at_end = up_step},
          [](Action& action) {

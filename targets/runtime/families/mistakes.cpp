@@ -38,7 +38,7 @@ const Family kFamily({}, {{{.name = "mistake",
                             .operands = {mistake_word()},
                             .needs = kCalls.needed(),
                             .weight = 3,
-                            .outcomes = failures()},
+                            .result_words = failures()},
                            make_mistake,
                            {.at_end = gives_detail}}});
 

@@ -149,7 +149,7 @@ const Family kFamily(
           .operands = {consumes(kStrong)},
           .needs = kCalls.needed(),
           .weight = 12,
-          .outcomes = {"in-place", "moved", "copied"}},
+          .result_words = {"in-place", "moved", "copied"}},
          make_mut,
          {.at_begin = begin_make_mut, .at_end = end_make_mut},
          has_room},

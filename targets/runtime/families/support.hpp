@@ -26,7 +26,7 @@ inline constinit const Capability<calls::Objects> kObjects("objects");
 inline constinit const Capability<calls::Pools> kPools("pools");
 inline constinit const Capability<calls::Policies> kPolicies("policies");
 
-// For OpInfo::outcomes: the names of calls::Outcome, and then these.
+// For OpInfo::result_words: the names of calls::Outcome, and then these.
 std::vector<std::string_view> failures(std::vector<std::string_view> more = {});
 
 // The pointer in a strong handle.

@@ -90,7 +90,7 @@ Row state_row(std::string_view kind, std::int64_t (*perform)(Action&)) {
            .operands = {reads(kind)},
            .needs = kCalls.needed(),
            .weight = 5,
-           .outcomes = {"live", "dying", "destroyed", "freed"}},
+           .result_words = {"live", "dying", "destroyed", "freed"}},
           perform,
           {.atomic = state_step}};
 }
@@ -116,7 +116,7 @@ const Family kFamily(
           .operands = {result(kStrong), reads(kUnowned)},
           .yields = Yields::Object,
           .weight = 4,
-          .outcomes = failures()},
+          .result_words = failures()},
          load,
          {.at_end = load_step}},
         {{.name = "try_retain",
@@ -137,7 +137,7 @@ const Family kFamily(
         {{.name = "count_destroyed",
           .operands = {reads(kUnowned), one_of({"retain", "release"})},
           .weight = 3,
-          .outcomes = failures()},
+          .result_words = failures()},
          count_destroyed,
          {.at_end = gives_detail}},
     });

@@ -1,0 +1,22 @@
+// Joins campaigns' folders into one. The result is the same in any order, and joining a folder
+// twice changes nothing.
+#pragma once
+
+#include <list>
+
+#include "cli/campaign/records.hpp"
+
+namespace refrace {
+
+struct Merged {
+  std::vector<Run> runs;
+  std::vector<FindingRecord> finding_records;
+  std::vector<std::string> problems;  // findings of which nothing could be taken in
+};
+
+// What `out` holds already counts as one more source. `accepted`, if given, replaces the lists of
+// the current runs.
+Merged merge_folders(std::list<Folder>& sources, Folder& out,
+                     const std::optional<std::vector<KnownFinding>>& accepted);
+
+}  // namespace refrace

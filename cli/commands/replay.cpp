@@ -1,0 +1,120 @@
+#include <fmt/format.h>
+
+#include "cli/base/errors.hpp"
+#include "cli/base/terminal.hpp"
+#include "cli/search/reproducer.hpp"
+#include "cli/search/search.hpp"
+#include "cli/search/triage.hpp"
+#include "cli/workers/debugger.hpp"
+#include "cli/workers/examine.hpp"
+#include "cli/workers/instrumentation.hpp"
+#include "report/text_report.hpp"
+
+namespace refrace {
+namespace {
+
+std::string explain_divergence(const GivenFile& given, std::uint32_t decision) {
+  return fmt::format(
+      "{}: the replay diverged: it could not follow `{}`, line {} of the schedule. The target or "
+      "the program has changed since, or the finding needed state that the target had kept; "
+      "`refrace check TARGET --programs FILE` searches its schedules afresh",
+      given.path.string(), print_decision(given.file.schedule.at(decision)), decision + 1);
+}
+
+bool is_fuzzer_input(const OpsFile& file) { return file.seed != 0 && file.schedule.empty(); }
+
+// The schedules that the fuzzer ran come first. More follow, since its target may have been built
+// by another compiler, or have kept state from earlier inputs.
+std::optional<Finding> replay_fuzzer_input(Worker& worker, const OpsFile& file) {
+  JobRequest request{.seed = file.seed, .trace = true, .random_runs = 2000};
+  request.job.assign("trial");
+  worker.run(request, print_ops(file));
+  std::optional<Finding> finding = examine(worker);
+  if (finding) add_source_lines(*finding, worker);
+  return finding;
+}
+
+class Replay final : public Command {
+ public:
+  About about() const override {
+    return {"replay", "Run a reproducer exactly",
+            "refrace replay refrace-out/my-ptr/use-after-free-1f3a.ops"};
+  }
+
+  void declare(OptionSet& options) override {
+    using Text = const std::string&;
+    options.value("FILE", "", "An .ops file; with no schedule it gets the default one",
+                  [this](Text text) { path_ = text; });
+    options.value("--target", "TARGET", "Run it on this target instead",
+                  [this](Text text) { target_ = text; });
+    declare_profile(options, options_.profiles);
+    options.flag("--json", "Print one JSON object on standard output, and nothing else",
+                 options_.json);
+    options.flag("--gdb", "After the report, run it again in gdb and stop at the failure", gdb_);
+  }
+
+  int run(const Arguments& compiler_arguments) override {
+    if (gdb_ && options_.json) throw UsageError("give --gdb or --json, not both");
+    GivenFile given = load_with_target(path_, target_, compiler_arguments);
+    // Line tables alone would show no variables.
+    if (gdb_) given.target.user_flags.emplace_back("-g");
+    const int status = report_on(given);
+    if (debugged_) debugged_->become_gdb();
+    return status;
+  }
+
+ private:
+  int report_on(const GivenFile& given) {
+    if (options_.profiles.empty() && !given.file.profile.empty()) {
+      options_.profiles = {profile_named(given.file.profile)};
+    }
+    BuiltTarget built(given.target, options_.profiles);
+    require_support(built, given.file, path_);
+
+    Summary summary{
+        .target = built.name(), .capabilities = built.capabilities(), .notes = built.caveats()};
+    std::string text;
+    for (const Profile profile : built.profiles()) {
+      Worker& worker = built.trial_worker(profile);
+      const bool seeded = is_fuzzer_input(given.file);
+      std::optional<Finding> finding =
+          seeded ? replay_fuzzer_input(worker, given.file) : replay(built, given.file, profile);
+      summary.add(name_of(profile), worker.record().statistics);
+      if (finding) {
+        if (finding->kind == FindingKind::DataRace && counting_of(built) == Counting::Unseen) {
+          throw NoVerdict(kNotInstrumented);
+        }
+        if (gdb_) debugged_.emplace(built, worker);
+        attribute(*finding, built);
+        finding->reproducer = path_;
+        text = print_finding(*finding);
+        summary.findings.push_back(std::move(*finding));
+        break;
+      }
+      require_weakened_site(built, path_);
+      if (worker.record().job_end == JobEnd::Diverged) {
+        throw NoVerdict(explain_divergence(given, worker.record().diverged_at));
+      }
+      text = fmt::format("{}: nothing found under {}\n\nProgram\n{}", built.name(),
+                         seeded ? "the schedules of its seed" : "this schedule",
+                         print_program_table(listings_of(observe(worker))));
+    }
+    if (options_.json) {
+      print_result_text(summary_json(summary));
+    } else {
+      print_report(text, summary.findings.empty() ? Tone::Good : Tone::Bad);
+    }
+    return summary.findings.empty() ? kNothingFound : kFound;
+  }
+
+  fs::path path_;
+  std::string target_;
+  SearchOptions options_;
+  bool gdb_ = false;
+  std::optional<DebuggedJob> debugged_;
+};
+
+const Registered<Replay> kReplay;
+
+}  // namespace
+}  // namespace refrace

@@ -1,0 +1,311 @@
+#include "cli/search/search.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "cli/base/errors.hpp"
+#include "cli/base/terminal.hpp"
+#include "cli/search/reproducer.hpp"
+#include "cli/search/triage.hpp"
+#include "cli/workers/examine.hpp"
+#include "cli/workers/instrumentation.hpp"
+#include "report/text_report.hpp"
+#include "text/layout.hpp"
+
+namespace refrace {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+constexpr const char* kLocksOnly =
+    "clone and drop met only locks, taken in code that was not instrumented. If the count is in "
+    "that code too, races on it were not checked: build it with `refrace flags`";
+
+struct WorkerSlot {
+  std::unique_ptr<Worker> worker;
+  std::uint64_t executions;  // its share; 0 is no limit
+  std::uint64_t starts = 0;
+  bool has_job = false;
+  bool done = false;
+};
+
+class Search {
+ public:
+  Search(BuiltTarget& built, const SearchOptions& options, const SearchPlan& plan)
+      : built_(built), options_(options), plan_(plan) {
+    const std::vector<Profile>& profiles = built.profiles();
+    const std::uint64_t count = std::max<std::uint64_t>(options.jobs, profiles.size());
+    for (std::uint64_t i = 0; i < count; ++i) {
+      const std::uint64_t share =
+          options.executions / count + (i < options.executions % count ? 1 : 0);
+      if (options.executions != 0 && share == 0) break;
+      slots_.push_back({built.new_worker(profiles[i % profiles.size()], plan.programs), share});
+      workers_.push_back(slots_.back().worker.get());
+    }
+  }
+
+  Summary run() && {
+    started_ = Clock::now();
+    try {
+      while (!std::ranges::all_of(slots_, &WorkerSlot::done)) step();
+    } catch (const NoVerdict& error) {
+      summary_.no_verdict = error.what();
+    }
+    summary_.seconds = seconds();
+    abandon_all();
+    for (auto& [first_seen_as, finding] : held_back_) {
+      if (plan_.keep_going || summary_.findings.empty()) report(std::move(finding));
+    }
+    for (const Worker* worker : workers_) {
+      if (plan_.at_end) plan_.at_end(*worker);
+    }
+    return summarise();
+  }
+
+ private:
+  // Time spent on findings is no part of the search.
+  double seconds() const {
+    return std::chrono::duration<double>(Clock::now() - started_ - in_triage_).count();
+  }
+
+  std::uint64_t executions() const {
+    std::uint64_t total = 0;
+    for (const Worker* worker : workers_) total += worker->record().statistics.executions;
+    return total;
+  }
+
+  bool met_no_synchronisation() const {
+    return !built_.has("prebuilt") && std::ranges::all_of(workers_, [](const Worker* worker) {
+      return worker->record().statistics.counts.did_synchronise == 0;
+    });
+  }
+
+  Counting counting() {
+    if (!counting_) counting_ = counting_of(built_);
+    return *counting_;
+  }
+
+  // Atomics that TSan cannot see make every use of the payload look like a race.
+  bool may_be_ordered_unseen(const Finding& race) {
+    return counting() == Counting::Unseen ||
+           (counting() == Counting::Unknown && met_no_synchronisation() &&
+            std::ranges::any_of(race.stacks, touches_payload));
+  }
+
+  void step() {
+    const auto limit = options_.time_limit();
+    if (interrupted()) return abandon_all();
+    // A job that is asked to stop is still watched: it may be in the middle of a hang.
+    const bool stopping = limit && seconds() >= *limit && executions() > 0;
+    for (WorkerSlot& slot : slots_) {
+      if (stopping) slot.worker->ask_to_stop();
+      slot.done |= stopping && !slot.has_job;
+    }
+    if (!stopping) give_turns();
+    Worker::attend(workers_);
+    for (WorkerSlot& slot : slots_) {
+      if (slot.has_job && slot.worker->state() == Worker::State::Idle) job_ended(slot);
+    }
+    show_progress(
+        fmt::format("{}: {:.0f} s, {} executions, {} a second, {} found", built_.name(), seconds(),
+                    with_commas(executions()),
+                    with_commas(std::llround(static_cast<double>(executions()) / seconds())),
+                    summary_.findings.size()));
+  }
+
+  void give_turns() {
+    auto running = std::ranges::count(workers_, Worker::State::Running, &Worker::state);
+    for (std::size_t tried = 0; tried < slots_.size() && running < options_.jobs; ++tried) {
+      const std::size_t index = next_turn_++ % slots_.size();
+      WorkerSlot& slot = slots_[index];
+      if (slot.done || slot.worker->state() == Worker::State::Running) continue;
+      ++running;
+      if (slot.has_job) {
+        slot.worker->resume();
+        continue;
+      }
+      JobRequest request = plan_.request;
+      request.seed = mix(mix(options_.seed, index), slot.starts++);
+      request.executions = slot.executions;
+      request.slice = slots_.size() > options_.jobs ? plan_.executions_per_turn : 0;
+      request.excluded = options_.without;
+      request.weak_memory = !options_.no_weak_memory;
+      slot.worker->start(request, {}, plan_.patience);
+      slot.has_job = true;
+    }
+  }
+
+  void abandon_jobs() {
+    for (WorkerSlot& slot : slots_) {
+      slot.worker->abandon();
+      slot.has_job = false;
+    }
+  }
+
+  void abandon_all() {
+    abandon_jobs();
+    for (WorkerSlot& slot : slots_) slot.done = true;
+  }
+
+  void job_ended(WorkerSlot& slot) {
+    slot.has_job = false;
+    slot.done = slot.worker->record().job_end == JobEnd::Clean;
+    std::optional<Finding> found =
+        plan_.examine ? plan_.examine(built_, *slot.worker) : examine(*slot.worker);
+    if (!found) return;
+    const double found_after = seconds();
+    const Clock::time_point began = Clock::now();
+    // It is likely to be the last, and shrinking can use the cores.
+    if (!plan_.keep_going && options_.accepted.empty()) abandon_jobs();
+    add_source_lines(*found, *slot.worker);
+    if (found->kind == FindingKind::DataRace && may_be_ordered_unseen(*found)) {
+      throw NoVerdict(kNotInstrumented);
+    }
+    if (followed_up_.insert(signature(*found)).second) follow_up(std::move(*found), found_after);
+    in_triage_ += Clock::now() - began;
+  }
+
+  void follow_up(Finding found, double found_after) {
+    constexpr int kMostUnconfirmed = 5;
+    const std::uint64_t found_after_executions = executions();
+    const std::string first_seen_as = signature(found);
+    Finding finding = plan_.confirm
+                          ? plan_.confirm(built_, std::move(found))
+                          : confirm_and_shrink(built_, std::move(found), !options_.no_weak_memory);
+    finding.found_after_seconds = found_after;
+    finding.found_after_executions = found_after_executions;
+    // It rested on what earlier programs left behind. Its next showing may not, and can be shrunk.
+    if (!finding.confirmed && !plan_.confirm && ++unconfirmed_ < kMostUnconfirmed) {
+      followed_up_.erase(first_seen_as);
+      held_back_.try_emplace(first_seen_as, std::move(finding));
+      return;
+    }
+    held_back_.erase(first_seen_as);
+    report(std::move(finding));
+  }
+
+  void report(Finding finding) {
+    if (!reported_.insert(signature(finding)).second) return;
+    attribute(finding, built_);
+    if (plan_.saves_reproducers) save_reproducer(finding, built_, options_.out);
+    const auto known = std::ranges::find_if(options_.accepted, [&](const KnownFinding& entry) {
+      return entry.matches(signature(finding));
+    });
+    if (known != options_.accepted.end()) {
+      summary_.accepted.push_back({std::move(finding), known->reason});
+      return;
+    }
+    summary_.findings.push_back(std::move(finding));
+    if (!plan_.keep_going) abandon_all();
+  }
+
+  Summary summarise() {
+    summary_.target = built_.name();
+    summary_.seed = options_.seed;
+    summary_.interrupted = interrupted();
+    summary_.capabilities = built_.capabilities();
+    summary_.notes = built_.caveats();
+    for (const Worker* worker : workers_)
+      summary_.add(name_of(worker->profile()), worker->record().statistics);
+    if (summary_.findings.empty() && summary_.no_verdict.empty() && !interrupted()) {
+      judge_clean_run();
+    }
+    if (summary_.findings.empty()) note_unmatched_entries();
+    return std::move(summary_);
+  }
+
+  void judge_clean_run() {
+    const ExecutionCounts& counts = summary_.statistics.counts;
+    if (counts.should_synchronise != 0) {
+      if (counting() == Counting::Unseen ||
+          (counting() == Counting::Unknown && met_no_synchronisation())) {
+        summary_.no_verdict = kNotInstrumented;
+        return;
+      }
+      if (counting() == Counting::UnderUnseenLock) summary_.notes.emplace_back(kLocksOnly);
+      if (!met_no_synchronisation()) return;
+    }
+    // A reproducer may need no object, or only immortal ones, and must pass once its bug is fixed.
+    const bool ran_as_given = !plan_.programs.empty() && plan_.request.job.view() != "fuzz" &&
+                              counts.synchronised_calls != 0;
+    if (!ran_as_given) {
+      summary_.no_verdict = "no program made an object that is counted, so nothing was checked";
+    }
+  }
+
+  void note_unmatched_entries() {
+    for (const KnownFinding& known : options_.accepted) {
+      if (std::ranges::none_of(reported_,
+                               [&](const std::string& met) { return known.matches(met); })) {
+        summary_.notes.push_back(known.place + ": this run met no such finding");
+      }
+    }
+  }
+
+  BuiltTarget& built_;
+  const SearchOptions& options_;
+  const SearchPlan& plan_;
+  std::vector<WorkerSlot> slots_;
+  std::vector<Worker*> workers_;
+  std::size_t next_turn_ = 0;
+  Clock::time_point started_;
+  Clock::duration in_triage_{};
+  // Signatures, before and after shrinking.
+  std::set<std::string> followed_up_;
+  std::set<std::string> reported_;
+  std::map<std::string, Finding> held_back_;  // unconfirmed, by signature
+  int unconfirmed_ = 0;
+  std::optional<Counting> counting_;
+  Summary summary_;
+};
+
+}  // namespace
+
+SearchPlan stress_plan(std::uint32_t threads) {
+  // A round of 64 threads takes milliseconds.
+  constexpr std::uint64_t kRoundsPerTurn = 50;
+  SearchPlan plan{.executions_per_turn = kRoundsPerTurn};
+  plan.request.job.assign("stress");
+  plan.request.threads = threads;
+  // The job has a watchdog of its own, and all its threads can be using processor time at once.
+  plan.patience.computing_seconds *= threads;
+  return plan;
+}
+
+Summary search(BuiltTarget& built, const SearchOptions& options, const SearchPlan& plan) {
+  built.require(options.required);
+  return Search(built, options, plan).run();
+}
+
+int conclude(const Summary& summary, const SearchOptions& options) {
+  if (options.json) {
+    print_result_text(summary_json(summary));
+  } else {
+    // A finding leads with its verdict and ends with its replay command, so it has the output to
+    // itself.
+    if (summary.findings.empty()) {
+      print_report(print_summary(summary), summary.no_verdict.empty() ? Tone::Good : Tone::Bad);
+    } else {
+      std::vector<std::string> signatures(summary.findings.size());
+      std::ranges::transform(summary.findings, signatures.begin(), signature);
+      print_aside(print_summary(summary) + "\n" + how_to_accept(signatures) + "\n");
+    }
+    for (const Finding& finding : summary.findings) {
+      if (&finding != summary.findings.data()) print_result_text("\n\n");
+      print_report(print_finding(finding), Tone::Bad);
+    }
+  }
+  return exit_status(summary);
+}
+
+int exit_status(const Summary& summary) {
+  if (!summary.no_verdict.empty()) remark(summary.no_verdict);
+  if (!summary.findings.empty()) return kFound;
+  if (!summary.no_verdict.empty()) return kNoVerdict;
+  return summary.interrupted ? kInterrupted : kNothingFound;
+}
+
+}  // namespace refrace

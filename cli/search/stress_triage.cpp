@@ -1,0 +1,142 @@
+#include "cli/search/stress_triage.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "cli/base/terminal.hpp"
+#include "cli/search/triage.hpp"
+#include "cli/workers/examine.hpp"
+#include "report/sanitizer_log.hpp"
+#include "workload/widen.hpp"
+
+namespace refrace {
+namespace {
+
+// One bug has several faces, of which chance picks one: a race with a destructor may also be a use
+// after free, a crash or a wrong result, and a wait may be seen as spinning or as sleep.
+FindingKind family_of(FindingKind kind) {
+  switch (kind) {
+    case FindingKind::Deadlock:
+    case FindingKind::Livelock:
+      return FindingKind::Deadlock;
+    case FindingKind::Leak:
+    case FindingKind::NotLockFree:
+      return kind;
+    default:
+      return FindingKind::UseAfterFree;
+  }
+}
+
+std::string print_threads(std::span<const int> threads) {
+  constexpr std::size_t kMostNamed = 10;
+  if (threads.size() == 1) return print_thread(threads[0]);
+  const auto named = threads.first(std::min(threads.size(), kMostNamed));
+  const std::size_t more = threads.size() - named.size();
+  return fmt::format("threads {}{}", fmt::join(named, ", "),
+                     more > 0 ? fmt::format(" and {} more", more) : "");
+}
+
+// Threads that hang in one place share a stack, or 64 of them would fill pages.
+std::vector<Stack> stacks_of_hang(const Record& record) {
+  std::map<std::pair<bool, std::vector<CodeAddress>>, std::vector<int>> threads_by_place;
+  for (const HungThread& hung : std::span(record.free_run.hung).first(record.free_run.hung_count)) {
+    std::vector<CodeAddress> addresses;
+    for (const void* address : std::span(hung.return_addresses).first(hung.depth)) {
+      CodeAddress code = address_of_call(record, address);
+      // The inside of a mutex would crowd out the target's own lines.
+      if (code.module.find("/libc.so") == std::string::npos) addresses.push_back(std::move(code));
+    }
+    threads_by_place[{hung.spinning, addresses}].push_back(hung.thread);
+  }
+  std::vector<Stack> stacks;
+  stacks.reserve(threads_by_place.size());
+  for (const auto& [place, threads] : threads_by_place) {
+    stacks.push_back(
+        {.what = fmt::format("under stress, {} in {}", place.first ? "spinning" : "blocked",
+                             print_threads(threads)),
+         .addresses = place.second});
+  }
+  return stacks;
+}
+
+}  // namespace
+
+std::optional<Finding> StressTriage::examine(BuiltTarget& built, const Worker& worker) {
+  std::optional<Finding> found = refrace::examine(worker);
+  if (!found) return std::nullopt;
+  const Record& record = worker.record();
+  pattern_ = parse_ops(record.pattern.view()).program;
+  hung_stacks_ = 0;
+  if (record.free_run.leak_only_suspected) return reproduce(built, *found);
+  found->free_running = true;
+  if (record.free_run.hung_count != 0) {
+    found->stacks = stacks_of_hang(record);
+    hung_stacks_ = found->stacks.size();
+  } else if (!found->stacks.empty()) {
+    // No one thread was "the running one", so only the sanitizer can say whose stack this is.
+    found->stacks = read_sanitizer_report(found->raw_log)->stacks;
+  }
+  return found;
+}
+
+// Smallest first: a search finds a bug sooner in a small program, and it shrinks in fewer steps.
+std::vector<Program> StressTriage::ladder(const BuiltTarget& built, const Program& failed) const {
+  std::vector<Program> programs = {pattern_};
+  for (std::uint32_t times = 2;; times *= 2) {
+    const std::size_t before = programs.size();
+    const std::uint32_t more_threads = std::min(pattern_.threads * times, failed.threads);
+    for (const Shape& shape : {Shape{pattern_.threads, times}, Shape{more_threads, 1}}) {
+      std::optional<Program> wider = widen(pattern_, shape, built.supported() & ~excluded_);
+      if (wider && wider->size() < failed.size() && std::ranges::count(programs, *wider) == 0) {
+        programs.push_back(std::move(*wider));
+      }
+    }
+    if (programs.size() == before) break;
+  }
+  if (failed != pattern_) programs.push_back(failed);
+  return programs;
+}
+
+std::optional<Finding> StressTriage::reproduce(BuiltTarget& built, const Finding& found) const {
+  constexpr int kSearchesPerProgram = 4;
+  constexpr std::uint32_t kRunsPerSearch = 500;
+  Worker& worker = built.trial_worker(profile_named(found.observed.file.profile));
+  JobRequest request;
+  request.job.assign("trial");
+  request.random_runs = kRunsPerSearch;
+  request.weak_memory = weak_memory_;
+  for (const Program& program : ladder(built, found.observed.file.program)) {
+    std::optional<Finding> related;
+    for (int search = 0; search < kSearchesPerProgram && !interrupted(); ++search) {
+      show_progress(
+          fmt::format("scheduling a {}: {} operations", name_of(found.kind), program.size()));
+      ++request.seed;
+      // The conditions of the failure come first, since a random search seldom picks them.
+      request.guided_runs = search == 0 ? 1 : 0;
+      worker.run(request,
+                 print_ops({.conditions = found.observed.file.conditions, .program = program}));
+      std::optional<Finding> again = refrace::examine(worker);
+      if (!again || family_of(again->kind) != family_of(found.kind)) continue;
+      if (again->kind == found.kind) return again;
+      related = std::move(again);
+    }
+    if (related) return related;
+  }
+  return std::nullopt;
+}
+
+Finding StressTriage::confirm(BuiltTarget& built, Finding found) const {
+  if (!found.free_running) return confirm_and_shrink(built, std::move(found), weak_memory_);
+  if (std::optional<Finding> again = reproduce(built, found)) {
+    Finding small = confirm_and_shrink(built, std::move(*again), weak_memory_);
+    if (small.confirmed) {
+      std::copy_n(found.stacks.begin(), hung_stacks_, std::back_inserter(small.stacks));
+      return small;
+    }
+  }
+  found.confirmed = false;
+  return found;
+}
+
+}  // namespace refrace

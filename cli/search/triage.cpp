@@ -1,0 +1,213 @@
+#include "cli/search/triage.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "cli/base/terminal.hpp"
+#include "cli/workers/examine.hpp"
+#include "shrink/shrink.hpp"
+#include "shrink/warm_up.hpp"
+
+namespace refrace {
+namespace {
+
+// TSan may have evicted the earlier access of a race; each repeat moves what it evicts.
+constexpr std::uint32_t kReplayRuns = 32;
+constexpr std::uint32_t kSearchRuns = 400;
+constexpr int kFreshForks = 150;
+// One bug can show as another kind on a fresh heap. If ours has not come by then, that one will do.
+constexpr int kForksBeforeAnyKind = 19;
+constexpr int kForksBeforeAPast = 3;
+// While shrinking, a hang is expected, and the final replay checks it with full patience.
+constexpr Patience kBriefPatience{.computing_seconds = 0.05, .blocked_seconds = 0.2};
+
+JobRequest trial_request(std::uint32_t guided_runs) {
+  JobRequest request;
+  request.job.assign("trial");
+  request.guided_runs = guided_runs;
+  return request;
+}
+
+class Triage {
+ public:
+  Triage(BuiltTarget& built, const Finding& found, bool weak_memory)
+      : built_(built),
+        profile_(profile_named(found.observed.file.profile)),
+        kind_(found.kind),
+        hung_(found.hung),
+        weak_memory_(weak_memory) {}
+
+  // A fresh process may need another schedule: its heap differs, and its caches are cold.
+  std::optional<OpsFile> confirm(const OpsFile& file) {
+    if (auto failing = still_fails(file, Effort::SearchSchedules)) return failing;
+    // It may need a few runs in one process, to fill a batch or a cache.
+    follows_ = kReplayRuns;
+    if (auto failing = follow(file)) return failing;
+    Random random(1);
+    for (int fork = 0; fork < kFreshForks && !interrupted(); ++fork) {
+      show_progress(fmt::format("confirming a {}", name_of(kind_)));
+      if (auto failing = search(file, fork % 10 == 0 ? 4 * kSearchRuns : 1)) return failing;
+      // What the target kept from earlier programs may have to become part of this one.
+      if (fork >= kForksBeforeAPast && !file.program.states_results()) {
+        OpsFile older = file;
+        add_warm_up(older.program, random);
+        if (auto failing = search(older, kSearchRuns)) return failing;
+      }
+      if (fork == kForksBeforeAnyKind) any_kind_ = true;
+    }
+    return std::nullopt;
+  }
+
+  std::optional<OpsFile> still_fails(const OpsFile& file, Effort effort) {
+    if (auto failing = follow(file)) return failing;
+    if (effort == Effort::ScheduleAsGiven) return std::nullopt;
+    // A finding of another kind ends a search early, and may stand in front of ours.
+    constexpr int kMostSearches = 8;
+    for (int searches = 0; searches < kMostSearches; ++searches) {
+      if (auto failing = search(file, kSearchRuns)) return failing;
+      if (!cut_short_) break;
+    }
+    return std::nullopt;
+  }
+
+  // A race with a destructor or with free() is often the mild face of a use after free, which says
+  // more. The other profile is asked whether this very program has one.
+  std::optional<OpsFile> escalate(const OpsFile& file) {
+    const Triage as_race = *this;
+    profile_ = Profile::Memory;
+    JobRequest request = trial_request(1);
+    request.random_runs = 2 * kSearchRuns;
+    if (const auto harm = run(request, file); harm && (harm->kind == FindingKind::UseAfterFree ||
+                                                       harm->kind == FindingKind::DoubleFree)) {
+      kind_ = harm->kind;
+      if (auto failing = follow(harm->observed.file)) return failing;
+    }
+    profile_ = as_race.profile_;
+    kind_ = as_race.kind_;
+    return std::nullopt;
+  }
+
+  OpsFile shrunk(const OpsFile& failing) {
+    const auto fails = [&](const OpsFile& candidate, Effort effort) -> std::optional<OpsFile> {
+      if (interrupted()) return std::nullopt;
+      show_progress(
+          fmt::format("shrinking a {}: {} operations", name_of(kind_), candidate.program.size()));
+      return still_fails(candidate, effort);
+    };
+    OpsFile smallest = shrink(failing, fails);
+    if (!smallest.conditions.weak_memory) return smallest;
+    // A weak choice shifts the steps behind it, so only a new schedule shows that it is not needed.
+    const bool had_weak_memory = std::exchange(weak_memory_, false);
+    const std::optional<OpsFile> plain = search(smallest, kSearchRuns);
+    if (plain) return shrink(*plain, fails);
+    weak_memory_ = had_weak_memory;
+    return smallest;
+  }
+
+  // Match the kind, or a use after free could shrink into an unrelated leak.
+  bool is_same_bug(const std::optional<Finding>& finding) const {
+    return finding && finding->kind == kind_ && finding->hung == hung_;
+  }
+
+  Profile profile() const { return profile_; }
+
+ private:
+  std::optional<Finding> run(JobRequest request, const OpsFile& file) {
+    request.seed = ++seed_;
+    request.weak_memory = weak_memory_;
+    request.brief_leak_check = kind_ == FindingKind::Leak;
+    Worker& worker = built_.trial_worker(profile_);
+    worker.run(request, print_ops(file), hung_ ? kBriefPatience : Patience{});
+    return examine(worker);
+  }
+
+  std::optional<OpsFile> follow(const OpsFile& file) {
+    const JobRequest request =
+        trial_request(std::max(follows_, kind_ == FindingKind::DataRace ? 16U : 2U));
+    const auto finding = run(request, file);
+    if (!finding || !is_same_bug(finding)) return std::nullopt;
+    OpsFile taken = finding->observed.file;
+    // A later run's choices leave out those that only the earlier runs made, and it may need them.
+    if (built_.trial_worker(profile_).record().runs > 1 && taken.schedule != file.schedule &&
+        !is_same_bug(run(request, taken))) {
+      taken.schedule = file.schedule;
+    }
+    return taken;
+  }
+
+  // What a search finds counts only once it has been followed from a fresh start.
+  std::optional<OpsFile> search(const OpsFile& file, std::uint32_t runs) {
+    JobRequest request = trial_request(0);
+    request.random_runs = runs;
+    const auto finding = run(request, file);
+    cut_short_ = finding.has_value();
+    if (finding && std::exchange(any_kind_, false)) {
+      kind_ = finding->kind;
+      hung_ = finding->hung;
+    }
+    return is_same_bug(finding) ? follow(finding->observed.file) : std::nullopt;
+  }
+
+  BuiltTarget& built_;
+  Profile profile_;
+  FindingKind kind_;
+  bool hung_;
+  bool weak_memory_;
+  bool cut_short_ = false;
+  bool any_kind_ = false;
+  std::uint32_t follows_ = 0;  // runs of a schedule, where the usual few are not enough
+  std::uint64_t seed_ = 0;
+};
+
+bool may_hide_worse(const BuiltTarget& built, const Finding& finding) {
+  return finding.kind == FindingKind::DataRace &&
+         std::ranges::any_of(
+             finding.stacks,
+             [](const Stack& stack) { return frees_memory(stack) || touches_payload(stack); }) &&
+         std::ranges::count(built.profiles(), Profile::Memory) != 0;
+}
+
+}  // namespace
+
+std::optional<Finding> replay(BuiltTarget& built, const OpsFile& file, Profile profile) {
+  JobRequest request = trial_request(kReplayRuns);
+  request.trace = true;
+  Worker& worker = built.trial_worker(profile);
+  const std::uint64_t runs_before = worker.record().statistics.executions;
+  worker.run(request, print_ops(file));
+  std::optional<Finding> finding = examine(worker);
+  if (!finding) return finding;
+  add_source_lines(*finding, worker);
+  // The earlier runs may have needed choices that this one did not make.
+  if (worker.record().runs > 1) finding->observed.file.schedule = file.schedule;
+  const std::uint64_t runs = worker.record().statistics.executions - runs_before;
+  if (runs > 1 && finding->kind != FindingKind::DataRace && finding->note.empty()) {
+    finding->note = fmt::format(
+        "this is run {} of the program in one process. It needs what the target kept from the "
+        "others.",
+        runs);
+  }
+  return finding;
+}
+
+Finding confirm_and_shrink(BuiltTarget& built, Finding found, bool weak_memory) {
+  Triage triage(built, found, weak_memory);
+  if (std::optional<OpsFile> failing = triage.confirm(found.observed.file)) {
+    if (may_hide_worse(built, found)) failing = triage.escalate(*failing).value_or(*failing);
+    // The brief checks of a leak or a hang can be fooled where the full ones are not.
+    std::optional<Finding> replayed = replay(built, triage.shrunk(*failing), triage.profile());
+    if (replayed && triage.is_same_bug(replayed)) return std::move(*replayed);
+    replayed = replay(built, *failing, triage.profile());
+    if (replayed && triage.is_same_bug(replayed)) {
+      replayed->note += replayed->note.empty() ? "the" : " The";
+      replayed->note += " program is not shrunk, because the smaller one did not replay.";
+      return std::move(*replayed);
+    }
+  }
+  found.confirmed = false;
+  return found;
+}
+
+}  // namespace refrace

@@ -1,0 +1,145 @@
+#include "cli/targets/library_build.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <set>
+#include <thread>
+
+#include "cli/base/errors.hpp"
+#include "cli/base/process.hpp"
+#include "cli/base/terminal.hpp"
+#include "cli/targets/build_cache.hpp"
+#include "toolchain.hpp"
+
+namespace refrace {
+namespace {
+
+// Holds the lock, and for each profile a folder and a stamp. A build system does not notice that
+// its command line or compiler has changed, so another of either gets another folder.
+fs::path folder_of(const Target& target) {
+  std::string key = fmt::format("{}\n{}\n{}\n{}", target.catalogue.string(), target.name,
+                                installation().string(), state_of(toolchain::kCompiler));
+  for (const Arguments& command : target.build)
+    key += fmt::format("\n{}", fmt::join(command, "\n"));
+  for (const auto& [name, value] : target.environment) key += fmt::format("\n{}={}", name, value);
+  return cache_root() / fmt::format("step-{:016x}", fingerprint(key));
+}
+
+std::string expand(std::string text, const Target& target, Profile profile) {
+  if (text.find('{') == std::string::npos) return text;
+  const std::pair<std::string_view, std::string> values[] = {
+      {"{profile}", name_of(profile)},
+      {"{out}", folder_of(target) / name_of(profile)},
+      {"{cc}", toolchain::kCCompiler},
+      {"{cxx}", toolchain::kCompiler},
+      {"{refrace}", installation() / "bin/refrace"}};
+  for (const auto& [name, value] : values) {
+    for (std::size_t at = 0; (at = text.find(name, at)) != std::string::npos; at += value.size()) {
+      text.replace(at, name.size(), value);
+    }
+  }
+  return text;
+}
+
+// A folder stands for every file beneath it.
+std::string state_of_inputs(const Target& target) {
+  std::set<fs::path> files;
+  for (const fs::path& input : target.inputs) {
+    if (!fs::exists(input)) throw UsageError(target.name + ": there is no input " + input.string());
+    files.insert(input);
+    if (!fs::is_directory(input)) continue;
+    for (const auto& entry : fs::recursive_directory_iterator(input)) files.insert(entry);
+  }
+  std::string state;
+  for (const fs::path& file : files) state += state_of(file) + " " + file.string() + "\n";
+  return state;
+}
+
+void pause(const std::string& activity) {
+  if (interrupted()) throw Interrupted();
+  show_progress(activity);
+  std::this_thread::sleep_for(std::chrono::milliseconds(5));
+}
+
+void run(const Arguments& command, const Target& target, Profile profile) {
+  constexpr std::size_t kMostShown = 4000;
+  const MemoryFile output;
+  Launch launch{
+      .arguments = expanded(command, target, profile),
+      .descriptors = {{STDOUT_FILENO, output.descriptor()}, {STDERR_FILENO, output.descriptor()}},
+      .directory = target.catalogue.parent_path()};
+  const std::string shown = fmt::format("`{}`", fmt::join(launch.arguments, " "));
+  std::string& program = launch.arguments[0];
+  if (program.find('/') != std::string::npos) program = launch.directory / program;
+  // So that `refrace flags` in a Makefile is this refrace.
+  const char* path = std::getenv("PATH");
+  launch.environment = environment_of(target, profile);
+  launch.environment.emplace("PATH", fmt::format("{}/bin:{}", installation().string(),
+                                                 path != nullptr ? path : "/usr/bin:/bin"));
+  try {
+    Process process(launch);
+    while (process.running()) pause(fmt::format("building {} ({})", target.name, name_of(profile)));
+    if (const int status = process.wait(); status != 0) {
+      throw UsageError(fmt::format("{} does not build: {} ended with status {}:\n{}", target.name,
+                                   shown, status, output.tail(kMostShown)));
+    }
+  } catch (const std::system_error& error) {
+    throw UsageError(fmt::format("{} does not build: cannot run {}: {}", target.name, shown,
+                                 error.code().message()));
+  }
+}
+
+// Else the second profile's library would replace the first's.
+void require_separate_outputs(const Target& target) {
+  const auto varies = [&](const Arguments& arguments) {
+    return expanded(arguments, target, Profile::Race) !=
+           expanded(arguments, target, Profile::Memory);
+  };
+  if (varies(target.own_flags) || varies(target.user_flags)) return;
+  for (const Arguments& command : target.build) {
+    if (!varies(command)) continue;
+    throw UsageError(target.name +
+                     ": `build` differs between the profiles, but `flags` links the " +
+                     "same files for both. Build into {out}, or into a folder named by {profile}");
+  }
+}
+
+}  // namespace
+
+Arguments expanded(Arguments arguments, const Target& target, Profile profile) {
+  for (std::string& argument : arguments) argument = expand(argument, target, profile);
+  return arguments;
+}
+
+std::map<std::string, std::string> environment_of(const Target& target, Profile profile) {
+  std::map<std::string, std::string> environment = target.environment;
+  for (auto& [name, value] : environment) value = expand(value, target, profile);
+  return environment;
+}
+
+BuiltLibrary::BuiltLibrary(const Target& target, const std::vector<Profile>& profiles) {
+  if (target.build.empty()) return;
+  require_separate_outputs(target);
+  const fs::path folder = folder_of(target);
+  // The cache takes this file's time for the folder's last use.
+  write_file(folder / "inputs", "");
+  lock_.emplace(open(folder.c_str(), O_RDONLY | O_CLOEXEC), folder.c_str());
+  while (flock(lock_->number(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    pause("waiting for another refrace to build " + target.name);
+  }
+  const std::string inputs = state_of_inputs(target);
+  for (const Profile profile : profiles) {
+    const fs::path stamp = folder / (name_of(profile) + ".inputs");
+    if (!inputs.empty() && fs::exists(stamp) && read_file(stamp) == inputs) continue;
+    fs::remove(stamp);
+    fs::create_directories(folder / name_of(profile));
+    for (const Arguments& command : target.build) run(command, target, profile);
+    write_file(stamp, inputs);
+  }
+}
+
+}  // namespace refrace

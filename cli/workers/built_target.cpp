@@ -1,0 +1,123 @@
+#include "cli/workers/built_target.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "cli/base/errors.hpp"
+#include "cli/targets/build.hpp"
+#include "cli/targets/library_build.hpp"
+#include "program/lines.hpp"
+
+namespace refrace {
+
+BuiltTarget::BuiltTarget(Target target, std::vector<Profile> profiles)
+    : target_(std::move(target)),
+      profiles_(profiles.empty() ? std::vector{Profile::Race, Profile::Memory}
+                                 : std::move(profiles)),
+      executables_(build_workers(target_, profiles_)),
+      description_(&trial_worker(profiles_.back()).record().description),
+      name_(target_.name.empty() ? description_->name.view() : target_.name) {
+  if (const std::string mistake(description_->mistake.view()); !mistake.empty()) {
+    throw UsageError(name_ + ": " + mistake);
+  }
+  if (description_->starts_threads) throw NoVerdict(kOwnThreadMessage);
+  if (target_.weakening) weaken(target_.weakening);
+  if (has("prebuilt")) {
+    std::erase(profiles_, Profile::Race);
+    if (profiles_.empty())
+      throw UsageError(name_ + " is marked `prebuilt`, so it has no race profile");
+  }
+}
+
+void BuiltTarget::weaken(const std::optional<Weakening>& weakening) {
+  if (sites_ == nullptr) sites_ = std::make_unique<AtomicSites>();
+  sites_->weaken(weakening);
+  target_.weakening = weakening;
+  for (const auto& [profile, worker] : trial_workers_) worker->consult(*sites_);
+}
+
+bool BuiltTarget::has(std::string_view entry) const {
+  const std::string entries = " " + std::string(description_->entries.view());
+  return entries.find(" " + std::string(entry) + " ") != std::string::npos;
+}
+
+std::vector<std::string> BuiltTarget::capabilities() const {
+  static const std::vector<std::pair<std::string, std::string>> kByEntry = {
+      {"Strong", "strong"},
+      {"Weak", "weak"},
+      {"Slot", "slot"},
+      {"exchange", "exchange"},
+      {"WeakSlot", "weak-slot"},
+      {"unique", "unique"},
+      {"sole_strong", "sole_strong"},
+      {"use_count", "use_count"},
+      {"set_associated", "associations"},
+      {"retain_this", "retain_this"},
+      {"weak_this", "weak_this"},
+      {"store_weak_this", "store_weak_this"},
+      {"drop_throwing", "drop_throwing"},
+      {"upgrade_converted", "upgrade_converted"},
+      {"alias", "alias"},
+      {"wait", "wait"},
+      {"collect", "collect"},
+      {"deferred", "deferred"},
+      {"weak_keeps_payload", "weak_keeps_payload"},
+      {"prebuilt", "prebuilt"},
+      {"lock_free", "lock_free"}};
+  std::vector<std::string> found;
+  for (const auto& [entry, capability] : kByEntry) {
+    if (has(entry)) found.push_back(capability);
+  }
+  return found;
+}
+
+void BuiltTarget::require(const std::vector<std::string>& wanted) const {
+  // So that `WeakSlot`, as the adapter has it, is also `weak-slot`.
+  const auto letters = [](std::string name) {
+    std::erase_if(name, [](char c) { return c == '-' || c == '_'; });
+    return lower_case(name);
+  };
+  const std::vector<std::string> found = capabilities();
+  for (const std::string& name : wanted) {
+    if (std::ranges::count(found, letters(name), letters) != 0 || has(name)) continue;
+    throw UsageError(fmt::format("--require: {} has no capability {}; it has {}", name_,
+                                 shown(name), fmt::join(found, ", ")));
+  }
+}
+
+std::vector<std::string> BuiltTarget::caveats() const {
+  std::vector<std::string> notes;
+  if (has("prebuilt")) {
+    notes.emplace_back(
+        "race detection is off: the adapter is marked `prebuilt`, so its atomics are not seen");
+  }
+  if (has("deferred"))
+    notes.emplace_back("leaks are not checked: the adapter is marked `deferred`");
+  if (has("Thread") && !has("Slot") && !has("WeakSlot") && !has("set_associated")) {
+    notes.emplace_back(
+        "no object's maker races with its other owners, as the adapter has no shared cell. If the "
+        "library favours that thread, add a `Slot`: a Strong under a mutex will do");
+  }
+  if (!description_->fibers) {
+    notes.emplace_back(
+        "fibers are not available here, so every execution ran on Boost.Thread, which is slower");
+  }
+  return notes;
+}
+
+std::unique_ptr<Worker> BuiltTarget::new_worker(Profile profile,
+                                                const std::vector<std::string>& programs) const {
+  auto worker = std::make_unique<Worker>(executables_.at(profile), profile, programs,
+                                         environment_of(target_, profile));
+  if (sites_ != nullptr) worker->consult(*sites_);
+  return worker;
+}
+
+Worker& BuiltTarget::trial_worker(Profile profile) {
+  std::unique_ptr<Worker>& worker = trial_workers_[profile];
+  if (worker == nullptr) worker = new_worker(profile);
+  return *worker;
+}
+
+}  // namespace refrace

@@ -1,0 +1,52 @@
+// A target that is built and ready to run.
+#pragma once
+
+#include <map>
+#include <memory>
+
+#include "cli/targets/catalogue.hpp"
+#include "cli/workers/worker.hpp"
+
+namespace refrace {
+
+inline constexpr const char* kOwnThreadMessage =
+    "the target started a thread of its own, which refrace cannot schedule";
+
+class BuiltTarget {
+ public:
+  // With no `profiles`, all that suit it. Throws UsageError or NoVerdict.
+  BuiltTarget(Target target, std::vector<Profile> profiles);
+
+  const Target& target() const { return target_; }
+  // The catalogue's, or else the one that the adapter gives itself.
+  const std::string& name() const { return name_; }
+  const std::vector<Profile>& profiles() const { return profiles_; }
+  const OpSet& supported() const { return description_->supported; }
+  bool has(std::string_view entry) const;
+  std::vector<std::string> capabilities() const;
+  // Throws UsageError unless it has them all.
+  void require(const std::vector<std::string>& wanted) const;
+  // What a clean verdict on it does not cover, or how it was reached if not as usual.
+  std::vector<std::string> caveats() const;
+
+  // From now on its workers report the atomics that they meet, and weaken this one, if any.
+  void weaken(const std::optional<Weakening>& weakening);
+  // Only after weaken().
+  const AtomicSites& sites() const { return *sites_; }
+
+  std::unique_ptr<Worker> new_worker(Profile profile,
+                                     const std::vector<std::string>& programs = {}) const;
+  // One for short jobs, kept between them.
+  Worker& trial_worker(Profile profile);
+
+ private:
+  Target target_;
+  std::unique_ptr<AtomicSites> sites_;
+  std::vector<Profile> profiles_;
+  std::map<Profile, fs::path> executables_;
+  std::map<Profile, std::unique_ptr<Worker>> trial_workers_;
+  const Description* description_;
+  std::string name_;
+};
+
+}  // namespace refrace

@@ -1,0 +1,59 @@
+#include "cli/workers/debugger.hpp"
+
+#include <fmt/format.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <cstring>
+
+#include "cli/base/errors.hpp"
+#include "cli/targets/library_build.hpp"
+
+namespace refrace {
+
+DebuggedJob::DebuggedJob(const BuiltTarget& built, const Worker& worker)
+    : executable_(worker.record().modules[0].path.view()),
+      environment_(environment_of(built.target(), worker.profile())) {
+  for (const auto& [name, value] : sanitizer_options()) environment_[name] = value;
+  const auto fresh = std::make_unique<Record>();
+  fresh->request = worker.record().request;
+  fresh->input.assign(worker.record().input.view());
+  record_.append({reinterpret_cast<const char*>(fresh.get()), sizeof(Record)});
+}
+
+void DebuggedJob::become_gdb() const {
+  // The worker finds one order waiting and then the end of the stream, as if its driver had left.
+  // Our end stays open in gdb, for the worker to write to.
+  int ends[2] = {-1, -1};
+  const Signal start = Signal::Start;
+  if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends) != 0 || write(ends[0], &start, 1) != 1) {
+    throw std::system_error(errno, std::generic_category(), "socketpair");
+  }
+  shutdown(ends[0], SHUT_WR);
+  dup2(ends[1], kControlFd);
+  dup2(record_.descriptor(), kRecordFd);
+
+  Arguments commands = {"set debuginfod enabled off", "set startup-with-shell off",
+                        "set print thread-events off", "set print inferior-events off",
+                        "set pagination off", "set confirm off",
+                        // Each job runs in a fork of the worker.
+                        "set follow-fork-mode child",
+                        // Every sanitizer's report ends here, on the stack that failed.
+                        "break __sanitizer::Die",
+                        // And here do the harness's own findings.
+                        "break 'refrace::end_job(refrace::Record&, refrace::Verdict const&)'"};
+  for (const auto& [name, value] : environment_) {
+    commands.push_back(fmt::format("set environment {}={}", name, value));
+  }
+  commands.insert(commands.end(), {"run", "backtrace"});
+
+  Arguments arguments = {"gdb", "-quiet", executable_};
+  for (const std::string& command : commands) arguments.insert(arguments.end(), {"-ex", command});
+  std::vector<char*> pointers;
+  for (std::string& argument : arguments) pointers.push_back(argument.data());
+  pointers.push_back(nullptr);
+  execvp(pointers[0], pointers.data());
+  throw UsageError(fmt::format("cannot run gdb: {}", std::strerror(errno)));
+}
+
+}  // namespace refrace

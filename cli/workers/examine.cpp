@@ -1,0 +1,140 @@
+#include "cli/workers/examine.hpp"
+
+#include <fmt/format.h>
+#include <sys/wait.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "cli/base/errors.hpp"
+#include "cli/workers/built_target.hpp"
+#include "cli/workers/symbolizer.hpp"
+
+namespace refrace {
+namespace {
+
+std::string print_death(int wait_status) {
+  if (WIFSIGNALED(wait_status))
+    return fmt::format("died of a signal ({})", strsignal(WTERMSIG(wait_status)));
+  return fmt::format("exited with status {}", WEXITSTATUS(wait_status));
+}
+
+constexpr const char* kMayWaitUnseen =
+    "another thread was stopped in the middle of an operation. If this one waits for it by means "
+    "that refrace cannot see, such as a plain or volatile flag or a file descriptor, the wait "
+    "would end on real threads. Make the flag atomic, or use `refrace stress`.";
+
+bool others_are_stopped_midway(const Observed& observed, ThreadId running) {
+  return std::ranges::any_of(
+      observed.calls, [&](const Call& call) { return !call.finished && call.thread != running; });
+}
+
+void explain_death(Finding& finding, const Worker& worker) {
+  auto report = read_sanitizer_report(finding.raw_log);
+  finding.hung = !report && worker.hang() != Worker::Hang::None;
+  if (finding.hung && worker.hang() == Worker::Hang::Computing) {
+    finding.kind = FindingKind::Livelock;
+    finding.cause = explain("the target runs on without reaching an atomic or a lock: {stuck}",
+                            finding.observed, {}, 0);
+  } else if (finding.hung) {
+    finding.kind = FindingKind::Deadlock;
+    finding.cause =
+        explain("the target is blocked in a system call: {stuck}", finding.observed, {}, 0);
+  } else if (report) {
+    finding.kind = report->kind;
+    finding.cause = std::move(report->cause);
+    finding.stacks = std::move(report->stacks);
+    if (!finding.stacks.empty() && !finding.stacks[0].thread) {
+      finding.stacks[0].thread = worker.record().log.running;
+    }
+  } else {
+    finding.kind = FindingKind::Crash;
+    finding.cause = "the target " + print_death(worker.record().wait_status);
+  }
+  if (finding.hung && others_are_stopped_midway(finding.observed, worker.record().log.running)) {
+    finding.note = kMayWaitUnseen;
+  }
+  if (finding.kind != FindingKind::Crash) return;
+  finding.last_words = last_words(finding.raw_log);
+  if (finding.raw_log.find("terminate called after throwing") != std::string::npos ||
+      finding.raw_log.find("terminating due to uncaught exception") != std::string::npos) {
+    finding.cause = "the target threw an exception";
+  }
+}
+
+}  // namespace
+
+Observed observe(const Worker& worker) {
+  const Record& record = worker.record();
+  Observed observed;
+  observed.file.program = parse_ops(record.program.view()).program;
+  observed.file.profile = name_of(worker.profile());
+  observed.file.conditions = record.conditions;
+  observed.file.schedule = record.log.schedule();
+  const auto calls = record.history.recorded_calls();
+  const auto events = record.history.recorded_events();
+  observed.calls.assign(calls.begin(), calls.end());
+  observed.events.assign(events.begin(), events.end());
+  for (const TraceEntry& entry : record.log.trace.entries())
+    observed.accesses.push_back({entry, {}});
+  return observed;
+}
+
+std::optional<Finding> examine(const Worker& worker) {
+  const Record& record = worker.record();
+  if (record.job_end == JobEnd::OwnThread) throw NoVerdict(kOwnThreadMessage);
+  if (record.job_end == JobEnd::Failed) throw NoVerdict(std::string(record.fault.cause.view()));
+  if (record.job_end != JobEnd::Finding && record.job_end != JobEnd::Running) return std::nullopt;
+  if (record.job_end == JobEnd::Running && !record.in_target) {
+    const std::string log = worker.log();
+    throw NoVerdict(
+        fmt::format("a worker {} outside any execution. The end of its log:\n{}",
+                    worker.hang() != Worker::Hang::None ? "hung" : print_death(record.wait_status),
+                    log.substr(log.size() - std::min<std::size_t>(log.size(), 4000))));
+  }
+  Finding finding;
+  finding.observed = observe(worker);
+  finding.raw_log = worker.log();
+  if (record.job_end == JobEnd::Finding) {
+    const Fault& fault = record.fault;
+    finding.kind = fault.kind;
+    finding.cause = explain(fault.cause.view(), finding.observed, fault.call, fault.object);
+  } else {
+    explain_death(finding, worker);
+  }
+  return finding;
+}
+
+CodeAddress address_of_call(const Record& record, const void* return_address) {
+  const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(return_address) - 1;
+  for (const Module& module : std::span(record.modules).first(record.module_count)) {
+    if (address >= module.base && address < module.end) {
+      return {std::string(module.path.view()), address - module.base};
+    }
+  }
+  return {};
+}
+
+void add_source_lines(Finding& finding, const Worker& worker) {
+  const auto address_of = [&](const TracedAccess& traced) {
+    return address_of_call(worker.record(), traced.entry.access.pc);
+  };
+  std::vector<CodeAddress> addresses;
+  for (const Stack& stack : finding.stacks) {
+    addresses.insert(addresses.end(), stack.addresses.begin(), stack.addresses.end());
+  }
+  for (const TracedAccess& traced : finding.observed.accesses)
+    addresses.push_back(address_of(traced));
+  std::erase_if(addresses, [](const CodeAddress& address) { return address.module.empty(); });
+
+  auto lines = symbolize(addresses);
+  for (Stack& stack : finding.stacks) {
+    stack.lines.clear();
+    for (const CodeAddress& address : stack.addresses) {
+      stack.lines.insert(stack.lines.end(), lines[address].begin(), lines[address].end());
+    }
+  }
+  for (TracedAccess& traced : finding.observed.accesses) traced.lines = lines[address_of(traced)];
+}
+
+}  // namespace refrace

@@ -1,0 +1,94 @@
+// The driver's end of a worker. It trusts nothing of the other end: a job that stops getting
+// anywhere is killed, and what it was doing is read from the shared record.
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <span>
+
+#include "cli/base/process.hpp"
+#include "cli/base/profile.hpp"
+#include "cli/workers/atomic_sites.hpp"
+#include "protocol/record.hpp"
+
+namespace refrace {
+
+// How long a job may go without a step before it is taken to hang.
+struct Patience {
+  // Of its own processor time, so that a busy machine raises no alarm.
+  double computing_seconds = 3;
+  double blocked_seconds = 10;
+};
+
+// The environment variables that every worker has.
+std::map<std::string, std::string> sanitizer_options();
+
+class Worker {
+ public:
+  enum class State : std::uint8_t { Idle, Running, Paused };
+  enum class Hang : std::uint8_t { None, Computing, Blocked };
+
+  // Returns once the worker is idle. Throws NoVerdict if it does not get that far.
+  Worker(const fs::path& executable, Profile profile, const std::vector<std::string>& programs = {},
+         std::map<std::string, std::string> environment = {});
+  Worker(const Worker&) = delete;
+  Worker& operator=(const Worker&) = delete;
+  ~Worker();
+
+  Profile profile() const { return profile_; }
+  State state() const { return state_; }
+  const Record& record() const { return *record_; }
+  // Its process is gone, and attend() has thrown NoVerdict to say so.
+  bool is_lost() const { return lost_; }
+  // Of the last job.
+  Hang hang() const { return hang_; }
+  std::string log() const;
+
+  // From its next job on, it asks `sites` for the order of each atomic, and forgets past answers.
+  void consult(AtomicSites& sites);
+
+  // What its next jobs get from given_programs(), in place of those before.
+  void give(const std::vector<std::string>& programs);
+
+  void start(const JobRequest& request, std::string_view input = {}, Patience patience = {});
+  // The same, and waits for its end.
+  void run(const JobRequest& request, std::string_view input, Patience patience = {});
+  void resume();
+  // The job ends after the execution that it is in.
+  void ask_to_stop();
+  // The job ends now, as if it had found nothing.
+  void abandon();
+
+  // Waits a moment for any of them to change state, and looks after all.
+  static void attend(std::span<Worker* const> workers);
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  void await_idle();
+  void send(Signal signal);
+  void receive();
+  void watch();
+  void kill_job();
+
+  Profile profile_;
+  MemoryFile record_file_;
+  MemoryFile programs_;
+  MemoryFile log_;
+  Record* record_ = nullptr;
+  std::optional<Descriptor> control_;
+  std::optional<Process> server_;
+  State state_ = State::Running;
+  bool lost_ = false;
+
+  AtomicSites* sites_ = nullptr;
+  Patience patience_;
+  Hang hang_ = Hang::None;
+  std::uint64_t heartbeat_ = 0;
+  double computed_at_heartbeat_ = 0;
+  double computed_before_idling_ = 0;
+  double idle_seconds_ = 0;
+  Clock::time_point last_look_ = Clock::now();
+};
+
+}  // namespace refrace

@@ -1,0 +1,415 @@
+#include "generate/builder.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "generate/op_shape.hpp"
+
+namespace refrace {
+namespace {
+
+constexpr int kDeepestProvision = 4;
+
+// For each handle the object that it comes from, counted from 1; 0 where that depends on the run.
+std::vector<std::uint32_t> origins_of(const Program& program) {
+  std::vector<std::uint32_t> origins(program.variables.size());
+  std::uint32_t objects = 0;
+  for (const Block& block : program.blocks) {
+    for (const Op& op : block) {
+      const OpInfo& info = op.info();
+      if (!info.has_result()) continue;
+      const bool derived = derives(info, info.operands[0].kind) && info.operands.size() > 1 &&
+                           info.operands[1].is_variable();
+      origins[op.arguments[0]] = info.creates_object ? ++objects
+                                 : derived           ? origins[op.arguments[1]]
+                                                     : 0;
+    }
+  }
+  return origins;
+}
+
+// The key of the first entry that the set-up writes.
+std::optional<std::uint32_t> first_key(const Program& program) {
+  for (const Op& op : program.blocks[kSetup]) {
+    if (!writes_an_entry(op.info())) continue;
+    const auto& operands = op.info().operands;
+    return op
+        .arguments[std::ranges::find(operands, Role::Number, &Operand::role) - operands.begin()];
+  }
+  return std::nullopt;
+}
+
+// The handle that the set-up first puts into the cell.
+std::optional<std::uint32_t> first_content(const Program& program, std::uint32_t cell) {
+  for (const Op& op : program.blocks[kSetup]) {
+    const auto& operands = op.info().operands;
+    if (operands.size() == 2 && converts(op.info(), operands[1].kind) && op.arguments[0] == cell) {
+      return op.arguments[1];
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Builder::Builder(Program& program, Random& random, const OpSet& allowed, const OpSet& favoured)
+    : program_(program), random_(random), allowed_(allowed), favoured_(favoured & allowed) {}
+
+template <class Filter>
+std::optional<OpCode> Builder::pick_op(const OpSet& among, Filter filter) {
+  std::optional<OpCode> picked;
+  std::uint32_t total = 0;
+  for (std::size_t code = 0, count = op_count(); code < count; ++code) {
+    if (!among[code]) continue;
+    const OpInfo& info = op_info(static_cast<OpCode>(code));
+    if (info.weight == 0 || !filter(info)) continue;
+    total += info.weight;
+    if (random_.below(total) < info.weight) picked = static_cast<OpCode>(code);
+  }
+  return picked;
+}
+
+std::uint32_t Builder::new_variable(KindId kind) {
+  program_.variables.push_back({kind, {}});
+  return static_cast<std::uint32_t>(program_.variables.size() - 1);
+}
+
+std::vector<std::uint32_t> Builder::full_handles(const Cursor& at,
+                                                 std::optional<KindId> kind) const {
+  std::vector<char> full(program_.variables.size());
+  const auto run = [&](std::span<const Op> ops) {
+    for (const Op& op : ops) {
+      for_each_variable(op, [&](const Operand& operand, std::uint32_t variable) {
+        if (operand.role == Role::Consumed) full[variable] = 0;
+      });
+      if (op.info().has_result()) full[op.arguments[0]] = 1;
+    }
+  };
+  if (at.block != kSetup) run(program_.blocks[kSetup]);
+  run(std::span(program_.blocks[at.block]).first(at.position));
+
+  const std::vector<BlockId> owners = owners_of_variables(program_);
+  std::vector<std::uint32_t> handles;
+  for (std::uint32_t variable = 0; variable < full.size(); ++variable) {
+    const bool nameable =
+        at.block == kSetup || owners[variable] == at.block || owners[variable] == kSetup;
+    if (full[variable] != 0 && nameable && (!kind || program_.variables[variable].kind == *kind)) {
+      handles.push_back(variable);
+    }
+  }
+  return handles;
+}
+
+// Before the set-up starts to give handles up, so that all its objects are still there to share.
+Builder::Cursor Builder::setup_cursor() {
+  const Block& setup = program_.blocks[kSetup];
+  const auto first_loss =
+      std::ranges::find_if(setup, [](const Op& op) { return has_role(op.info(), Role::Consumed); });
+  return {kSetup, static_cast<std::size_t>(first_loss - setup.begin())};
+}
+
+std::optional<std::uint32_t> Builder::provide(Cursor& at, KindId kind, int depth) {
+  if (depth > kDeepestProvision) return std::nullopt;
+  const bool in_place =
+      at.block == kSetup || (program_.is_thread(at.block) && random_.percent(own_object_percent_));
+  Cursor source = in_place ? at : setup_cursor();
+  const bool none_yet = full_handles(source, kind).empty();
+  const bool fresh = none_yet || random_.percent(new_object_percent_);
+  const auto gives = [&](const OpInfo& info) {
+    return derives(info, kind) && (fresh ? info.creates_object : takes(info, kind));
+  };
+  auto code = pick_op(allowed_, gives);
+  // An unusual object, such as an immortal, hides what the program could do to an ordinary one.
+  if (code && fresh) {
+    code = std::ranges::max(*code, pick_op(allowed_, gives).value_or(*code), {},
+                            [](OpCode drawn) { return op_info(drawn).weight; });
+  }
+  // Weak handles and their like are made from other kinds.
+  if (!code || (!op_info(*code).creates_object && random_.percent(20))) {
+    const auto converts = pick_op(
+        allowed_, [&](const OpInfo& info) { return derives(info, kind) && !takes(info, kind); });
+    if (converts) code = converts;
+  }
+  if (!code) return std::nullopt;
+  const std::uint32_t variable = new_variable(kind);
+  const bool placed = place(source, *code, variable, depth + 1);
+  if (in_place) at = source;
+  return placed ? std::optional(variable) : std::nullopt;
+}
+
+std::optional<std::uint32_t> Builder::pick_input(Cursor& at, KindId kind, int depth) {
+  const std::vector<std::uint32_t> handles = full_handles(at, kind);
+  const std::uint32_t another_percent = at.block == kSetup ? new_object_percent_ / 2 : 12;
+  if (handles.empty() || random_.percent(another_percent)) {
+    if (const auto provided = provide(at, kind, depth)) return provided;
+  }
+  if (handles.empty()) return std::nullopt;
+  // What an operation has just given is the most telling thing to use next.
+  return random_.percent(35) ? handles.back() : random_.pick(handles);
+}
+
+// Keyed operations meet only on one owner, and matter most where its entry is already there. So
+// they mostly get the owner of the entry that the set-up writes, as a cell mostly starts out full.
+std::optional<std::uint32_t> Builder::pick_owner(Cursor& at, KindId kind, int depth) {
+  const Block& setup = program_.blocks[kSetup];
+  const auto writes = [&](const OpInfo& info) {
+    return writes_an_entry(info) && info.operands[0].kind == kind;
+  };
+  const auto entry = [&] {
+    return std::ranges::find_if(setup, [&](const Op& op) { return writes(op.info()); });
+  };
+  // A script that named its holder would close a cycle.
+  if (!program_.is_thread(at.block) || random_.percent(15)) return pick_input(at, kind, depth);
+  if (const auto code = pick_op(pick_op(favoured_, writes) ? favoured_ : allowed_, writes);
+      code && entry() == setup.end()) {
+    Cursor in_setup = setup_cursor();
+    place(in_setup, *code, std::nullopt, depth + 1);
+  }
+  if (entry() == setup.end()) return pick_input(at, kind, depth);
+
+  const std::uint32_t owner = entry()->arguments[0];
+  const auto after_entry = entry() - setup.begin() + 1;
+  const std::vector<std::uint32_t> origins = origins_of(program_);
+  for (const std::uint32_t handle : full_handles(at, kind)) {
+    if (origins[handle] == origins[owner]) return handle;
+  }
+  const auto copy = pick_op(allowed_, [&](const OpInfo& info) {
+    return derives(info, kind) && info.operands.size() == 2 && takes(info, kind) &&
+           info.needs.empty();
+  });
+  if (!copy) return pick_input(at, kind, depth);
+  const std::uint32_t handle = new_variable(kind);
+  program_.blocks[kSetup].insert(setup.begin() + after_entry,
+                                 {.code = *copy, .arguments = {handle, owner}});
+  return handle;
+}
+
+std::uint32_t Builder::pick_cell(Cursor& at, KindId kind, int depth) {
+  std::vector<std::uint32_t> cells;
+  for (std::uint32_t variable = 0; variable < program_.variables.size(); ++variable) {
+    if (program_.variables[variable].kind == kind) cells.push_back(variable);
+  }
+  if (!cells.empty() && !random_.percent(new_cell_percent_)) return random_.pick(cells);
+
+  const std::uint32_t cell = new_variable(kind);
+  const auto fills = pick_op(allowed_, [&](const OpInfo& info) {
+    return takes(info, kind) && takes_a_handle(info) && !info.has_result() &&
+           !has_role(info, Role::Consumed);
+  });
+  if (fills && at.block != kSetup && random_.percent(80) && !random_.percent(own_object_percent_)) {
+    Cursor in_setup = setup_cursor();
+    place(in_setup, *fills, cell, depth + 1);
+  }
+  return cell;
+}
+
+std::uint32_t Builder::pick_result(const Cursor& at, KindId kind) {
+  if (random_.percent(15)) {
+    const std::vector<std::uint32_t> handles = full_handles(at, kind);
+    if (!handles.empty()) return random_.pick(handles);
+  }
+  return new_variable(kind);
+}
+
+// Counts change representation, and tables grow, just past powers of two.
+std::uint32_t Builder::pick_number(const Operand& operand) {
+  if (operand.role == Role::Word) return random_.between(0, operand.maximum);
+  if (operand.role == Role::Number) {
+    const std::uint32_t spread = random_.percent(55) ? 0 : random_.percent(70) ? 3 : 40;
+    return random_.between(0, std::min(spread, operand.maximum));
+  }
+  const std::uint32_t roll = random_.below(100);
+  const std::uint32_t bits = roll < 55   ? random_.between(1, 3)
+                             : roll < 80 ? random_.between(4, 7)
+                             : roll < 93 ? 8
+                             : roll < 98 ? random_.between(9, 12)
+                                         : random_.between(15, 16);
+  const std::uint32_t near = (1U << bits) + random_.below(8);
+  return std::clamp(near > 4 ? near - 4 : near, 1U, operand.maximum);
+}
+
+std::uint32_t Builder::pick_key(const Operand& operand) {
+  if (largest_key_) return random_.between(0, std::min(*largest_key_, operand.maximum));
+  const auto used = random_.percent(60) ? first_key(program_) : std::nullopt;
+  return used ? std::min(*used, operand.maximum) : pick_number(operand);
+}
+
+bool Builder::place(Cursor& at, OpCode code, std::optional<std::uint32_t> fixed, int depth) {
+  Op op{.code = code};
+  const auto& operands = op.info().operands;
+  std::optional<std::size_t> open_result;
+  std::optional<std::uint32_t> first_handle;
+  const auto same_origin = [&](std::uint32_t a, std::uint32_t b) {
+    const std::vector<std::uint32_t> origins = origins_of(program_);
+    return origins[a] == origins[b];
+  };
+  for (std::size_t i = 0; i < operands.size(); ++i) {
+    const Operand& operand = operands[i];
+    if (operand.role == Role::Script) continue;
+    if (!operand.is_variable()) {
+      const bool is_key = operand.role == Role::Number && is_keyed(op.info());
+      op.arguments[i] = is_key ? pick_key(operand) : pick_number(operand);
+    } else if (fixed && program_.variables[*fixed].kind == operand.kind) {
+      op.arguments[i] = *std::exchange(fixed, std::nullopt);
+    } else if (operand.role == Role::Result) {
+      open_result = i;
+    } else if (kind_info(operand.kind).shared) {
+      op.arguments[i] = pick_cell(at, operand.kind, depth);
+      if (random_.percent(70)) first_handle = first_content(program_, op.arguments[i]);
+    } else {
+      const bool is_owner = !first_handle && is_keyed(op.info());
+      auto input =
+          is_owner ? pick_owner(at, operand.kind, depth) : pick_input(at, operand.kind, depth);
+      // Two handles in one operation, such as an owner and its value, should mostly differ; and so
+      // should a cell's new value and its old one.
+      if (input && first_handle && same_origin(*input, *first_handle) && random_.percent(90)) {
+        const auto usual = std::exchange(new_object_percent_, 95);
+        if (const auto other = provide(at, operand.kind, depth)) input = other;
+        new_object_percent_ = usual;
+      }
+      if (!input) return false;
+      op.arguments[i] = *input;
+      if (!first_handle) first_handle = input;
+    }
+  }
+  if (open_result) op.arguments[0] = pick_result(at, operands[0].kind);
+  Block& block = program_.blocks[at.block];
+  block.insert(block.begin() + static_cast<std::ptrdiff_t>(at.position++), op);
+  return true;
+}
+
+bool Builder::add_random_op(BlockId block, std::size_t position) {
+  const auto code = pick_op(favoured_, [](const OpInfo&) { return true; });
+  Cursor at{block, position};
+  return code && place(at, *code, std::nullopt, 0);
+}
+
+std::optional<OpCode> Builder::pick_plain_make() {
+  return pick_op(allowed_, [](const OpInfo& info) {
+    return info.creates_object && info.needs.empty() && info.has_result();
+  });
+}
+
+void Builder::add_succession(BlockId thread) {
+  const auto make = pick_plain_make();
+  if (!make) return;
+  const KindId strong = op_info(*make).operands[0].kind;
+  const auto fill = pick_op(allowed_, [&](const OpInfo& info) {
+    return converts(info, strong) && kind_info(info.operands[0].kind).shared;
+  });
+  if (!fill || !allowed_[op_that_ends(strong)]) return;
+  const std::uint32_t cell = new_variable(op_info(*fill).operands[0].kind);
+  const std::uint32_t first = new_variable(strong);
+  const std::uint32_t second = new_variable(strong);
+  Block& setup = program_.blocks[kSetup];
+  setup.push_back({.code = *make, .arguments = {first}});
+  setup.push_back({.code = *make, .arguments = {second}});
+  setup.push_back({.code = *fill, .arguments = {cell, first}});
+  program_.blocks[thread].push_back({.code = *fill, .arguments = {cell, second}});
+  program_.blocks[thread].push_back({.code = op_that_ends(strong), .arguments = {first}});
+}
+
+void Builder::add_relay(BlockId thread, std::uint32_t hops) {
+  const auto make = pick_plain_make();
+  if (!make) return;
+  const KindId strong = op_info(*make).operands[0].kind;
+  const auto away = pick_op(allowed_, [&](const OpInfo& info) { return converts(info, strong); });
+  if (!away) return;
+  const KindId other = op_info(*away).operands[0].kind;
+  const bool in_cell = kind_info(other).shared;
+  const auto back = pick_op(allowed_, [&](const OpInfo& info) {
+    return converts(info, other) && info.operands[0].kind == strong;
+  });
+  const auto end_other =
+      in_cell ? pick_op(allowed_, [&](const OpInfo& info) { return empties_a_cell(info, other); })
+              : op_that_ends(other);
+  Cursor in_setup = setup_cursor();
+  std::optional<std::uint32_t> held = provide(in_setup, strong, 0);
+  if (!back || !end_other || !held) return;
+
+  const std::uint32_t cell = new_variable(other);
+  // What the set-up does gives the object a past, such as a side table.
+  const std::uint32_t hops_in_setup = random_.percent(50) ? 2 : random_.below(2);
+  for (std::uint32_t hop = 0; hop < hops_in_setup + hops; ++hop) {
+    Block& block = program_.blocks[hop < hops_in_setup ? kSetup : thread];
+    const bool leaves = hop % 2 == 0;
+    const std::uint32_t next = !leaves   ? new_variable(strong)
+                               : in_cell ? cell
+                                         : new_variable(other);
+    block.push_back({.code = leaves ? *away : *back, .arguments = {next, *held}});
+    const OpCode end = leaves ? op_that_ends(strong) : *end_other;
+    if (allowed_[end] && !has_role(block.back().info(), Role::Consumed)) {
+      block.push_back({.code = end, .arguments = {*held}});
+    }
+    held = next;
+  }
+}
+
+void Builder::drop_leftovers(BlockId block, std::uint32_t percent) {
+  const std::vector<BlockId> owners = owners_of_variables(program_);
+  std::vector<std::uint32_t> handles =
+      full_handles({block, program_.blocks[block].size()}, std::nullopt);
+  if (random_.percent(50)) std::ranges::reverse(handles);
+  for (const std::uint32_t handle : handles) {
+    const OpCode drop = op_that_ends(program_.variables[handle].kind);
+    if (owners[handle] == block && allowed_[drop] && op_info(drop).weight != 0 &&
+        random_.percent(percent)) {
+      program_.blocks[block].push_back({.code = drop, .arguments = {handle}});
+    }
+  }
+}
+
+// An object that only a weak cell names would otherwise be dead before any thread could look.
+void Builder::hand_over_leftovers(std::uint32_t percent) {
+  const std::vector<BlockId> owners = owners_of_variables(program_);
+  const std::vector<std::uint32_t> origins = origins_of(program_);
+  const std::vector<std::uint32_t> handles =
+      full_handles({kSetup, program_.blocks[kSetup].size()}, std::nullopt);
+  const auto keeps_alive = [&](std::uint32_t handle) {
+    return kind_info(program_.variables[handle].kind).keeps_alive;
+  };
+  for (const std::uint32_t handle : handles) {
+    const OpCode drop = op_that_ends(program_.variables[handle].kind);
+    if (owners[handle] != kSetup || !allowed_[drop] || op_info(drop).weight == 0) continue;
+    const bool last =
+        keeps_alive(handle) && std::ranges::none_of(handles, [&](std::uint32_t other) {
+          return owners[other] != kSetup && keeps_alive(other) && origins[other] == origins[handle];
+        });
+    if (!random_.percent(last ? percent : percent / 4)) continue;
+    Block& thread = program_.blocks[random_.between(1, program_.threads)];
+    const std::size_t position = random_.percent(60) ? thread.size() : random_.below(thread.size());
+    thread.insert(thread.begin() + static_cast<std::ptrdiff_t>(position),
+                  {.code = drop, .arguments = {handle}});
+  }
+}
+
+void Builder::attach_script(std::uint32_t script) {
+  std::vector<std::uint32_t*> open;
+  for (Op& op : program_.blocks[kSetup]) {
+    std::uint32_t* argument = script_argument(op);
+    if (argument != nullptr && *argument == 0) open.push_back(argument);
+  }
+  if (!open.empty()) *random_.pick(open) = script;
+}
+
+void Builder::change_operand(BlockId block, std::size_t position) {
+  Op op = program_.blocks[block][position];
+  const auto& operands = op.info().operands;
+  if (operands.empty()) return;
+  const std::size_t i = random_.below(operands.size());
+  const Operand& operand = operands[i];
+  Cursor at{block, position};
+  if (operand.role == Role::Script) return;
+  if (operand.role == Role::Count && random_.percent(50)) {
+    op.arguments[i] = std::clamp(op.arguments[i] + random_.below(5), 3U, operand.maximum + 2) - 2;
+  } else if (!operand.is_variable()) {
+    op.arguments[i] = pick_number(operand);
+  } else if (kind_info(operand.kind).shared) {
+    op.arguments[i] = pick_cell(at, operand.kind, 0);
+  } else if (const auto handle = pick_input(at, operand.kind, 0)) {
+    op.arguments[i] = *handle;
+  }
+  program_.blocks[block][at.position] = op;
+}
+
+}  // namespace refrace

@@ -1,0 +1,121 @@
+// What one or more campaign folders hold, as plain values for the renderers. Any text in it may be
+// any bytes. Times are seconds since 1970, UTC.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "report/finding_view.hpp"
+
+namespace refrace {
+
+// In the order in which reports show them.
+enum class Standing : std::uint8_t { New, Returned, Known, Fixed };
+
+// Another way in which one bug shows: a race, say, for a use after free.
+struct Symptom {
+  std::string signature;
+  std::string reproducer;
+};
+
+struct TrackedFinding {
+  std::string id;  // short, and the same from night to night
+  std::string target;
+  std::string signature;  // as an --accept file has it
+  Standing standing = Standing::New;
+  std::optional<std::string> accepted;  // the reason, if it is on the --accept list
+  std::int64_t first_seen = 0;
+  std::int64_t last_seen = 0;  // failing
+  std::string reproducer;      // the path for `refrace replay`
+  FindingView view;
+  std::vector<Symptom> also_seen_as;
+
+  bool fails() const { return standing != Standing::Fixed && !accepted; }
+};
+
+struct CoveragePoint {
+  std::int64_t time = 0;
+  double searched_seconds = 0;  // on this target and profile, over all nights and shards so far
+  std::uint64_t features = 0;   // edges and pairs of accesses, as libFuzzer counts them
+};
+
+struct CoverageSeries {
+  std::string profile;
+  std::vector<CoveragePoint> points;  // oldest first
+};
+
+struct TargetSummary {
+  std::string name;
+  std::string problem;  // why the last night has no verdict on it: it did not build, say
+  // Of the last night, over all shards.
+  double seconds = 0;
+  std::uint64_t executions = 0;
+  std::uint64_t corpus_entries = 0;
+  std::vector<CoverageSeries> coverage;
+  std::vector<std::string> notes;  // what was not checked
+};
+
+// The cost of one operation.
+struct BenchMeasurement {
+  std::string target;
+  std::string operation;
+  double instructions = 0;
+  double atomics = 0;
+  double allocations = 0;
+  std::optional<double> nanoseconds;
+};
+
+struct BenchRegression {
+  std::string target;
+  std::string operation;
+  std::string measure;
+  double before = 0;
+  double after = 0;
+};
+
+struct BenchNight {
+  std::int64_t time = 0;
+  std::vector<BenchMeasurement> measurements;
+};
+
+struct CampaignSummary {
+  std::int64_t time = 0;  // when the last night ended
+  std::uint32_t nights = 0;
+  std::uint32_t shards = 1;
+  std::vector<TargetSummary> targets;
+  std::vector<TrackedFinding> findings;      // in any order
+  std::vector<BenchNight> benchmarks;        // oldest first
+  std::vector<BenchRegression> regressions;  // of the last night
+  std::vector<std::string> problems;         // that fail the night and are no one target's
+  std::vector<std::string> notes;            // that do not: a file set aside, say
+};
+
+std::string_view name_of(Standing standing);
+
+// Why a night has no verdict on a target or, where `target` is empty, on itself.
+struct Problem {
+  std::string target;
+  std::string cause;
+};
+
+// The summary's own and its targets'. That nothing was executed is one too.
+std::vector<Problem> problems_of(const CampaignSummary& summary);
+// The summary's own, then each target's after its name.
+std::vector<std::string> notes_of(const CampaignSummary& summary);
+// No finding fails, nothing regressed, and there is no problem.
+bool passes(const CampaignSummary& summary);
+// One line: "2 new findings, 1 known finding, 1 benchmark regression".
+std::string print_verdict(const CampaignSummary& summary);
+// Those that fail first, by standing; then the accepted, and last the fixed.
+std::vector<const TrackedFinding*> in_reading_order(const CampaignSummary& summary);
+// "accepted", or else its standing.
+std::string_view label_of(const TrackedFinding& finding);
+// "Night 3, ended 2026-03-01 04:30 UTC: 1,234 executions of 2 targets in 8 h over 4 shards."
+std::string print_extent(const CampaignSummary& summary);
+// "instructions went from 20 to 25 (+25.0%)"
+std::string print_change(const BenchRegression& regression);
+
+}  // namespace refrace

@@ -1,0 +1,3 @@
+refrace_layer(protocol SOURCES record.hpp USES exec)
+# It has only headers.
+set_target_properties(refrace_protocol PROPERTIES LINKER_LANGUAGE CXX)

@@ -1,0 +1,146 @@
+// The memory that a worker shares with the driver. The driver trusts no worker to report its own
+// end, so all that is needed to explain one is written here before it can happen.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <string_view>
+
+#include "exec/execution.hpp"
+#include "protocol/distinct_counter.hpp"
+#include "protocol/exploration.hpp"
+#include "protocol/free_run_log.hpp"
+#include "protocol/order_table.hpp"
+#include "sched/run_log.hpp"
+
+namespace refrace {
+
+// The descriptors that a worker inherits, beside its log on 1 and 2.
+inline constexpr int kControlFd = 200;   // a socket, for the bytes below
+inline constexpr int kRecordFd = 201;    // a Record
+inline constexpr int kProgramsFd = 202;  // .ops texts, each ended by a NUL
+
+inline constexpr std::size_t kLongestInput = 16384;  // to libFuzzer, in bytes
+
+enum class Signal : char {
+  Idle = 'I',      // from the worker: it is ready for a job, and any earlier one has ended
+  Paused = 'P',    // from the worker: it has used its slice
+  Question = 'Q',  // from the worker: see OrderTable
+  Start = 'S',     // from the driver: fork, and do the job in the request
+  Continue = 'C',  // from the driver: take another slice, or the answer
+};
+
+template <std::size_t Capacity>
+class FixedText {
+ public:
+  void assign(std::string_view text) {
+    size_ = std::min(text.size(), Capacity);
+    text.copy(bytes_.data(), size_);
+  }
+  std::string_view view() const { return {bytes_.data(), std::min(size_, Capacity)}; }
+
+ private:
+  std::size_t size_ = 0;
+  std::array<char, Capacity> bytes_;
+};
+
+using OpsText = FixedText<kMaxFileBytes>;
+
+// What the driver asks of one job.
+struct JobRequest {
+  FixedText<32> job;
+  std::uint64_t seed = 0;
+  std::uint64_t executions = 0;  // stop when Statistics has this many; 0 is never
+  std::uint64_t slice = 0;       // pause after each so many; 0 is never
+  OpSet excluded;
+  bool weak_memory = true;
+  bool coverage = true;
+  bool jitter = true;         // for free-running threads
+  std::uint32_t threads = 0;  // how many of those
+  bool trace = false;
+  ExploreRequest explore;
+  bool brief_leak_check = false;  // enough to tell that a known leak is still there
+  std::uint32_t guided_runs = 0;  // of `input` by its own schedule
+  std::uint32_t random_runs = 0;  // of `input` after those
+};
+
+// What the target is, written before the first job.
+struct Description {
+  FixedText<256> name;
+  FixedText<8192> entries;  // their names, with a space after each
+  OpSet supported;
+  bool fibers = false;
+  bool starts_threads = false;
+  FixedText<512> mistake;  // in the adapter, if there is one
+};
+
+struct Module {
+  FixedText<512> path;
+  std::uintptr_t base = 0;
+  std::uintptr_t end = 0;
+};
+
+// Adds up over all of a worker's jobs.
+struct Statistics {
+  std::uint64_t executions = 0;
+  std::uint64_t programs = 0;
+  std::uint64_t weak_executions = 0;
+  std::uint64_t thread_executions = 0;
+  std::uint64_t soaks = 0;                 // long executions on free-running threads
+  std::uint64_t contended_executions = 0;  // free-running, with calls of two threads at once
+  // Not compared with the model: too large for it, or with a stale load.
+  std::uint64_t unchecked_histories = 0;
+  std::uint64_t stale_histories = 0;
+  DistinctCounter interleavings;
+  ExecutionCounts counts{};
+};
+
+enum class JobEnd : std::uint8_t {
+  Running,  // if the job's process is gone, it died
+  Clean,
+  Finding,   // the harness's own: see `fault`
+  Diverged,  // at decision `diverged_at` of the input
+  OwnThread,
+  Restart,  // it has found nothing, and goes on in a fresh process
+  Failed,   // refrace itself did: see `fault.cause`
+};
+
+struct Fault {
+  FindingKind kind{};
+  FixedText<256> cause;
+  std::optional<std::uint32_t> call;
+  ObjectId object = 0;
+};
+
+struct Record {
+  JobRequest request;
+  OpsText input;
+  // Relaxed at both ends: it guards no data.
+  std::atomic<bool> stop = false;
+
+  Description description;
+  std::uint32_t module_count = 0;
+  std::array<Module, 128> modules;
+  Statistics statistics;
+  Exploration exploration;
+  OrderTable order_table;
+
+  int job_process = 0;
+  int wait_status = 0;
+  JobEnd job_end = JobEnd::Running;
+  Fault fault;
+  std::uint32_t diverged_at = 0;
+  std::uint64_t runs = 0;  // in this job, with the repeats of the leak check
+
+  // The execution that is under way, or the last one.
+  bool in_target = false;  // if the process dies now, that is the target's doing
+  OpsText program;
+  Conditions conditions;
+  OpsText pattern;  // under stress: the small program that `program` was widened from
+  FreeRunLog free_run;
+  RunLog log;
+  History history;
+};
+
+}  // namespace refrace

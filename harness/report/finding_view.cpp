@@ -1,0 +1,128 @@
+#include "report/finding_view.hpp"
+
+#include <algorithm>
+
+#include "report/finding.hpp"
+#include "text/layout.hpp"
+
+namespace refrace {
+namespace {
+
+// Without template arguments and parameters, which can fill a page.
+std::string short_name(std::string_view function) {
+  std::string name;
+  int depth = 0;
+  for (std::size_t i = 0; i < function.size(); ++i) {
+    constexpr std::string_view kAnonymous = "(anonymous namespace)::";
+    if (function.substr(i).starts_with(kAnonymous)) {
+      i += kAnonymous.size() - 1;
+      continue;
+    }
+    const char c = function[i];
+    const bool is_operator =
+        depth == 0 && (name.ends_with("operator") || name.ends_with("operator-"));
+    if (is_operator && function.substr(i).starts_with("()")) return name + "()";
+    if (!is_operator && (c == '<' || c == '(')) ++depth;
+    if (depth == 0) name += c;
+    if (depth > 0 && (c == '>' || c == ')')) --depth;
+  }
+  return name;
+}
+
+Backtrace backtrace_of(const Stack& stack) {
+  constexpr std::size_t kMostFrames = 6;
+  Backtrace backtrace{.title = stack.what};
+  if (touches_payload(stack)) backtrace.title += " of the payload";
+  if (frees_memory(stack) && stack.what.find("write") != std::string::npos) {
+    backtrace.title += ", as it is freed,";
+  }
+  if (stack.thread) backtrace.title += " in " + print_thread(*stack.thread);
+  for (const SourceLine& line : target_lines(stack.lines)) {
+    if (backtrace.frames.size() == kMostFrames) break;
+    backtrace.frames.push_back({print_place(line), short_name(line.function)});
+  }
+  return backtrace;
+}
+
+std::string print_conditions(const OpsFile& file) {
+  std::string text = file.profile + " profile";
+  if (file.conditions.weak_memory) text += ", weak memory";
+  if (file.conditions.reuses_heap) text += ", freed memory reused";
+  if (file.conditions.real_threads) text += ", threads that exit";
+  return text;
+}
+
+// What libFuzzer says as it starts has no bearing on a finding.
+std::string_view without_greeting(std::string_view log) {
+  while (log.starts_with("INFO: ") || log.starts_with("WARNING: no interesting inputs") ||
+         log.starts_with("This may also happen")) {
+    log.remove_prefix(std::min(log.size() - 1, log.find('\n')) + 1);
+  }
+  return log;
+}
+
+Listing listing_of(const Observed& observed, BlockId block) {
+  const Program& program = observed.file.program;
+  Listing listing{.title = print_block_name(program, block),
+                  .is_thread = block != kSetup && !program.is_script(block)};
+  if (program.is_script(block)) listing.title += ", in its object's destructor";
+  for (const Op& op : program.blocks[block]) listing.lines.push_back({.op = print_op(program, op)});
+  for (const Call& call : observed.calls) {
+    if (call.block != block || call.index >= listing.lines.size()) continue;
+    std::string& outcome = listing.lines[call.index].outcome;
+    if (!call.finished) {
+      outcome = "(under way)";
+    } else if (const auto result = print_result(op_info(call.code), call.result); !result.empty()) {
+      outcome = "=> " + result;
+    }
+  }
+  return listing;
+}
+
+}  // namespace
+
+std::vector<Listing> listings_of(const Observed& observed) {
+  const std::vector<Block>& blocks = observed.file.program.blocks;
+  std::vector<Listing> listings;
+  for (std::size_t block = blocks[kSetup].empty() ? 1 : 0; block < blocks.size(); ++block) {
+    listings.push_back(listing_of(observed, static_cast<BlockId>(block)));
+  }
+  return listings;
+}
+
+FindingView view_of(const Finding& finding) {
+  constexpr std::size_t kLongestLog = 32'768;
+  FindingView view{.kind = std::string(name_of(finding.kind)),
+                   .cause = finding.cause,
+                   .conditions = print_conditions(finding.observed.file),
+                   .program = listings_of(finding.observed),
+                   .interleaving = interleaving_of(finding.observed),
+                   .note = finding.note};
+  for (const Stack& stack : finding.stacks) view.backtraces.push_back(backtrace_of(stack));
+  for (const std::string& line : finding.last_words) {
+    view.last_words.push_back(clipped(line, 4 * kColumns));
+  }
+  if (finding.free_running) {
+    view.doubt =
+        "Unconfirmed: this happened on free-running threads, and the scheduler found no schedule "
+        "that repeats it. The interleaving above is the order of its calls. The saved program has "
+        "no schedule; `refrace stress TARGET --programs FILE` runs it in parallel again.";
+  } else if (!finding.confirmed) {
+    view.doubt =
+        "Unconfirmed: this happened after many other executions in one process, and no fresh "
+        "process has repeated it. It may depend on state that the target kept.";
+    const std::string_view log = without_greeting(finding.raw_log);
+    view.log = log.substr(log.size() - std::min(log.size(), kLongestLog));
+  }
+  return view;
+}
+
+std::string backtraces_heading(const FindingView& view) {
+  return view.kind == name_of(FindingKind::DataRace) ? "The two accesses" : "Where";
+}
+
+std::string lane_name(std::uint32_t thread) {
+  return thread == 0 ? "main" : "thread " + std::to_string(thread);
+}
+
+}  // namespace refrace

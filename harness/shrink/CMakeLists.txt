@@ -1,0 +1,1 @@
+refrace_layer(shrink SOURCES shrink.cpp simplify.cpp warm_up.cpp USES program)

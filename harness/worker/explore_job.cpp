@@ -1,0 +1,130 @@
+// The job that runs one program under every schedule within a bound, and counts its outcomes.
+#include <algorithm>
+
+#include "sched/exhaustive.hpp"
+#include "worker/job.hpp"
+#include "worker/session.hpp"
+
+namespace refrace {
+namespace {
+
+class Explorer {
+ public:
+  explicit Explorer(Record& record)
+      : record_(record),
+        request_(record.request.explore),
+        state_(record.exploration),
+        text_(given_programs().at(0)),
+        file_(parse_ops(text_)),
+        session_(record) {
+    file_.conditions.weak_memory = file_.program.threads < WeakMemory::kThreads;
+    file_.conditions = session_.permitted(file_.conditions);
+    session_.load(file_.program, text_);
+    session_.on_execution([this] { read_outcome(); });
+  }
+
+  void run() {
+    if (request_.random) sample();
+    if (request_.fresh || state_.keeps_state) return try_one_schedule();
+    while (!state_.finished) try_schedule_twice();
+  }
+
+ private:
+  void read_outcome() {
+    results_.clear();
+    for (const Call& call : record_.history.recorded_calls()) {
+      if (call.index == Call::kImplicit) continue;
+      const OpInfo& info = op_info(call.code);
+      if (info.yields == Yields::Nothing && info.result_words.empty()) continue;
+      results_.push_back({call.block, call.index, call.result});
+    }
+    std::ranges::sort(results_);
+    digest_ = 0;
+    for (const OpResult& result : results_) {
+      digest_ = mix(mix(digest_, std::uint64_t{result.block} << 16 | result.index), result.value);
+    }
+    steps_ = session_.scheduler().steps();
+    offers_ = session_.scheduler().offers();
+  }
+
+  void count_outcome() {
+    ++state_.schedules;
+    for (Exploration::Tally& tally : std::span(state_.outcomes).first(state_.outcome_count)) {
+      if (tally.digest != digest_) continue;
+      ++tally.schedules;
+      return;
+    }
+    const auto size = static_cast<std::uint32_t>(results_.size());
+    if (state_.outcome_count == state_.outcomes.size() ||
+        state_.result_count + size > state_.results.size()) {
+      ++state_.unlisted;
+      return;
+    }
+    std::ranges::copy(results_, state_.results.begin() + state_.result_count);
+    state_.outcomes[state_.outcome_count] = {digest_, 1, state_.result_count, size};
+    state_.result_count += size;
+    ++state_.outcome_count;
+  }
+
+  // Returns a digest of all that the execution did.
+  std::uint64_t execute(Strategy& strategy) {
+    session_.execute(strategy, file_.conditions, record_.statistics.executions);
+    return mix(digest_, steps_);
+  }
+
+  // The next execution repeats only a prefix of this one, and would miss a cache that was filled
+  // after it. A second run of the whole schedule shows that, and gives TSan a second look too.
+  void try_schedule_twice() {
+    Exhaustive first(request_.bounds, state_.path);
+    const std::uint64_t digest = execute(first);
+    if (!first.repeated_prefix()) begin_again();
+    Exhaustive second(request_.bounds, state_.path);
+    if (execute(second) != digest || second.digest() != first.digest()) begin_again();
+    count_outcome();
+    state_.finished = !second.advance();
+  }
+
+  [[noreturn]] void begin_again() {
+    state_.keeps_state = true;
+    state_.schedules = state_.unlisted = state_.outcome_count = state_.result_count = 0;
+    state_.path.size = 0;
+    end_job(record_, JobEnd::Restart);
+  }
+
+  void try_one_schedule() {
+    Exhaustive strategy(request_.bounds, state_.path);
+    execute(strategy);
+    state_.unrepeatable |= !strategy.repeated_prefix();
+    count_outcome();
+    state_.finished = !strategy.advance();
+    if (!state_.finished) end_job(record_, JobEnd::Restart);
+  }
+
+  [[noreturn]] void sample() {
+    for (Random random(record_.request.seed);;) {
+      RandomWalk walk(random.next());
+      execute(walk);
+      count_outcome();
+      Pct pct(random.next(), file_.program.threads, offers_);
+      execute(pct);
+      count_outcome();
+    }
+  }
+
+  Record& record_;
+  const ExploreRequest& request_;
+  Exploration& state_;
+  std::string text_;
+  OpsFile file_;
+  Session session_;
+  // Of the last execution.
+  std::vector<OpResult> results_;
+  std::uint64_t digest_ = 0;
+  std::uint64_t steps_ = 0;
+  std::uint32_t offers_ = 0;
+};
+
+const Job kExplore("explore", [](Record& record) { Explorer(record).run(); });
+
+}  // namespace
+}  // namespace refrace

@@ -1,0 +1,129 @@
+#include "worker/job.hpp"
+
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <map>
+#include <stdexcept>
+
+#include "hooks/process.hpp"
+#include "worker/weakened_orders.hpp"
+
+// There in a build for llvm-cov.
+extern "C" [[gnu::weak]] int __llvm_profile_write_file();
+
+namespace refrace {
+namespace {
+
+std::map<std::string_view, void (*)(Record&)>& jobs() {
+  static auto* by_name = new std::map<std::string_view, void (*)(Record&)>;
+  return *by_name;
+}
+
+// Not _exit(), which the sanitizers take as their cue to report and to wait for threads.
+[[noreturn]] void leave() {
+  for (;;) syscall(SYS_exit_group, 0);
+}
+
+// A target may keep memory without leaking it, in a cache for each thread, say, when our threads
+// never exit. A fresh fork sheds that.
+bool grown_too_large() {
+  constexpr long kMostKiB = 800L * 1024;
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  return usage.ru_maxrss > kMostKiB;
+}
+
+}  // namespace
+
+Job::Job(std::string_view name, void (*run)(Record&)) { jobs()[name] = run; }
+
+void run_job(Record& record) {
+  static Record* current = nullptr;
+  current = &record;
+  on_target_thread([] { end_job(*current, JobEnd::OwnThread); });
+  on_unsupported([](const char* what) {
+    current->fault.cause.assign(what);
+    end_job(*current, JobEnd::Failed);
+  });
+  on_double_free(
+      [] { end_job(*current, {FindingKind::DoubleFree, "one block of memory is freed twice"}); });
+  if (record.order_table.in_use) take_orders_from(record.order_table);
+  try {
+    jobs().at(record.request.job.view())(record);
+  } catch (const std::exception& error) {
+    record.fault.cause.assign(error.what());
+    end_job(record, JobEnd::Failed);
+  }
+  end_job(record, JobEnd::Clean);
+}
+
+void end_job(Record& record, JobEnd end) {
+  record.job_end = end;
+  if (end == JobEnd::Clean && &__llvm_profile_write_file != nullptr) {
+    __llvm_profile_write_file();
+  }
+  leave();
+}
+
+void end_job(Record& record, const Verdict& verdict) {
+  record.fault.kind = verdict.kind;
+  record.fault.cause.assign(verdict.cause);
+  record.fault.call = verdict.call;
+  record.fault.object = verdict.object;
+  end_job(record, JobEnd::Finding);
+}
+
+void obey_request(Record& record) {
+  constexpr std::uint64_t kBetweenSizeChecks = 256;
+  constexpr std::uint64_t kFirstSlice = 16;
+  const JobRequest& request = record.request;
+  const std::uint64_t done = record.statistics.executions;
+  static std::uint64_t slice_began = done;
+  // The first slices are short, or a slow target would spend all its time in one profile.
+  if (request.slice != 0 &&
+      done - slice_began >= std::min(request.slice, slice_began + kFirstSlice)) {
+    slice_began = done;
+    tell_driver(Signal::Paused);
+    await_from_driver(Signal::Continue);
+  }
+  // Relaxed: see Record::stop.
+  if (record.stop.load(std::memory_order_relaxed) ||
+      (request.executions != 0 && done >= request.executions)) {
+    end_job(record, JobEnd::Clean);
+  }
+  if (done % kBetweenSizeChecks == kBetweenSizeChecks - 1 && grown_too_large()) {
+    end_job(record, JobEnd::Restart);
+  }
+}
+
+std::vector<std::string> given_programs() {
+  struct stat file{};
+  fstat(kProgramsFd, &file);
+  std::string all(static_cast<std::size_t>(file.st_size), '\0');
+  if (pread(kProgramsFd, all.data(), all.size(), 0) != file.st_size) {
+    throw std::runtime_error("a worker could not read its programs");
+  }
+  std::vector<std::string> programs;
+  for (std::size_t start = 0; start < all.size(); start += programs.back().size() + 1) {
+    programs.emplace_back(all.c_str() + start);
+  }
+  return programs;
+}
+
+// Not write() and read(), which TSan takes to order the threads that call them.
+void tell_driver(Signal signal) {
+  if (TEMP_FAILURE_RETRY(syscall(SYS_write, kControlFd, &signal, std::size_t{1})) != 1) leave();
+}
+
+// Any other byte was meant for a job that has since been killed.
+void await_from_driver(Signal signal) {
+  for (Signal heard{}; heard != signal;) {
+    if (TEMP_FAILURE_RETRY(syscall(SYS_read, kControlFd, &heard, std::size_t{1})) != 1) leave();
+  }
+}
+
+}  // namespace refrace

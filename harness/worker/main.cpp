@@ -1,0 +1,91 @@
+// A worker: the engine linked with one target. It starts no thread and runs no program itself, but
+// forks for each job, so that every job meets the target in the same fresh state.
+#include <link.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#include <unwind.h>
+
+#include <csignal>
+#include <cstdio>
+#include <filesystem>
+
+#include "hooks/process.hpp"
+#include "sched/switcher.hpp"
+#include "worker/job.hpp"
+
+namespace refrace {
+namespace {
+
+void describe(Description& description) {
+  description.name.assign(binding::trait("name").value_or(""));
+  std::string entries;
+  for (const std::string_view name : binding::names()) entries.append(name).append(" ");
+  description.entries.assign(entries);
+  description.supported = binding::supported_ops();
+  description.fibers = fibers_available();
+  description.starts_threads = target_started_a_thread();
+  try {
+    declared_lock_free();
+  } catch (const std::invalid_argument& mistake) {
+    description.mistake.assign(mistake.what());
+  }
+}
+
+// So that the driver can turn addresses of code into source lines.
+int note_module(dl_phdr_info* info, std::size_t, void* argument) {
+  Record& record = *static_cast<Record*>(argument);
+  if (record.module_count == record.modules.size()) return 1;
+  Module& module = record.modules[record.module_count++];
+  const bool is_executable = info->dlpi_name[0] == '\0';
+  module.path.assign(is_executable ? std::filesystem::read_symlink("/proc/self/exe").native()
+                                   : info->dlpi_name);
+  module.base = module.end = info->dlpi_addr;
+  for (const auto& segment : std::span(info->dlpi_phdr, info->dlpi_phnum)) {
+    if (segment.p_type == PT_LOAD) module.end = module.base + segment.p_vaddr + segment.p_memsz;
+  }
+  return 0;
+}
+
+[[noreturn]] void serve(Record& record) {
+  const pid_t server = getpid();
+  for (;;) {
+    tell_driver(Signal::Idle);
+    await_from_driver(Signal::Start);
+    const pid_t job = fork();
+    if (job == 0) {
+      prctl(PR_SET_PDEATHSIG, SIGKILL);
+      if (getppid() != server) _exit(0);
+      run_job(record);
+    }
+    record.job_process = job;
+    if (job < 0) {
+      record.fault.cause.assign("a worker could not fork");
+      record.job_end = JobEnd::Failed;
+    } else {
+      TEMP_FAILURE_RETRY(waitpid(job, &record.wait_status, 0));
+    }
+    record.job_process = 0;
+  }
+}
+
+}  // namespace
+}  // namespace refrace
+
+int main() {
+  using namespace refrace;
+  void* shared = mmap(nullptr, sizeof(Record), PROT_READ | PROT_WRITE, MAP_SHARED, kRecordFd, 0);
+  if (shared == MAP_FAILED) {
+    std::fputs("This is a worker of refrace, which starts it.\n", stderr);
+    return 2;
+  }
+  Record& record = *static_cast<Record*>(shared);
+  refrace_bind_target();
+  describe(record.description);
+  dl_iterate_phdr(note_module, &record);
+  // The unwinder sets itself up now, and not under the scheduler while a sanitizer is reporting.
+  _Unwind_Backtrace([](_Unwind_Context*, void*) { return _URC_NO_REASON; }, nullptr);
+  watch_heap();
+  serve(record);
+}

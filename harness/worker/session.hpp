@@ -1,0 +1,60 @@
+// Runs programs under the scheduler and judges each execution. A finding ends the job.
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "model/checker.hpp"
+#include "program/ops_file.hpp"
+#include "protocol/record.hpp"
+#include "sched/scheduler.hpp"
+
+namespace refrace {
+
+class Session {
+ public:
+  explicit Session(Record& record);
+
+  // What generated programs may use.
+  const OpSet& allowed() const { return allowed_; }
+  // The same without weak memory, where this profile, target or command has none.
+  Conditions permitted(Conditions conditions) const {
+    conditions.weak_memory &= offers_weak_memory_;
+    return conditions;
+  }
+  Scheduler& scheduler() { return scheduler_; }
+
+  // Makes this the program to run. `text` is its text form, and both must outlive their runs.
+  void load(const Program& program, std::string_view text);
+  // Called while the history is that of the execution, which a check for leaks runs again.
+  void on_execution(std::function<void()> observer) { observer_ = std::move(observer); }
+  // `salt` varies what TSan remembers, and nothing else.
+  void execute(Strategy& strategy, const Conditions& conditions, std::uint64_t salt);
+  // Up to `runs` random schedules; fewer if the program has little to vary, or runs long.
+  void search(std::uint64_t seed, std::uint32_t runs, std::uint64_t step_budget);
+
+ private:
+  Conditions pick_conditions(Random& random) const;
+  // Returns how many more heap blocks are live afterwards.
+  std::int64_t run_once(Strategy& strategy, const Conditions& conditions, std::uint64_t salt);
+  void check_history();
+  void check_for_leak(const Conditions& conditions);
+  bool keeps_growing(const Schedule& schedule, const Conditions& conditions, std::uint32_t first,
+                     std::uint32_t last);
+
+  Record& record_;
+  Scheduler scheduler_;
+  Execution execution_;
+  Checker checker_;
+  Traits traits_;
+  OpSet allowed_;
+  bool hides_atomics_;
+  bool offers_weak_memory_;
+  bool checks_leaks_;
+  std::function<void()> observer_;
+  const Program* program_ = nullptr;
+  std::uint64_t program_hash_ = 0;
+  std::uint32_t idle_suspicions_ = 0;
+};
+
+}  // namespace refrace
