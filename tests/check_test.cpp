@@ -89,6 +89,28 @@ TEST_F(Check, ACleanRunSaysWhatItCovered) {
   }
 }
 
+TEST_F(Check, HistoriesWithAStaleLoadAreCountedAsUnchecked) {
+  const std::string program = write("a.ops",
+                                    "refrace 1\nsetup:\n a = make\n b = clone a\n"
+                                    "thread 1:\n drop a\nthread 2:\n use_count b\n");
+  const auto run = [&](const Words& more) {
+    Words options = {"--profile", "memory", "--programs", program};
+    options.insert(options.end(), more.begin(), more.end());
+    return check(counted(), 500, options).out;
+  };
+  const json summary = json::parse(run({"--json"}));
+  const int stale = summary.at("stale_histories");
+  EXPECT_GT(stale, 1);
+  EXPECT_LT(stale, 500);
+  EXPECT_EQ(summary.at("unchecked_histories"), 0);
+  EXPECT_THAT(run({}), HasSubstr("unchecked      " + std::to_string(stale) +
+                                 " histories had a stale load"));
+  EXPECT_THAT(run({"--no-weak-memory"}), testing::Not(HasSubstr("unchecked")));
+  EXPECT_EQ(json::parse(run({"--no-weak-memory", "--json"})).at("stale_histories"), 0);
+  EXPECT_THAT(refrace({"explore", program, "--target", counted()}).out,
+              HasSubstr("had a stale load"));
+}
+
 TEST_F(Check, StdSharedPtrIsCleanFromTheSeedCorpus) {
   EXPECT_TRUE(exits(check("std-shared-ptr", 20'000, {"--corpus", source("corpus")}), 0));
 }
