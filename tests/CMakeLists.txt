@@ -10,7 +10,8 @@ target_compile_options(refrace_test_adapters PRIVATE -Wno-atomic-alignment)
 refrace_test(command
   SOURCES audit_test.cpp build_cache_test.cpp check_test.cpp elusive_test.cpp explore_test.cpp
           files_test.cpp hooks_test.cpp members_test.cpp newcomer_test.cpp nightly_test.cpp
-          nightly_verdict_test.cpp own_library_test.cpp report_test.cpp supervision_test.cpp
+          nightly_verdict_test.cpp own_library_test.cpp released_test.cpp report_test.cpp
+          supervision_test.cpp
           usage_test.cpp
   LAYERS tests cli/nightly)
 add_dependencies(command_test refrace)
