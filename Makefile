@@ -8,9 +8,10 @@ export REFRACE_CACHE ?= $(abspath $(BUILD))/cache
 configure = cmake -S . -B $(BUILD) -G Ninja -DCMAKE_C_COMPILER=clang-19 \
   -DCMAKE_CXX_COMPILER=clang++-19 -DCMAKE_BUILD_TYPE=Release -DREFRACE_EXTENDED_TESTS=$(1) \
   --log-level=WARNING
-ctest = ctest --test-dir $(BUILD) --output-on-failure --no-tests=error -j $(JOBS)
+# One more than the cores, since some tests wait for a time limit.
+ctest = ctest --test-dir $(BUILD) --output-on-failure --no-tests=error -j $$(($(JOBS) + 1))
 
-.PHONY: build install run test test-all nightly nightly-scale score bench bench-docs coverage lint format clean
+.PHONY: build install run test test-all test-extended nightly nightly-scale score bench bench-docs coverage lint format clean
 
 build:
 	@scripts/install-packages.sh build
@@ -29,12 +30,15 @@ test: build
 	@cmake --build $(BUILD) -j $(JOBS)
 	@$(ctest) --label-exclude extended
 
-# Also optional libraries, packaging, and the runtime under the sanitizers.
-test-all:
+test-all: test
+	@$(MAKE) --no-print-directory test-extended
+
+# What test-all adds: optional libraries, packaging, and the runtime under the sanitizers.
+test-extended:
 	@scripts/install-packages.sh build optional
 	@$(call configure,ON)
 	@cmake --build $(BUILD) -j $(JOBS)
-	@$(ctest)
+	@$(ctest) --label-regex extended
 
 # See docs/nightly.md. For example: make nightly NIGHTLY_TIME=10m NIGHTLY_FLAGS='--shard 1/4'
 NIGHTLY_DIR ?= refrace-nightly
@@ -65,8 +69,6 @@ coverage: build
 
 lint:
 	@scripts/install-packages.sh build optional lint
-	@$(call configure,ON)
-	@cmake --build $(BUILD) -j $(JOBS)
 	@scripts/lint.sh $(BUILD) $(JOBS)
 
 format:

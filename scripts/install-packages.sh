@@ -13,7 +13,7 @@ optional=(chromium cmark-gfm libxml2-utils unzip zip
 bench=(libglib2.0-dev pkgconf relacy-dev)
 # A rustc from rustup serves as well as Debian's.
 command -v rustc >/dev/null || bench+=(rustc)
-lint=(clang-format-19 clang-tidy-19 git shellcheck)
+lint=(clang-22 clang-format-19 clang-tidy-22 git libclang-rt-22-dev shellcheck)
 
 wanted=()
 for group in "$@"; do

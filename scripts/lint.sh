@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# lint.sh BUILD JOBS checks the format of all code, and runs clang-tidy, shellcheck and actionlint.
-# lint.sh --fix only formats it.
+# lint.sh BUILD JOBS checks the format of all code, and runs shellcheck, actionlint and clang-tidy,
+# which gives the compiler's warnings too. lint.sh --fix only formats it.
 set -euo pipefail
 
 code() { git ls-files -z -- '*.c' '*.cpp' '*.h' '*.hpp' '*.m' '*.mm'; }
@@ -9,9 +9,20 @@ if [[ $1 == --fix ]]; then
   code | xargs -0 clang-format-19 -i
   exit
 fi
+build=$1
+jobs=$2
+
 code | xargs -0 clang-format-19 --dry-run --Werror
 git ls-files -z -- '*.sh' .ci/run | xargs -0 shellcheck
-scripts/lint-workflows.sh "$1"
-git ls-files -z -- '*.c' '*.cpp' | xargs -0 -n 1 -P "$2" clang-tidy-19 -p "$1" --quiet 2>&1 |
+scripts/lint-workflows.sh "$build"
+
+# Each file is read by itself, since a layer that is compiled as one hides missing includes and
+# unused constants. That is quick because clang-tidy 22 does not search library headers, and loads
+# the large ones precompiled, which only a clang of its own version can do for it.
+cmake -S . -B "$build/lint" -G Ninja -DCMAKE_C_COMPILER=clang-22 -DCMAKE_CXX_COMPILER=clang++-22 \
+  -DCMAKE_BUILD_TYPE=Release -DREFRACE_EXTENDED_TESTS=ON -DREFRACE_UNITY=OFF --log-level=WARNING
+cmake --build "$build/lint" -j "$jobs" --target refrace_precompiled
+git ls-files -z -- '*.c' '*.cpp' |
+  xargs -0 -n 1 -P "$jobs" clang-tidy-22 -p "$build/lint" --quiet 2>&1 |
   { grep -v ' generated\.$' || true; }
 echo "lint: clean"

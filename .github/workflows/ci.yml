@@ -14,7 +14,7 @@ concurrency:
 jobs:
   ci:
     runs-on: ubuntu-24.04
-    timeout-minutes: 120
+    timeout-minutes: 60
     container:
       image: debian:12
       # Docker's default filter forbids turning ASLR off, which the workers and TSan do.

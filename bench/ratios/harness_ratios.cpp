@@ -1,4 +1,4 @@
-// Executions a second of scenario.ops: under `refrace check`, and under Relacy.
+// Executions a second: of scenario.ops under `refrace check` and under Relacy, and of a real search.
 #include <fmt/format.h>
 #include <sched.h>
 #include <sys/resource.h>
@@ -7,9 +7,9 @@
 #include <cmath>
 #include <functional>
 
-#include "report/layout.hpp"
 #include "sheet.hpp"
 #include "subprocess.hpp"
+#include "text/layout.hpp"
 
 namespace refrace::ratios {
 namespace {
@@ -89,10 +89,10 @@ double relacy_rate() {
 }
 
 // The median of each, from rounds in which they take turns.
-std::vector<double> interleaved(const std::vector<std::function<double()>>& contenders) {
-  std::vector<std::vector<double>> samples(contenders.size());
+std::vector<double> interleaved(const std::vector<std::function<double()>>& rivals) {
+  std::vector<std::vector<double>> samples(rivals.size());
   for (int round = 0; round < kRounds; ++round) {
-    for (std::size_t i = 0; i < contenders.size(); ++i) samples[i].push_back(contenders[i]());
+    for (std::size_t i = 0; i < rivals.size(); ++i) samples[i].push_back(rivals[i]());
   }
   std::vector<double> medians;
   for (std::vector<double>& each : samples) {
@@ -100,6 +100,21 @@ std::vector<double> interleaved(const std::vector<std::function<double()>>& cont
     medians.push_back(each[kRounds / 2]);
   }
   return medians;
+}
+
+// A whole `refrace check` with its default options and time: generated programs, in both profiles.
+double real_check_rate(const std::string& target) {
+  const auto run = [&](std::vector<std::string> limit) {
+    limit.insert(limit.begin(), {"check", target, "--jobs", "1", "--seed", "1", "--out",
+                                 installation() / "bench/findings"});
+    const double before = children_seconds();
+    const auto summary = ask_refrace(limit);
+    return Sample{summary.at("executions"), summary.at("seconds"), children_seconds() - before};
+  };
+  run({"--executions", "100"});  // may have to compile
+  const double start_up = run({"--executions", "100"}).processor_seconds;
+  const Sample whole = run({});
+  return whole.executions / (whole.processor_seconds - start_up);
 }
 
 void add_one_core(Sheet& sheet) {
@@ -119,6 +134,15 @@ void add_one_core(Sheet& sheet) {
   };
   add("race profile on real threads alone", rates[3]);
   add("memory profile on real threads alone", rates[4]);
+
+  // Both profiles get as many executions in a search.
+  const double fixed = 2 / (1 / rates[1] + 1 / rates[2]);
+  for (const std::string target : {"std-shared-ptr", "runtime-lockfree"}) {
+    const double rate = real_check_rate(target);
+    sheet.figures.push_back({"a real check of " + target,
+                             fmt::format("{} /s, {:.2f} of the one program's",
+                                         with_commas(std::llround(rate)), rate / fixed)});
+  }
 }
 
 // By the clock, so other work on the machine lowers it. The cores that it got say whether any did.

@@ -1,7 +1,7 @@
-// refrace-ratios: holds the runtime and the harness to their targets. See docs/performance.md.
+// refrace-ratios: measures the runtime and the harness beside their peers. See docs/performance.md.
 #include <fmt/format.h>
 
-#include "cli/errors.hpp"
+#include "cli/base/errors.hpp"
 #include "sheet.hpp"
 
 namespace refrace::ratios {

@@ -6,8 +6,8 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "report/layout.hpp"
-#include "report/markup.hpp"
+#include "pages/markup.hpp"
+#include "text/layout.hpp"
 
 namespace refrace::ratios {
 namespace {
@@ -21,10 +21,6 @@ std::string amount(double value) {
 
 std::string value_text(const Ratio& ratio) {
   return std::isnan(ratio.value()) ? "none" : fmt::format("{:.2f}", ratio.value());
-}
-
-std::string target_text(const Ratio& ratio) {
-  return fmt::format("{} {:g}", ratio.bound == Bound::AtMost ? "≤" : "≥", ratio.target);
 }
 
 std::string markdown_table(std::vector<Row> rows) {
@@ -61,14 +57,14 @@ std::string as_json(const Sheet& sheet) {
 }
 
 std::string as_markdown(const Sheet& sheet) {
-  std::vector<Row> ratios = {{"What", "Measured", "Ratio", "Target", "Met"}};
+  std::vector<Row> ratios = {{"What", "Measured", "Ratio"}};
   for (const Ratio& ratio : sheet.ratios) {
     ratios.push_back(
         {ratio.name,
          fmt::format("{} / {} {}", amount(ratio.ours), amount(ratio.theirs), ratio.unit),
-         value_text(ratio), target_text(ratio), ratio.met() ? "yes" : "no"});
+         value_text(ratio)});
   }
-  std::vector<Row> figures = {{"With no target", "Measured"}};
+  std::vector<Row> figures = {{"Other figures", "Measured"}};
   for (const Figure& figure : sheet.figures) figures.push_back({figure.name, figure.value});
   return fmt::format("Machine: {}.\n\n{}\n{}", sheet.setting, markdown_table(ratios),
                      markdown_table(figures));
@@ -78,11 +74,10 @@ std::string as_chart(const Sheet& sheet) {
   constexpr double kLeft = 340;
   constexpr double kTop = 40;
   constexpr double kBars = 340;
-  constexpr double kRight = 150;
+  constexpr double kRight = 60;
   constexpr double kRow = 22;
-  double largest = 0;
-  for (const Ratio& ratio : sheet.ratios)
-    largest = std::fmax(largest, std::fmax(ratio.value(), ratio.target));
+  double largest = 1;
+  for (const Ratio& ratio : sheet.ratios) largest = std::fmax(largest, ratio.value());
   const double scale = kBars / largest;
   const double width = kLeft + kBars + kRight;
   const double height = kTop + kRow * static_cast<double>(sheet.ratios.size()) + 10;
@@ -105,19 +100,17 @@ std::string as_chart(const Sheet& sheet) {
     return svg.add("text").set("x", x).set("y", y).text(text);
   };
   box(0, 0, width, height, "white");
-  label(width / 2, 22, "Each bar is a ratio, and each black mark its target")
+  label(width / 2, 22, "Each bar is a ratio, and the black line is 1")
       .set("text-anchor", "middle")
       .set("font-weight", "bold");
   double y = kTop;
   for (const Ratio& ratio : sheet.ratios) {
     label(kLeft - 8, y + 12, ratio.name).set("text-anchor", "end");
-    box(kLeft, y + 1, std::fmax(ratio.value(), 0) * scale, 14, ratio.met() ? "#4c8fd6" : "#e8873a");
-    box(kLeft + ratio.target * scale - 1, y - 2, 2, 20, "black");
-    label(kLeft + kBars + 10, y + 12,
-          fmt::format("{} ({}) {}", value_text(ratio), target_text(ratio),
-                      ratio.met() ? "met" : "missed"));
+    box(kLeft, y + 1, std::fmax(ratio.value(), 0) * scale, 14, "#4c8fd6");
+    label(kLeft + kBars + 10, y + 12, value_text(ratio));
     y += kRow;
   }
+  box(kLeft + scale - 1, kTop - 2, 2, y - kTop, "black");
   return markup.xml();
 }
 
