@@ -61,7 +61,7 @@ TYPED_TEST(SharedTest, CountsAndLimits) {
   EXPECT_TRUE(!none.upgrade() && none.ptr_eq({}) && none.weak_count() == 0);
 }
 
-TYPED_TEST(SharedTest, Scenario26AWeakStopsGetMutAndMakeMutMoves) {
+TYPED_TEST(SharedTest, AWeakStopsGetMutAndMakeMutMoves) {
   auto a = TypeParam::make(1);
   const auto weak = a.downgrade();
   EXPECT_EQ(a.get_mut(), nullptr);
@@ -92,7 +92,7 @@ TYPED_TEST(SharedTest, TryUnwrapMindsOwnersButNotWeaks) {
   EXPECT_TRUE(!a && !weak.upgrade());
 }
 
-TYPED_TEST(SharedTest, Scenario28NewCyclic) {
+TYPED_TEST(SharedTest, NewCyclic) {
   typename TypeParam::Weak kept;
   const auto a = TypeParam::new_cyclic([&](const auto& weak) {
     EXPECT_FALSE(weak.upgrade());
@@ -118,7 +118,7 @@ TYPED_TEST(SharedTest, RawPointersLeaveCountsAlone) {
   EXPECT_TRUE(Weak::from_raw(Weak().into_raw()).ptr_eq({}));
 }
 
-TYPED_TEST(ArcTest, Scenario25ExactlyOneIntoInnerWins) {
+TYPED_TEST(ArcTest, ExactlyOneIntoInnerWins) {
   for (int round = 0; round < 200; ++round) {
     Arc<int, TypeParam> handles[2] = {Arc<int, TypeParam>::make(1)};
     handles[1] = handles[0];
@@ -128,7 +128,7 @@ TYPED_TEST(ArcTest, Scenario25ExactlyOneIntoInnerWins) {
   }
 }
 
-TYPED_TEST(ArcTest, Scenario27GetMutRacesWeakCount) {
+TYPED_TEST(ArcTest, GetMutRacesWeakCount) {
   auto a = Arc<int, TypeParam>::make(1);
   const auto b = a;
   race(2, [&](int thread) {

@@ -10,7 +10,7 @@ namespace {
 
 RUNTIME_SUITE(AssociationsTest, Variants);
 
-TYPED_TEST(AssociationsTest, Scenario12RetainUnderTwentyKeys) {
+TYPED_TEST(AssociationsTest, RetainUnderTwentyKeys) {
   const auto owner = this->make_strong();
   const auto value = this->make_strong();
   for (int k = 0; k < 20; ++k) RT::set_associated(owner.get(), key(k), value.get(), Policy::Retain);
@@ -22,7 +22,7 @@ TYPED_TEST(AssociationsTest, Scenario12RetainUnderTwentyKeys) {
   EXPECT_EQ(value.retain_count(), 21U);
 }
 
-TYPED_TEST(AssociationsTest, Scenario13TheOldPolicyDisposes) {
+TYPED_TEST(AssociationsTest, TheOldPolicyDisposes) {
   const auto owner = this->make_strong();
   RT::set_associated(owner.get(), nullptr, this->make_strong().get(), Policy::RetainNonatomic);
   EXPECT_EQ(RT::retain_count(RT::get_associated(owner.get(), nullptr)), 1U);
@@ -30,7 +30,7 @@ TYPED_TEST(AssociationsTest, Scenario13TheOldPolicyDisposes) {
   EXPECT_EQ(this->deaths, 1);
 }
 
-TYPED_TEST(AssociationsTest, Scenario14AssignNeverDereferences) {
+TYPED_TEST(AssociationsTest, AssignNeverDereferences) {
   const auto owner = this->make_strong();
   for (const std::uintptr_t bits : {1223UL, 1224UL, ~15UL}) {
     RT::set_associated(owner.get(), nullptr, from_word(bits), Policy::Assign);
@@ -38,7 +38,7 @@ TYPED_TEST(AssociationsTest, Scenario14AssignNeverDereferences) {
   }
 }
 
-TYPED_TEST(AssociationsTest, Scenario15ValuesDieWithTheOwner) {
+TYPED_TEST(AssociationsTest, ValuesDieWithTheOwner) {
   Object* owner = this->make();
   for (int k = 0; k < 200; ++k) {
     RT::set_associated(owner, key(k), this->make_strong().get(), Policy::Retain);

@@ -59,7 +59,7 @@ TYPED_TEST(ClassesTest, DestructorsRunMostDerivedFirst) {
   EXPECT_EQ(this->log, "SR");
 }
 
-TYPED_TEST(ClassesTest, Scenario21InitializeIsInheritedAndLoadIsNot) {
+TYPED_TEST(ClassesTest, InitializeIsInheritedAndLoadIsNot) {
   Class* super = this->define({.name = "a", .load = note<'L'>, .initialize = note<'I'>});
   Class* sub = this->define({.name = "b", .superclass = super});
   this->classes.add_category(sub, {.load = note<'C'>});
@@ -99,7 +99,7 @@ TYPED_TEST(ClassesTest, AThrowingInitializeStillRunsOnce) {
   EXPECT_TRUE(this->instance(cls));
 }
 
-TYPED_TEST(ClassesTest, Scenario22CategoriesInvalidateDescendants) {
+TYPED_TEST(ClassesTest, CategoriesInvalidateDescendants) {
   const MethodSpec methods[] = {
       {this->work, answer<1>}, {this->work, answer<2>}, {this->work, answer<3>}};
   Class* super = this->define({.methods = {methods, 1}});
@@ -121,7 +121,7 @@ TYPED_TEST(ClassesTest, Scenario22CategoriesInvalidateDescendants) {
   EXPECT_EQ(RT::send(nullptr, this->work), 0U);
 }
 
-TYPED_TEST(ClassesTest, Scenario23AMissIsRememberedUntilAChange) {
+TYPED_TEST(ClassesTest, AMissIsRememberedUntilAChange) {
   Class* cls = this->define({.resolve_instance = [](Class* receiver, Selector) {
     note<'R'>(receiver);
     return true;
@@ -199,7 +199,7 @@ TYPED_TEST(ClassesTest, LookupsNeverGoBackWhileMethodsChange) {
   }
 }
 
-TYPED_TEST(ClassesTest, Scenario24OneCountOnBothSidesOfTheBridge) {
+TYPED_TEST(ClassesTest, OneCountOnBothSidesOfTheBridge) {
   using B = Bridge<TypeParam>;
   Class* cls = this->define({.destructor = [](Object* x) { note<'D'>(RT::class_of(x)); }});
   TypeRegistry<TypeParam> types(this->classes);

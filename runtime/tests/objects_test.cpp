@@ -20,7 +20,7 @@ TYPED_TEST(ObjectsTest, AllocIsOneZeroedAlignedBlock) {
   EXPECT_FATAL("nil-argument", RT::alloc(nullptr));
 }
 
-TYPED_TEST(ObjectsTest, Scenario1RetainAndRelease) {
+TYPED_TEST(ObjectsTest, RetainAndRelease) {
   Object* x = this->make();
   for (int i = 0; i < 33; ++i) RT::retain(x);
   EXPECT_EQ(RT::retain_count(x), 34U);
@@ -42,7 +42,7 @@ TYPED_TEST(ObjectsTest, TheCountSpillsPast255ForGood) {
   RT::unowned_release(x);
 }
 
-TYPED_TEST(ObjectsTest, Scenario4DestructorRetainsAndReleasesSelf) {
+TYPED_TEST(ObjectsTest, DestructorRetainsAndReleasesSelf) {
   RT::release(this->make([](Object* self) {
     for (int i = 0; i < 300; ++i) ASSERT_EQ(RT::retain_count(RT::retain(self)), 0U);
     EXPECT_TRUE(RT::try_retain(self) == nullptr && RT::state_of(self) == State::Dying);
@@ -66,7 +66,7 @@ TYPED_TEST(ObjectsTest, AThrowingDestructorOrConstructorLeaksNothing) {
   EXPECT_EQ(this->deaths, 2);
 }
 
-TYPED_TEST(ObjectsTest, Scenario6UnownedAfterDeath) {
+TYPED_TEST(ObjectsTest, UnownedAfterDeath) {
   auto x = this->make_strong();
   const typename RT::Unowned unowned(x);
   EXPECT_TRUE(unowned.load() == x && !x.is_unique() && !RT::has_side_table(x.get()));
@@ -84,7 +84,7 @@ TYPED_TEST(ObjectsTest, TakingTheImplicitUnownedCountIsFatal) {
   EXPECT_TRUE(x.is_unique());
 }
 
-TYPED_TEST(ObjectsTest, Scenario7DestroyedFreedGone) {
+TYPED_TEST(ObjectsTest, DestroyedFreedGone) {
   const long before = live_blocks();
   auto x = this->make_strong();
   typename RT::Weak weak(x);
@@ -97,7 +97,7 @@ TYPED_TEST(ObjectsTest, Scenario7DestroyedFreedGone) {
   EXPECT_EQ(live_blocks(), before);
 }
 
-TYPED_TEST(ObjectsTest, Scenario8WeakSelfInDestructor) {
+TYPED_TEST(ObjectsTest, WeakSelfInDestructor) {
   typename RT::Weak weak;
   auto x = this->make_strong([&](Object* self) {
     EXPECT_FALSE(weak.load());
@@ -110,7 +110,7 @@ TYPED_TEST(ObjectsTest, Scenario8WeakSelfInDestructor) {
   EXPECT_EQ(this->deaths, 1);
 }
 
-TYPED_TEST(ObjectsTest, Scenario9CopyAndMoveWeak) {
+TYPED_TEST(ObjectsTest, CopyAndMoveWeak) {
   const auto x = this->make_strong();
   WeakVariable a, b, c;
   EXPECT_EQ(RT::weak_init(a, x.get()), x.get());
@@ -134,7 +134,7 @@ TYPED_TEST(ObjectsTest, AFailedWeakStoreKeepsTheOldTarget) {
   EXPECT_TRUE(weak.load() == fresh && old.is_unique());
 }
 
-TYPED_TEST(ObjectsTest, Scenario11TaggedPointersAndOtherImmortals) {
+TYPED_TEST(ObjectsTest, TaggedPointersAndOtherImmortals) {
   Object* tagged = make_tagged(5, UINT64_MAX >> 4);
   EXPECT_TRUE(tagged_class_index(tagged) == 5 && tagged_payload(tagged) == UINT64_MAX >> 4);
   Object* made = RT::alloc_immortal(this->classes.define({}));
@@ -177,7 +177,7 @@ TYPED_TEST(ObjectsTest, SlotOperations) {
   EXPECT_TRUE(slot.load() == a && this->deaths == 2);
 }
 
-TYPED_TEST(LimitsTest, Scenario5RetainAtTheLimit) {
+TYPED_TEST(LimitsTest, RetainAtTheLimit) {
   const auto x = this->make_strong();
   const typename RT::Weak weak(x);
   const typename RT::Slot slot(x);

@@ -9,7 +9,7 @@ namespace {
 RUNTIME_SUITE(PoolsTest, Variants);
 RUNTIME_SUITE(SmallPagesTest, TinyVariants);
 
-TYPED_TEST(PoolsTest, Scenario16PopClosesInnerPools) {
+TYPED_TEST(PoolsTest, PopClosesInnerPools) {
   const PoolToken a = RT::pool_push();
   const PoolToken b = RT::pool_push();
   RT::autorelease(this->make());
@@ -20,7 +20,7 @@ TYPED_TEST(PoolsTest, Scenario16PopClosesInnerPools) {
   EXPECT_FATAL("bad-pool-token", RT::pool_pop(PoolToken{}));
 }
 
-TYPED_TEST(PoolsTest, Scenario17ADestructorAddsMoreThanAPage) {
+TYPED_TEST(PoolsTest, ADestructorAddsMoreThanAPage) {
   const PoolToken token = RT::pool_push();
   RT::autorelease(this->make([&](Object*) { EXPECT_EQ(this->deaths, 514); }));
   RT::autorelease(this->make([&](Object*) {
@@ -31,7 +31,7 @@ TYPED_TEST(PoolsTest, Scenario17ADestructorAddsMoreThanAPage) {
   EXPECT_EQ(this->deaths, 514);
 }
 
-TYPED_TEST(PoolsTest, Scenario18WithNoPoolEntriesWaitForThreadExit) {
+TYPED_TEST(PoolsTest, WithNoPoolEntriesWaitForThreadExit) {
   race(1, [&](int) {
     // Constructed first, so destroyed after the pools have been drained once.
     thread_local const auto late =
@@ -43,14 +43,14 @@ TYPED_TEST(PoolsTest, Scenario18WithNoPoolEntriesWaitForThreadExit) {
   EXPECT_EQ(this->deaths, 5);
 }
 
-TYPED_TEST(PoolsTest, Scenario19AClaimedHandoffSkipsThePool) {
+TYPED_TEST(PoolsTest, AClaimedHandoffSkipsThePool) {
   const typename RT::PoolScope pool;
   Object* x = RT::retain_autoreleased_return_value(RT::autorelease_return_value(this->make()));
   EXPECT_TRUE(RT::retain_count(x) == 1 && RT::pooled_count() == 0);
   RT::release(x);
 }
 
-TYPED_TEST(PoolsTest, Scenario20AnUnclaimedHandoffIsAutoreleased) {
+TYPED_TEST(PoolsTest, AnUnclaimedHandoffIsAutoreleased) {
   const PoolToken token = RT::pool_push();
   const auto x = RT::Strong::retain(RT::autorelease_return_value(this->make()));
   EXPECT_EQ(x.retain_count(), 2U);

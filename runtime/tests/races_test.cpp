@@ -11,7 +11,7 @@ constexpr int kSteps = 30'000;
 
 RUNTIME_SUITE(RacesTest, Variants);
 
-TYPED_TEST(RacesTest, Scenario2RetainsRaceTheSideTable) {
+TYPED_TEST(RacesTest, RetainsRaceTheSideTable) {
   for (int round = 0; round < 10; ++round) {
     const auto x = this->make_strong();
     for (const bool retain : {true, false}) {
@@ -24,7 +24,7 @@ TYPED_TEST(RacesTest, Scenario2RetainsRaceTheSideTable) {
   EXPECT_EQ(this->deaths, 10);
 }
 
-TYPED_TEST(RacesTest, Scenario3TeardownSeesEveryOwnersWrites) {
+TYPED_TEST(RacesTest, TeardownSeesEveryOwnersWrites) {
   for (int round = 0; round < kRounds; ++round) {
     Object* x = RT::retain(this->make([](Object* self) { EXPECT_EQ(value_of(self), 1); }));
     race(2, [&](int thread) {
@@ -35,7 +35,7 @@ TYPED_TEST(RacesTest, Scenario3TeardownSeesEveryOwnersWrites) {
   EXPECT_EQ(this->deaths, kRounds);
 }
 
-TYPED_TEST(RacesTest, Scenario10WeakVariablesGoWhileTheTargetDies) {
+TYPED_TEST(RacesTest, WeakVariablesGoWhileTheTargetDies) {
   for (int round = 0; round < kRounds; ++round) {
     auto x = this->make_strong();
     std::vector<typename RT::Weak> weaks(50, typename RT::Weak(x));

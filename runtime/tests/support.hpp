@@ -1,5 +1,5 @@
-// What all the runtime's tests share. A test named ScenarioN... is one of the standard scenarios
-// drawn from the test suites of objc4, libobjc2, Swift and Rust.
+// What all the runtime's tests share. Some of their cases are drawn from the test suites of objc4,
+// libobjc2, Swift and Rust.
 #pragma once
 
 #include <gtest/gtest.h>
