@@ -9,20 +9,25 @@ target_compile_options(refrace_test_adapters PRIVATE -Wno-atomic-alignment)
 
 refrace_test(command
   SOURCES audit_test.cpp build_cache_test.cpp check_test.cpp elusive_test.cpp explore_test.cpp
-          files_test.cpp hooks_test.cpp members_test.cpp newcomer_test.cpp nightly_test.cpp
-          nightly_verdict_test.cpp own_library_test.cpp released_test.cpp report_test.cpp
-          supervision_test.cpp
-          usage_test.cpp
-  LAYERS tests cli/nightly)
+          files_test.cpp hooks_test.cpp libstdcxx_test.cpp members_test.cpp newcomer_test.cpp
+          nightly_test.cpp nightly_verdict_test.cpp own_library_test.cpp released_test.cpp
+          report_test.cpp supervision_test.cpp usage_test.cpp
+  SUITES Members Elusive Released Nightly NightlyVerdict OwnLibrary Libstdcxx Check Explore
+  LAYERS tests runtime_families cli/nightly)
 add_dependencies(command_test refrace)
+# A new build folder has no record of times, and a long test that starts last leaves a core idle.
+set_tests_properties(command command.Members command.Elusive command.Released PROPERTIES COST 60)
 if(NOT REFRACE_EXTENDED_TESTS)
   return()
 endif()
 
 refrace_test(extended
-  SOURCES libraries_test.cpp nightly_hardship_test.cpp package_test.cpp standalone_test.cpp
+  SOURCES examples_test.cpp libraries_test.cpp nightly_hardship_test.cpp package_test.cpp
+          standalone_test.cpp
+  SUITES Package Standalone Hardship Libraries
   LAYERS tests LABELS extended)
 add_dependencies(extended_test refrace_installable)
 target_compile_definitions(extended_test PRIVATE REFRACE_CC="${CMAKE_C_COMPILER}"
                            REFRACE_CXX="${CMAKE_CXX_COMPILER}"
                            REFRACE_WORK_DIR="${PROJECT_BINARY_DIR}/standalone")
+set_tests_properties(extended.Package PROPERTIES COST 200)

@@ -103,8 +103,8 @@ TEST_F(Check, HistoriesWithAStaleLoadAreCountedAsUnchecked) {
   EXPECT_GT(stale, 1);
   EXPECT_LT(stale, 500);
   EXPECT_EQ(summary.at("unchecked_histories"), 0);
-  EXPECT_THAT(run({}), HasSubstr("unchecked      " + std::to_string(stale) +
-                                 " histories had a stale load"));
+  EXPECT_THAT(run({}),
+              HasSubstr("unchecked      " + std::to_string(stale) + " histories had a stale load"));
   EXPECT_THAT(run({"--no-weak-memory"}), testing::Not(HasSubstr("unchecked")));
   EXPECT_EQ(json::parse(run({"--no-weak-memory", "--json"})).at("stale_histories"), 0);
   EXPECT_THAT(refrace({"explore", program, "--target", counted()}).out,

@@ -4,14 +4,19 @@
 namespace refrace::test {
 namespace {
 
+// Of the faults that each adapter can have, those that take longest to find.
+constexpr Median kDestroysAgain{1100};
+constexpr Median kWatchesOneWord{25'600};
+
 class Members : public CommandTest {
  protected:
   static std::string adapter(const std::string& name) {
     return source("tests/adapters/" + name + ".cpp");
   }
-  Finished with_fault(const std::string& name, const std::string& fault, Words more = {}) const {
+  Finished with_fault(const std::string& name, const std::string& fault, Median median,
+                      Words more = {}) const {
     more.insert(more.end(), {"--profile", "memory"});
-    return check(adapter(name), 300000, more, {{"MODE", fault}});
+    return check(adapter(name), median.for_bug(), more, {{"MODE", fault}});
   }
   Finished unusual(const std::string& name) const {
     return check(adapter("unusual"), 3000, {"--", "-DADAPTER=" + name});
@@ -22,39 +27,44 @@ class Members : public CommandTest {
 };
 
 TEST_F(Members, CleanTwinsRaiseNoAlarm) {
-  EXPECT_TRUE(exits(check(adapter("calls_back"), 10000), 0));
-  EXPECT_TRUE(exits(check(adapter("two_words"), 20000), 0));
+  for (const auto& [name, median] :
+       {std::pair("calls_back", kDestroysAgain), std::pair("two_words", kWatchesOneWord)}) {
+    EXPECT_TRUE(exits(check(adapter(name), median.for_twin(), {"--profile", "memory"}), 0));
+    EXPECT_TRUE(exits(check(adapter(name), 10'000, {"--profile", "race"}), 0));
+  }
 }
 
 TEST_F(Members, RetainThisFindsASecondDestruction) {
-  EXPECT_TRUE(finds(with_fault("calls_back", "destroys_again"), "double-free"));
+  EXPECT_TRUE(finds(with_fault("calls_back", "destroys_again", kDestroysAgain), "double-free"));
 }
 
 TEST_F(Members, DropThrowingFindsALeak) {
-  EXPECT_TRUE(finds(with_fault("calls_back", "unwinding_leaks"), "leak"));
+  EXPECT_TRUE(finds(with_fault("calls_back", "unwinding_leaks", {80}), "leak"));
 }
 
 TEST_F(Members, ACallbackUnderALockIsADeadlock) {
-  EXPECT_TRUE(finds(with_fault("calls_back", "calls_under_lock"), "deadlock"));
+  EXPECT_TRUE(finds(with_fault("calls_back", "calls_under_lock", {110}), "deadlock"));
 }
 
 TEST_F(Members, AWeakReferenceToThisMustNotUpgrade) {
-  for (const char* other : {"weak_this", "store_weak_this"}) {
-    EXPECT_TRUE(finds(with_fault("two_words", "revives", {"--without", other}), "use-after-free"));
+  for (const auto& [other, median] :
+       {std::pair("weak_this", Median{9900}), std::pair("store_weak_this", Median{5800})}) {
+    EXPECT_TRUE(
+        finds(with_fault("two_words", "revives", median, {"--without", other}), "use-after-free"));
   }
 }
 
 TEST_F(Members, AConversionMustNotReadADeadObject) {
-  EXPECT_TRUE(finds(with_fault("two_words", "converts_first"), "use-after-free"));
+  EXPECT_TRUE(finds(with_fault("two_words", "converts_first", {300}), "use-after-free"));
 }
 
 TEST_F(Members, ALostWakeUpIsADeadlock) {
-  EXPECT_TRUE(finds(with_fault("two_words", "watches_one_word"), "deadlock"));
-  EXPECT_TRUE(finds(with_fault("two_words", "wakes_one"), "deadlock"));
+  EXPECT_TRUE(finds(with_fault("two_words", "watches_one_word", kWatchesOneWord), "deadlock"));
+  EXPECT_TRUE(finds(with_fault("two_words", "wakes_one", {12'900}), "deadlock"));
 }
 
 TEST_F(Members, AWaitMustNotReturnEarly) {
-  EXPECT_TRUE(finds(with_fault("two_words", "waits_once"), "wrong-result"));
+  EXPECT_TRUE(finds(with_fault("two_words", "waits_once", {3100}), "wrong-result"));
 }
 
 TEST_F(Members, WaitsThatNobodyEndsAreNoFinding) {

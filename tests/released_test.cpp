@@ -62,8 +62,9 @@ TEST_F(Released, ACampaignGoesOn) {
 
 TEST_F(Released, ABaselineStillCatchesASlowdown) {
   // The other operations run instructions of libc's, which differ from system to system.
-  Words against = {"bench",      source("bench/tests/slowed.cpp"), "--rounds", "0", "--only",
-                   "clone_drop", "--against", stored("baseline.json")};
+  Words against = {
+      "bench",     source("bench/tests/slowed.cpp"), "--rounds", "0", "--only", "clone_drop",
+      "--against", stored("baseline.json")};
   EXPECT_TRUE(exits(refrace(against), 0));
   against.insert(against.end(), {"--", "-DADD_ATOMIC"});
   const Finished slower = refrace(against);

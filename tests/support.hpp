@@ -4,6 +4,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <map>
 #include <string>
 #include <vector>
@@ -18,6 +19,16 @@ using Environment = std::map<std::string, std::string>;
 // A file of the checkout.
 std::string source(const std::string& relative);
 std::string command_path();
+
+// The executions that a search takes to find a bug: the median of seeds 1 to 5.
+struct Median {
+  int executions;
+
+  // A search that gets much worse fails. A small median says little, since one input has a dozen.
+  int for_bug() const { return std::max(20 * executions, 1000); }
+  // Code without the bug is not clean merely because the search never got there.
+  int for_twin() const { return std::max(5 * executions, 10'000); }
+};
 
 // Each test runs in an empty folder of its own, which goes when it ends.
 class CommandTest : public testing::Test {

@@ -1,4 +1,5 @@
-// Executions a second: of scenario.ops under `refrace check` and under Relacy, and of a real search.
+// Executions a second: of scenario.ops under `refrace check` and under Relacy, and of a real
+// search.
 #include <fmt/format.h>
 #include <sched.h>
 #include <sys/resource.h>
@@ -139,9 +140,9 @@ void add_one_core(Sheet& sheet) {
   const double fixed = 2 / (1 / rates[1] + 1 / rates[2]);
   for (const std::string target : {"std-shared-ptr", "runtime-lockfree"}) {
     const double rate = real_check_rate(target);
-    sheet.figures.push_back({"a real check of " + target,
-                             fmt::format("{} /s, {:.2f} of the one program's",
-                                         with_commas(std::llround(rate)), rate / fixed)});
+    sheet.figures.push_back(
+        {"a real check of " + target, fmt::format("{} /s, {:.2f} of the one program's",
+                                                  with_commas(std::llround(rate)), rate / fixed)});
   }
 }
 

@@ -44,6 +44,7 @@ struct Block {
 struct Scenario : rl::test_suite<Scenario, 3> {
   Block* block = nullptr;
 
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): that is how Relacy finds it
   void before() {
     block = new Block;
     block->retain();

@@ -23,10 +23,10 @@ std::optional<Interval> median_interval(std::vector<double> values) {
   double exactly = std::pow(0.5, count);
   double at_most = exactly;
   std::optional<Interval> interval;
-  for (std::size_t below = 0; at_most <= kRiskAtEachEnd; at_most += exactly) {
+  for (std::size_t below = 0; at_most <= kRiskAtEachEnd; ++below) {
     interval = {values[below], values[count - 1 - below]};
     exactly *= static_cast<double>(count - below) / static_cast<double>(below + 1);
-    ++below;
+    at_most += exactly;
   }
   return interval;
 }

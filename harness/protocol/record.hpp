@@ -24,6 +24,7 @@ inline constexpr int kProgramsFd = 202;  // .ops texts, each ended by a NUL
 inline constexpr std::size_t kLongestInput = 16384;  // to libFuzzer, in bytes
 
 enum class Signal : char {
+  None = 0,
   Idle = 'I',      // from the worker: it is ready for a job, and any earlier one has ended
   Paused = 'P',    // from the worker: it has used its slice
   Question = 'Q',  // from the worker: see OrderTable

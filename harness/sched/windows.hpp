@@ -24,7 +24,8 @@ class Windows {
     const auto index = static_cast<std::uint8_t>((site * kGoldenGamma) >> 56);
     Site& entry = sites_[index];
     if (entry.seen == 0) used_.push_back(index);
-    if (++entry.seen == 1 || random_.below(entry.seen) == 0) entry.at = at;
+    ++entry.seen;
+    if (entry.seen == 1 || random_.below(entry.seen) == 0) entry.at = at;
   }
 
   bool empty() const { return used_.empty(); }
