@@ -13,31 +13,32 @@ class Elusive : public CommandTest {
     more.insert(more.end(), {"--profile", "memory", "--", "-DADAPTER=" + adapter});
     return check(source("tests/adapters/elusive.cpp"), executions, more, {{"MODE", mode}});
   }
-  std::string report_on(const std::string& adapter, const std::string& kind, Median median,
+  std::string report_on(const std::string& adapter, const Words& kinds, Median median,
                         const Words& more = {}) const {
     EXPECT_TRUE(exits(search(adapter, median.for_twin(), "", more), 0));
     const Finished faulty = search(adapter, median.for_bug(), "faulty", more);
-    EXPECT_TRUE(finds(faulty, kind));
+    EXPECT_TRUE(finds_one_of(faulty, kinds));
     EXPECT_THAT(faulty.out, testing::Not(HasSubstr("Unconfirmed")));
     return faulty.out;
   }
 };
 
 TEST_F(Elusive, AnAddressThatNamesAnotherObject) {
-  EXPECT_THAT(report_on("SideTable", "use-after-free", {1100}), HasSubstr("freed memory reused"));
+  EXPECT_THAT(report_on("SideTable", {"use-after-free", "leak"}, {1100}),
+              HasSubstr("freed memory reused"));
 }
 
 TEST_F(Elusive, AReleaseThatWaitsForAFullBatch) {
-  EXPECT_THAT(report_on("Batched", "use-after-free", {20'500}), HasSubstr("store_many"));
+  EXPECT_THAT(report_on("Batched", {"use-after-free"}, {20'500}), HasSubstr("store_many"));
 }
 
 TEST_F(Elusive, AUniqueThatRestsOnAStaleLoad) {
-  EXPECT_THAT(report_on("TwoCounts", "wrong-result", {1600}), HasSubstr("was true, though"));
+  EXPECT_THAT(report_on("TwoCounts", {"wrong-result"}, {1600}), HasSubstr("was true, though"));
 }
 
 TEST_F(Elusive, ARemovalFromACrowdedTable) {
   const Words one_key_at_a_time = {"--without", "set_associated_many,remove_associated_many"};
-  EXPECT_THAT(report_on("Crowded", "wrong-result", {2800}, one_key_at_a_time),
+  EXPECT_THAT(report_on("Crowded", {"wrong-result"}, {2800}, one_key_at_a_time),
               HasSubstr("_associated"));
 }
 

@@ -49,8 +49,9 @@ TEST_F(Members, ACallbackUnderALockIsADeadlock) {
 TEST_F(Members, AWeakReferenceToThisMustNotUpgrade) {
   for (const auto& [other, median] :
        {std::pair("weak_this", Median{9900}), std::pair("store_weak_this", Median{5800})}) {
-    EXPECT_TRUE(
-        finds(with_fault("two_words", "revives", median, {"--without", other}), "use-after-free"));
+    // Where the dead object's memory has been reused, the handle leads to no object at all.
+    EXPECT_TRUE(finds_one_of(with_fault("two_words", "revives", median, {"--without", other}),
+                             {"use-after-free", "wrong-result"}));
   }
 }
 

@@ -39,7 +39,11 @@ TEST_F(Released, ACampaignIsReportedAsItWas) {
   Json then = summary("c");
   Json now = summary("r");
   for (Json* each : {&then, &now}) {
-    for (Json& finding : each->at("findings")) finding.erase("reproducer");
+    for (Json& finding : each->at("findings")) {
+      // These name the folder.
+      finding.erase("reproducer");
+      finding.erase("replay");
+    }
   }
   for (const char* key : {"nights", "findings", "problems", "targets", "benchmarks"}) {
     EXPECT_EQ(now.at(key), then.at(key)) << key;

@@ -53,6 +53,12 @@ testing::AssertionResult finds(const Finished& run, const std::string& kind) {
   return testing::AssertionFailure() << "no " << kind << ":\n" << run.out << run.err;
 }
 
+testing::AssertionResult finds_one_of(const Finished& run, const Words& kinds) {
+  const auto found =
+      std::ranges::find_if(kinds, [&](const auto& kind) { return finds(run, kind); });
+  return finds(run, found == kinds.end() ? kinds.front() : *found);
+}
+
 testing::AssertionResult refuses(const Finished& run, const std::string& cause) {
   if (run.err.find(cause) != std::string::npos) return exits(run, 2);
   return testing::AssertionFailure() << "no word of " << cause << ":\n" << run.out << run.err;

@@ -54,6 +54,8 @@ class CommandTest : public testing::Test {
 testing::AssertionResult exits(const Finished& run, int status);
 // Exit status 1 and a report that starts with this kind.
 testing::AssertionResult finds(const Finished& run, const std::string& kind);
+// For a bug that shows in several ways. Any change to the engine gives a seed another search.
+testing::AssertionResult finds_one_of(const Finished& run, const Words& kinds);
 // Exit status 2 and this text on standard error.
 testing::AssertionResult refuses(const Finished& run, const std::string& cause);
 

@@ -15,6 +15,8 @@ function(check_target target programs labels)
   refrace_command_test(${target}-fuzz "${labels}" ${check} --executions 12000)
   refrace_command_test(${target}-programs "${labels}" ${check} --executions 6000 --programs
                    "${PROJECT_SOURCE_DIR}/corpus/runtime/${programs}")
+  # They take turns, so that only the first compiles the target.
+  set_tests_properties(${target}-fuzz ${target}-programs PROPERTIES RESOURCE_LOCK ${target})
 endfunction()
 
 foreach(variant lockfree spinlock)
