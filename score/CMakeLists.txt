@@ -1,4 +1,5 @@
-add_library(refrace_score STATIC fault.cpp result.cpp runner.cpp table.cpp)
+add_library(refrace_score STATIC fault.cpp measure.cpp plant.cpp replace.cpp result.cpp runner.cpp
+                                 table.cpp)
 target_link_libraries(refrace_score PUBLIC refrace_cli PRIVATE nlohmann_json::nlohmann_json
                                                                refrace_warnings)
 target_compile_definitions(refrace_score PUBLIC REFRACE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
@@ -14,26 +15,53 @@ if(NOT REFRACE_BUILD_TESTS)
 endif()
 refrace_test(score SOURCES score_test.cpp LIBRARIES refrace_score)
 
-# A test for each quick fault: it is found as an expected kind, and its twin is clean. The rest are
-# for `make score`.
-function(add_fault_tests manifest)
+# Each fault is found within its bound, as an expected kind, and its twin is clean. Tests of one
+# built-in target take turns, so that only the first compiles it.
+function(add_fault_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 test "" "LABEL" "FAULTS;TARGETS")
+  add_test(NAME ${name} COMMAND refrace-score ${test_FAULTS} --bounded --again --seeds 1 --dir
+                                "${CMAKE_CURRENT_BINARY_DIR}/runs")
+  list(REMOVE_DUPLICATES test_TARGETS)
+  list(TRANSFORM test_TARGETS PREPEND planted-)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 1800 LABELS "${test_LABEL}"
+                       RESOURCE_LOCK "${test_TARGETS}"
+                       ENVIRONMENT "REFRACE_CACHE=${PROJECT_BINARY_DIR}/cache")
+endfunction()
+
+# A twin runs for as long as the greatest bound of its faults, so slower ones are for `make score`.
+set(greatest_tested_median 2000)
+
+foreach(list IN ITEMS adapters runtime)
+  set(manifest "${PROJECT_SOURCE_DIR}/targets/faults/${list}.json")
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${manifest}")
   file(READ "${manifest}" faults)
   string(JSON count LENGTH "${faults}")
   math(EXPR last "${count} - 1")
   foreach(index RANGE ${last})
-    string(JSON name GET "${faults}" ${index} name)
-    string(JSON quick ERROR_VARIABLE not_marked GET "${faults}" ${index} quick)
-    if(NOT quick)
-      continue()
+    string(JSON fault GET "${faults}" ${index})
+    foreach(key IN ITEMS name target quick programs median)
+      string(JSON ${key} ERROR_VARIABLE absent GET "${fault}" ${key})
+      if(absent)
+        set(${key} "")
+      endif()
+    endforeach()
+    if(quick)
+      add_fault_test(fault.${name} FAULTS ${name} TARGETS ${target})
+    elseif(programs)
+      list(APPEND oracle_faults ${name})
+      list(APPEND oracle_targets ${target})
+    elseif(target AND median LESS_EQUAL greatest_tested_median)
+      list(APPEND searched_targets ${target})
+      list(APPEND faults_of_${target} ${name})
     endif()
-    add_test(NAME fault.${name}
-             COMMAND refrace-score ${name} --again --seeds 1 --executions 2000000
-                     --twin-executions 10000 --dir "${CMAKE_CURRENT_BINARY_DIR}/runs")
-    set_tests_properties(fault.${name} PROPERTIES TIMEOUT 1800
-                         ENVIRONMENT "REFRACE_CACHE=${PROJECT_BINARY_DIR}/cache")
   endforeach()
-endfunction()
+endforeach()
 
-add_fault_tests("${PROJECT_SOURCE_DIR}/targets/faults/adapters.json")
-add_fault_tests("${PROJECT_SOURCE_DIR}/targets/faults/runtime.json")
+if(REFRACE_EXTENDED_TESTS)
+  add_fault_test(runtime-oracles FAULTS ${oracle_faults} TARGETS ${oracle_targets} LABEL extended)
+  # One test for each target, since its faults share a twin.
+  list(REMOVE_DUPLICATES searched_targets)
+  foreach(target IN LISTS searched_targets)
+    add_fault_test(faults.${target} FAULTS ${faults_of_${target}} TARGETS ${target} LABEL extended)
+  endforeach()
+endif()

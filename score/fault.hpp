@@ -1,6 +1,7 @@
 // The list of planted faults, as the manifests in targets/faults give it.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -8,12 +9,12 @@
 
 namespace refrace::score {
 
-// Turns a copy of the runtime into a faulty one.
+// Puts a fault, behind a switch, in a copy of the runtime.
 struct Replacement {
   std::string target;  // the built-in target that is compiled against the copy
   std::string file;    // relative to runtime/
   std::string old_text;
-  std::string new_text;
+  std::string new_text;  // in which BUG is true while the fault is on
 };
 
 struct Fault {
@@ -21,19 +22,20 @@ struct Fault {
   std::string fault_class;
   std::string design;
   std::vector<std::string> kinds;          // what it may rightly be reported as
-  std::optional<Replacement> replacement;  // none for an adapter, which has a twin instead
+  std::uint64_t median = 0;                // executions to find it, when last measured
+  std::optional<Replacement> replacement;  // none for an adapter
+  // A folder of corpus/runtime, or empty. A fault that is given programs tests an oracle and not
+  // the search, so it is not on the scoreboard.
+  std::string programs;
 
-  bool has_twin() const { return !replacement; }
   bool expects(const std::string& kind) const;
+  // The same code without the fault. All the faults of one built-in target have one twin.
+  std::string twin() const;
+  // The executions within which a test must find it.
+  std::uint64_t bound() const;
 };
 
-// `root` is the project's source folder. These throw std::exception on bad input.
+// `root` is the project's source folder. Throws std::exception on bad input.
 std::vector<Fault> load_faults(const std::filesystem::path& root);
-std::string apply(const Replacement& replacement, std::string text);
-
-// Makes `copy` hold the runtime's headers and sources, with the replacement applied. Files that are
-// already right are left untouched, so that what was compiled from them stays cached.
-void plant(const Replacement& replacement, const std::filesystem::path& root,
-           const std::filesystem::path& copy);
 
 }  // namespace refrace::score

@@ -1,11 +1,10 @@
-// Runs refrace on a fault or its twin.
+// Runs refrace on a fault or a twin, and keeps the result.
 #pragma once
 
 #include <string>
 #include <vector>
 
 #include "cli/files.hpp"
-#include "fault.hpp"
 #include "result.hpp"
 
 namespace refrace::score {
@@ -13,30 +12,28 @@ namespace refrace::score {
 using Arguments = std::vector<std::string>;
 
 struct Trial {
-  std::string name;     // of its files in the fault's folder
-  std::string command;  // check or stress
+  std::string target;   // the name of a fault or a twin
+  std::string name;     // of its files in the target's folder
+  std::string command;  // check, stress or replay
   Arguments options;
-  bool twin = false;
 };
 
 class Runner {
  public:
-  // `folder` gets a folder for each fault, with its results, reproducers and copy of the runtime.
-  Runner(const fs::path& refrace, const fs::path& root, const fs::path& folder);
+  // `catalogue` names the targets. Beside it each gets a folder, for its results and reproducers.
+  Runner(const fs::path& refrace, const fs::path& root, const fs::path& catalogue);
 
   // When there is no verdict, passes on what refrace said.
-  Result run(const Fault& fault, const Trial& trial) const;
+  Result run(const Trial& trial) const;
   // As run(), unless the same command has reached a verdict since refrace or a target last changed.
-  Result resume(const Fault& fault, const Trial& trial) const;
+  Result resume(const Trial& trial) const;
 
  private:
-  Arguments command_line(const Fault& fault, const Trial& trial) const;
-  Arguments target_arguments(const Fault& fault, bool twin) const;
-  fs::path record_of(const Fault& fault, const Trial& trial) const;
-  fs::path copy_of_runtime(const Fault& fault) const;
+  Arguments command_line(const Trial& trial) const;
+  fs::path record_of(const Trial& trial) const;
 
   fs::path refrace_;
-  fs::path root_;
+  fs::path catalogue_;
   fs::path folder_;
   fs::file_time_type last_change_;
 };

@@ -47,15 +47,16 @@ std::string kinds_cell(const Row& row) {
 }
 
 std::string twin_cell(const Row& row) {
-  if (row.twin.empty()) return "-";
-  const Result& run = row.twin.front();
-  if (run.verdict == Result::Verdict::Clean) return "clean";
-  return fmt::format("**{}**", run.found() ? run.kind : "no verdict");
+  if (!row.twin.clean()) {
+    return fmt::format("**{}**", row.twin.found() ? row.twin.kind : "no verdict");
+  }
+  return std::ranges::all_of(row.cross_checks, &CrossCheck::clean) ? "clean"
+                                                                   : "**fails a reproducer**";
 }
 
 std::string comparison_cell(const Result& run) {
   if (run.found()) return number(run.seconds, 2);
-  return run.verdict == Result::Verdict::Clean ? "missed" : "no verdict";
+  return run.clean() ? "missed" : "no verdict";
 }
 
 std::string line(const std::vector<std::string>& cells) {
@@ -82,20 +83,34 @@ std::string line_of(const Row& row) {
 std::string totals(const std::vector<Row>& rows) {
   Samples all;
   std::size_t always_found = 0;
-  std::size_t twins = 0;
-  std::size_t clean_twins = 0;
   for (const Row& row : rows) {
     for (const Result& run : row.checks) all.add(run);
     always_found += std::ranges::all_of(row.checks, &Result::found) ? 1 : 0;
-    twins += row.twin.size();
-    clean_twins += std::ranges::count(row.twin, Result::Verdict::Clean, &Result::verdict);
   }
   return fmt::format(
-      "Found with every seed: {} of {} faults ({} of {} runs). Clean twins: {} of {}.\n"
+      "Found with every seed: {} of {} faults ({} of {} runs).\n"
       "Medians over all runs: {} s, {} executions, {} operations.\n",
-      always_found, rows.size(), all.found(), all.runs(), clean_twins, twins,
-      number(median(all.seconds), 2), number(median(all.executions), 0),
-      number(median(all.ops), 0));
+      always_found, rows.size(), all.found(), all.runs(), number(median(all.seconds), 2),
+      number(median(all.executions), 0), number(median(all.ops), 0));
+}
+
+std::string twin_totals(const std::vector<Row>& rows) {
+  std::set<std::string> twins;
+  std::set<std::string> unclean_twins;
+  std::vector<CrossCheck> reproducers;
+  for (const Row& row : rows) {
+    twins.insert(row.fault.twin());
+    if (!row.twin.clean()) unclean_twins.insert(row.fault.twin());
+    reproducers.insert(reproducers.end(), row.cross_checks.begin(), row.cross_checks.end());
+  }
+  const auto diverged = [](const CrossCheck& check) {
+    return check.replay.verdict == Result::Verdict::Diverged;
+  };
+  return fmt::format(
+      "Clean twins: {} of {}. Reproducers clean on the twin: {} of {} ({} replays diverged).\n",
+      twins.size() - unclean_twins.size(), twins.size(),
+      std::ranges::count_if(reproducers, &CrossCheck::clean), reproducers.size(),
+      std::ranges::count_if(reproducers, diverged));
 }
 
 std::string comparison_totals(const std::vector<Row>& rows) {
@@ -116,7 +131,7 @@ std::string markdown_table(const std::vector<Row>& rows) {
   if (compared) headings.insert(headings.end(), {"Stress", "No coverage"});
   std::string text = line(headings) + line(std::vector<std::string>(headings.size(), "---"));
   for (const Row& row : rows) text += line_of(row);
-  return text + "\n" + totals(rows) + (compared ? comparison_totals(rows) : "");
+  return text + "\n" + totals(rows) + twin_totals(rows) + (compared ? comparison_totals(rows) : "");
 }
 
 }  // namespace refrace::score

@@ -33,9 +33,3 @@ foreach(variant lockfree spinlock)
   endif()
 endforeach()
 check_target(rc shared "")
-
-if(REFRACE_EXTENDED_TESTS)
-  add_command_test(runtime-oracles extended "${CMAKE_COMMAND}" -DREFRACE=$<TARGET_FILE:refrace>
-                   "-DSOURCE=${PROJECT_SOURCE_DIR}" "-DWORK=${CMAKE_CURRENT_BINARY_DIR}/planted" -P
-                   "${CMAKE_CURRENT_SOURCE_DIR}/tests/plant.cmake")
-endif()
