@@ -29,7 +29,7 @@ function(add_fault_test name)
 endfunction()
 
 # A twin runs for as long as the greatest bound of its faults, so slower ones are for `make score`.
-set(greatest_tested_median 2000)
+set(greatest_tested_median 4000)
 
 foreach(list IN ITEMS adapters runtime)
   set(manifest "${PROJECT_SOURCE_DIR}/targets/faults/${list}.json")
