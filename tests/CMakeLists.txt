@@ -12,11 +12,12 @@ refrace_test(command
           files_test.cpp hooks_test.cpp libstdcxx_test.cpp members_test.cpp newcomer_test.cpp
           nightly_test.cpp nightly_verdict_test.cpp own_library_test.cpp released_test.cpp
           report_test.cpp supervision_test.cpp usage_test.cpp
-  SUITES Members Elusive Released Nightly NightlyVerdict OwnLibrary Libstdcxx Check Explore
+  SUITES Each/Misbehaving Members Elusive Released Nightly NightlyVerdict OwnLibrary Libstdcxx Check Explore
   LAYERS tests runtime_families cli/nightly)
 add_dependencies(command_test refrace)
 # A new build folder has no record of times, and a long test that starts last leaves a core idle.
-set_tests_properties(command command.Members command.Elusive command.Released PROPERTIES COST 60)
+set_tests_properties(command command.Each/Misbehaving command.Members command.Elusive
+                     command.Released command.OwnLibrary PROPERTIES COST 60)
 if(NOT REFRACE_EXTENDED_TESTS)
   return()
 endif()
