@@ -7,11 +7,11 @@
 #include <optional>
 #include <vector>
 
-#include "exec/arena.hpp"
 #include "exec/binding.hpp"
 #include "exec/ledger.hpp"
 #include "model/verdict.hpp"
 #include "program/limits.hpp"
+#include "sched/arena.hpp"
 #include "sched/runner.hpp"
 
 namespace refrace {

@@ -9,6 +9,7 @@
 #include <climits>
 
 #include "hooks/hook.hpp"
+#include "sched/arena.hpp"
 #include "sched/sanitizer.hpp"
 
 REFRACE_NEXT(pthread_mutex_lock);
@@ -58,6 +59,7 @@ template <class Call>
 template <class Attempt, class Unscheduled>
 [[gnu::always_inline]] inline int take(const volatile void* lock, Waiting waiting, void* pc,
                                        Attempt attempt, Unscheduled unscheduled) {
+  Arena::note_lock(lock);
   Scheduler* scheduler = before_synchronising();
   if (scheduler == nullptr) return unscheduled();
   for (;;) {

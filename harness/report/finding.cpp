@@ -83,8 +83,9 @@ std::string explain(std::string_view cause, const Observed& observed,
   substitute(text, "{stuck}", print_stuck(observed));
   const bool recorded = call && *call < observed.calls.size();
   const Call blamed = recorded ? observed.calls[*call] : Call{};
-  substitute(text, "{result}",
-             recorded ? print_result(op_info(blamed.code), blamed.result) : "a result");
+  const std::string result =
+      recorded ? print_result(op_info(blamed.code), blamed.result) : "a result";
+  substitute(text, "{result}", result.empty() ? "nothing" : result);
   substitute(text, "{call}",
              recorded ? "`" + print_call(observed.file.program, blamed) + "`" : "an operation");
   return text;

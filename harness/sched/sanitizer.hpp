@@ -7,6 +7,7 @@
 extern "C" {
 [[gnu::weak]] void __tsan_acquire(const volatile void* address);
 [[gnu::weak]] void __tsan_release(const volatile void* address);
+[[gnu::weak]] void __tsan_mutex_destroy(void* address, unsigned flags);
 [[gnu::weak]] void __tsan_func_entry(void* pc);
 [[gnu::weak]] void __tsan_func_exit();
 [[gnu::weak]] int __sanitizer_get_ownership(const volatile void* block);
@@ -30,6 +31,10 @@ inline void acquire(const volatile void* address) {
 
 inline void release(const volatile void* address) {
   if (detects_races()) __tsan_release(address);
+}
+
+inline void forget_lock(void* address) {
+  if (detects_races()) __tsan_mutex_destroy(address, 0);
 }
 
 inline void poison(const void* address, std::size_t size) {

@@ -92,6 +92,15 @@ TEST_F(Stress, TheWatchdogShowsWhereThreadsAreBlocked) {
   EXPECT_THAT(run.out, testing::ContainsRegex("under stress, blocked in [^\n]*\n +planted.cpp:"));
 }
 
+TEST_F(Stress, ALockLeftHeldByOneExecutionIsNoRaceInTheNext) {
+  const std::string program =
+      write("left.ops",
+            "refrace 1\nprofile race\nthread 1:\na = load slot\nthread 2:\nclear slot\n"
+            "schedule:\nat start run thread 2\n");
+  EXPECT_TRUE(
+      exits(refrace({"replay", program, "--target", planted()}, {{"MODE", "stays-locked"}}), 0));
+}
+
 TEST_F(Stress, TheWatchdogShowsWhereThreadsSpin) {
   const Finished run = stress("spins", 200'000, {"--profile", "memory", "--threads", "2"});
   EXPECT_TRUE(finds(run, "livelock"));
