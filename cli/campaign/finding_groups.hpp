@@ -16,7 +16,7 @@ std::vector<std::string> parts_of(const Finding& finding);
 bool could_explain(const FindingRecord& known, const Finding& finding);
 
 // What a shrunk finding shows of its cause. Findings with a clue in common are taken for one bug.
-// May replay it on the target's trial worker.
+// May replay it on the target's replay worker.
 std::vector<std::string> clues_of(const Finding& finding, BuiltTarget& built);
 
 // Of one target. The record that speaks for a bug comes first in its group.

@@ -27,7 +27,7 @@ bool is_fuzzer_input(const OpsFile& file) { return file.seed != 0 && file.schedu
 // by another compiler, or have kept state from earlier inputs.
 std::optional<Finding> replay_fuzzer_input(Worker& worker, const OpsFile& file) {
   JobRequest request{.seed = file.seed, .trace = true, .random_runs = 2000};
-  request.job.assign("trial");
+  request.job.assign("replay");
   worker.run(request, print_ops(file));
   std::optional<Finding> finding = examine(worker);
   if (finding) add_source_lines(*finding, worker);
@@ -75,7 +75,7 @@ class Replay final : public Command {
         .target = built.name(), .capabilities = built.capabilities(), .notes = built.caveats()};
     std::string text;
     for (const Profile profile : built.profiles()) {
-      Worker& worker = built.trial_worker(profile);
+      Worker& worker = built.replay_worker(profile);
       const bool seeded = is_fuzzer_input(given.file);
       std::optional<Finding> finding =
           seeded ? replay_fuzzer_input(worker, given.file) : replay(built, given.file, profile);

@@ -93,10 +93,10 @@ void FindingTracker::search_again(FindingRecord& stored, const OpsFile& file) {
   constexpr int kCostOfAHang = 50;
   const int searches = stored.is_fixed() ? 1 : 8;
   const Profile profile = profile_named(file.profile);
-  Worker& worker = built_.trial_worker(profile);
+  Worker& worker = built_.replay_worker(profile);
   const std::uint64_t executions_before = worker.record().statistics.executions;
   JobRequest request;
-  request.job.assign("trial");
+  request.job.assign("replay");
   request.random_runs = kRunsPerSearch;
   request.weak_memory = weak_memory_ || file.conditions.weak_memory;
   request.seed = mix(night_, fingerprint(stored.id));

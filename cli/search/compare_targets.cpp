@@ -156,8 +156,8 @@ class Comparer {
   }
 
   void follow_up(const Workers& found_by, Disagreement smallest) {
-    const Workers workers = {&built_targets_[0]->trial_worker(found_by[0]->profile()),
-                             &built_targets_[1]->trial_worker(found_by[1]->profile())};
+    const Workers workers = {&built_targets_[0]->replay_worker(found_by[0]->profile()),
+                             &built_targets_[1]->replay_worker(found_by[1]->profile())};
     shrink({.program = smallest.program},
            [&](const OpsFile& file, Effort) -> std::optional<OpsFile> {
              if (interrupted() || !ask_both(workers, {&file.program, 1})) return std::nullopt;

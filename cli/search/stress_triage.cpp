@@ -101,9 +101,9 @@ std::vector<Program> StressTriage::ladder(const BuiltTarget& built, const Progra
 std::optional<Finding> StressTriage::reproduce(BuiltTarget& built, const Finding& found) const {
   constexpr int kSearchesPerProgram = 4;
   constexpr std::uint32_t kRunsPerSearch = 500;
-  Worker& worker = built.trial_worker(profile_named(found.observed.file.profile));
+  Worker& worker = built.replay_worker(profile_named(found.observed.file.profile));
   JobRequest request;
-  request.job.assign("trial");
+  request.job.assign("replay");
   request.random_runs = kRunsPerSearch;
   request.weak_memory = weak_memory_;
   for (const Program& program : ladder(built, found.observed.file.program)) {

@@ -23,9 +23,9 @@ constexpr int kForksBeforeAPast = 3;
 // While shrinking, a hang is expected, and the final replay checks it with full patience.
 constexpr Patience kBriefPatience{.computing_seconds = 0.05, .blocked_seconds = 0.2};
 
-JobRequest trial_request(std::uint32_t guided_runs) {
+JobRequest replay_request(std::uint32_t guided_runs) {
   JobRequest request;
-  request.job.assign("trial");
+  request.job.assign("replay");
   request.guided_runs = guided_runs;
   return request;
 }
@@ -77,7 +77,7 @@ class Triage {
   std::optional<OpsFile> escalate(const OpsFile& file) {
     const Triage as_race = *this;
     profile_ = Profile::Memory;
-    JobRequest request = trial_request(1);
+    JobRequest request = replay_request(1);
     request.random_runs = 2 * kSearchRuns;
     if (const auto harm = run(request, file); harm && (harm->kind == FindingKind::UseAfterFree ||
                                                        harm->kind == FindingKind::DoubleFree)) {
@@ -118,19 +118,19 @@ class Triage {
     request.seed = ++seed_;
     request.weak_memory = weak_memory_;
     request.brief_leak_check = kind_ == FindingKind::Leak;
-    Worker& worker = built_.trial_worker(profile_);
+    Worker& worker = built_.replay_worker(profile_);
     worker.run(request, print_ops(file), hung_ ? kBriefPatience : Patience{});
     return examine(worker);
   }
 
   std::optional<OpsFile> follow(const OpsFile& file) {
     const JobRequest request =
-        trial_request(std::max(follows_, kind_ == FindingKind::DataRace ? 16U : 2U));
+        replay_request(std::max(follows_, kind_ == FindingKind::DataRace ? 16U : 2U));
     const auto finding = run(request, file);
     if (!finding || !is_same_bug(finding)) return std::nullopt;
     OpsFile taken = finding->observed.file;
     // A later run's choices leave out those that only the earlier runs made, and it may need them.
-    if (built_.trial_worker(profile_).record().runs > 1 && taken.schedule != file.schedule &&
+    if (built_.replay_worker(profile_).record().runs > 1 && taken.schedule != file.schedule &&
         !is_same_bug(run(request, taken))) {
       taken.schedule = file.schedule;
     }
@@ -139,7 +139,7 @@ class Triage {
 
   // What a search finds counts only once it has been followed from a fresh start.
   std::optional<OpsFile> search(const OpsFile& file, std::uint32_t runs) {
-    JobRequest request = trial_request(0);
+    JobRequest request = replay_request(0);
     request.random_runs = runs;
     const auto finding = run(request, file);
     cut_short_ = finding.has_value();
@@ -172,9 +172,9 @@ bool may_hide_worse(const BuiltTarget& built, const Finding& finding) {
 }  // namespace
 
 std::optional<Finding> replay(BuiltTarget& built, const OpsFile& file, Profile profile) {
-  JobRequest request = trial_request(kReplayRuns);
+  JobRequest request = replay_request(kReplayRuns);
   request.trace = true;
-  Worker& worker = built.trial_worker(profile);
+  Worker& worker = built.replay_worker(profile);
   const std::uint64_t runs_before = worker.record().statistics.executions;
   worker.run(request, print_ops(file));
   std::optional<Finding> finding = examine(worker);

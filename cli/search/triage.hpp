@@ -8,7 +8,7 @@
 
 namespace refrace {
 
-// Runs the file exactly, as `refrace replay` does. The trial worker's record then says whether it
+// Runs the file exactly, as `refrace replay` does. The replay worker's record then says whether it
 // diverged.
 std::optional<Finding> replay(BuiltTarget& built, const OpsFile& file, Profile profile);
 

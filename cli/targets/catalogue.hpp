@@ -20,7 +20,7 @@ struct Needs {
   std::string pkg_config;  // a module, whose flags the target gets
 };
 
-// Flags, commands and the environment may hold the placeholders that build_command.hpp expands.
+// Flags, commands and the environment may hold the placeholders that library_build.hpp expands.
 struct Target {
   std::string name;  // in the catalogue; empty for an adapter given by its path
   std::string description;

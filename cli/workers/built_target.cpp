@@ -16,7 +16,7 @@ BuiltTarget::BuiltTarget(Target target, std::vector<Profile> profiles)
       profiles_(profiles.empty() ? std::vector{Profile::Race, Profile::Memory}
                                  : std::move(profiles)),
       executables_(build_workers(target_, profiles_)),
-      description_(&trial_worker(profiles_.back()).record().description),
+      description_(&replay_worker(profiles_.back()).record().description),
       name_(target_.name.empty() ? description_->name.view() : target_.name) {
   if (const std::string mistake(description_->mistake.view()); !mistake.empty()) {
     throw UsageError(name_ + ": " + mistake);
@@ -34,7 +34,7 @@ void BuiltTarget::weaken(const std::optional<Weakening>& weakening) {
   if (sites_ == nullptr) sites_ = std::make_unique<AtomicSites>();
   sites_->weaken(weakening);
   target_.weakening = weakening;
-  for (const auto& [profile, worker] : trial_workers_) worker->consult(*sites_);
+  for (const auto& [profile, worker] : replay_workers_) worker->consult(*sites_);
 }
 
 bool BuiltTarget::has(std::string_view entry) const {
@@ -114,8 +114,8 @@ std::unique_ptr<Worker> BuiltTarget::new_worker(Profile profile,
   return worker;
 }
 
-Worker& BuiltTarget::trial_worker(Profile profile) {
-  std::unique_ptr<Worker>& worker = trial_workers_[profile];
+Worker& BuiltTarget::replay_worker(Profile profile) {
+  std::unique_ptr<Worker>& worker = replay_workers_[profile];
   if (worker == nullptr) worker = new_worker(profile);
   return *worker;
 }

@@ -37,14 +37,14 @@ class BuiltTarget {
   std::unique_ptr<Worker> new_worker(Profile profile,
                                      const std::vector<std::string>& programs = {}) const;
   // One for short jobs, kept between them.
-  Worker& trial_worker(Profile profile);
+  Worker& replay_worker(Profile profile);
 
  private:
   Target target_;
   std::unique_ptr<AtomicSites> sites_;
   std::vector<Profile> profiles_;
   std::map<Profile, fs::path> executables_;
-  std::map<Profile, std::unique_ptr<Worker>> trial_workers_;
+  std::map<Profile, std::unique_ptr<Worker>> replay_workers_;
   const Description* description_;
   std::string name_;
 };

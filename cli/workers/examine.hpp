@@ -15,7 +15,7 @@ Observed observe(const Worker& worker);
 // target started a thread.
 std::optional<Finding> examine(const Worker& worker);
 
-// This takes about as long as ten trials, so it is left until it is needed.
+// This takes about as long as ten replays, so it is left until it is needed.
 void add_source_lines(Finding& finding, const Worker& worker);
 CodeAddress address_of_call(const Record& record, const void* return_address);
 

@@ -105,7 +105,7 @@ Counting counting_of(const BuiltTarget& built) {
     return Counting::Unknown;
   }
   JobRequest request;
-  request.job.assign("trial");
+  request.job.assign("replay");
   request.guided_runs = 8;
   request.trace = true;
   const std::unique_ptr<Worker> worker = built.new_worker(built.profiles().front());

@@ -7,7 +7,7 @@ namespace {
 
 // Repeats of a schedule differ in what TSan remembers, and in that the target's caches are warm.
 // It has diverged only if it could not be followed in any of them.
-void trial(Record& record) {
+void replay(Record& record) {
   constexpr std::uint64_t kStepsPerRun = 2000;
   const JobRequest& request = record.request;
   const OpsFile file = parse_ops(record.input.view());
@@ -46,7 +46,7 @@ void search_given_programs(Record& record) {
   }
 }
 
-const Job kTrial("trial", trial);
+const Job kReplay("replay", replay);
 const Job kPrograms("programs", search_given_programs);
 
 }  // namespace
