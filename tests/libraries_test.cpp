@@ -39,5 +39,19 @@ TEST_F(Libraries, ToggleReferencesAreCleanButForTheirDeadlock) {
   expect_bug("glib-toggle-ref", "deadlock", median);
 }
 
+TEST_F(Libraries, ReproducersShowTheirBugOrNothing) {
+  int reproducers = 0;
+  for (const auto& file : std::filesystem::directory_iterator(source("corpus/libraries"))) {
+    // Each is named TARGET.KIND.ops.
+    const std::string kind = file.path().stem().extension().string().substr(1);
+    const std::string target = file.path().stem().stem();
+    const Words more = {"--programs", file.path(), "--profile",
+                        kind == "data-race" ? "race" : "memory"};
+    EXPECT_TRUE(is_clean_or_finds(check(target, 2000, more), kind)) << file.path();
+    ++reproducers;
+  }
+  EXPECT_GT(reproducers, 0);
+}
+
 }  // namespace
 }  // namespace refrace::test

@@ -64,11 +64,14 @@ TEST_F(Usage, TargetsListsTheBuiltInOnes) {
 
 TEST_F(Usage, TheAdapterHeaderCompilesAsPlainCxx17WithBothCompilers) {
   for (const char* compiler : {"g++", "clang++-19"}) {
-    EXPECT_TRUE(
-        exits(run_process({{compiler, "-std=c++17", "-fno-exceptions", "-fno-rtti", "-Wall",
-                            "-Wextra", "-Werror", "-fsyntax-only", "-I" + source("harness/api"),
-                            source("tests/adapters/counted.cpp")}}),
-              0));
+    for (const char* binding : {"-UREFRACE_BENCH", "-DREFRACE_BENCH"}) {
+      EXPECT_TRUE(
+          exits(run_process({{compiler, binding, "-std=c++17", "-fno-exceptions", "-fno-rtti",
+                              "-Wall", "-Wextra", "-Werror", "-fsyntax-only",
+                              "-I" + source("harness/api"), source("tests/adapters/counted.cpp")}}),
+                0))
+          << compiler << " " << binding;
+    }
   }
 }
 
