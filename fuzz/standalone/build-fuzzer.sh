@@ -33,6 +33,7 @@ cmake --build "$engine"
 read -ra flags <<<"$CXXFLAGS"
 flags+=(-std=c++20 -Qunused-arguments -fno-optimize-sibling-calls "-fno-sanitize=vptr,function"
   "-fno-sanitize-coverage=stack-depth,trace-cmp" -fsanitize-address-use-after-return=never
+  -mllvm -enable-tail-merge=0 -mllvm -simplifycfg-sink-common=0
   -Xclang -fsanitize=thread -mllvm -tsan-instrument-memory-accesses=0
   -mllvm -tsan-instrument-func-entry-exit=0 -mllvm -tsan-instrument-memintrinsics=0
   -include "$root/harness/api/refrace/detail/memory_profile.h" "-I$root/harness/api")
