@@ -72,7 +72,7 @@ lint:
 	@scripts/lint.sh $(BUILD) $(JOBS)
 
 format:
-	@scripts/install-packages.sh lint
+	@scripts/install-packages.sh format
 	@scripts/lint.sh --fix
 
 clean:

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs the Debian 12 packages of the given groups (build, bench, optional, lint) that are missing.
+# Installs the missing Debian 12 packages of the given groups: build, bench, optional, format, lint.
 # On any other system it says what they are, if it looks as if they are needed.
 set -euo pipefail
 
@@ -13,7 +13,8 @@ optional=(chromium cmark-gfm libxml2-utils unzip zip
 bench=(libglib2.0-dev pkgconf relacy-dev)
 # A rustc from rustup serves as well as Debian's.
 command -v rustc >/dev/null || bench+=(rustc)
-lint=(clang-22 clang-format-19 clang-tidy-22 git libclang-rt-22-dev shellcheck)
+format=(clang-format-19 git)
+lint=(clang-22 clang-tidy-22 libclang-rt-22-dev shellcheck)
 
 wanted=()
 for group in "$@"; do
@@ -21,7 +22,8 @@ for group in "$@"; do
     build) wanted+=("${build[@]}") ;;
     bench) wanted+=("${bench[@]}") ;;
     optional) wanted+=("${optional[@]}" "${bench[@]}") ;;
-    lint) wanted+=("${lint[@]}") ;;
+    format) wanted+=("${format[@]}") ;;
+    lint) wanted+=("${lint[@]}" "${format[@]}") ;;
     *) echo "unknown group of packages: $group" >&2 && exit 2 ;;
   esac
 done
