@@ -31,9 +31,15 @@ class Payload {
 
  private:
   friend struct detail::PayloadAccess;
-  // Volatile keeps the destructor's write. A whole aligned word keeps TSan's record of it apart
-  // from that of a neighbouring count.
-  alignas(8) volatile std::uint64_t value_;
+#ifdef REFRACE_BENCH
+  // The calls around its writes are empty there, and would not keep them.
+  using Word = volatile std::uint64_t;
+#else
+  // Not volatile, which the race check takes for atomic.
+  using Word = std::uint64_t;
+#endif
+  // A whole aligned word keeps TSan's record of it apart from that of a neighbouring count.
+  alignas(8) Word value_;
 };
 
 namespace detail {
