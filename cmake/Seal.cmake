@@ -1,5 +1,6 @@
+include("${CMAKE_CURRENT_LIST_DIR}/Llvm.cmake")
 find_program(REFRACE_LD NAMES ld.bfd REQUIRED)
-find_program(REFRACE_OBJCOPY NAMES llvm-objcopy-19 llvm-objcopy objcopy REQUIRED)
+refrace_find_llvm_tool(REFRACE_OBJCOPY llvm-objcopy objcopy)
 
 # Links object libraries into one object in which every symbol but those of engine.symbols is local, with its
 # own copy of libstdc++. It then shares no inline or template function with the instrumented target,
