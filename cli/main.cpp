@@ -35,6 +35,10 @@ class Subcommand final : public OptionSet {
     app_.add_flag(name, given, help);
   }
 
+  void flag_off(const std::string& name, const std::string& help, bool& on) override {
+    app_.add_flag_callback(name, [&on] { on = false; }, help);
+  }
+
  private:
   static Take naming(const std::string& name, Take take) {
     return [name, take = std::move(take)](const std::string& text) {

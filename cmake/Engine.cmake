@@ -15,8 +15,8 @@ function(refrace_link_engine)
       list(APPEND renames __tsan_atomic${bits}_${operation})
     endforeach()
   endforeach()
-  list(APPEND renames __tsan_atomic_thread_fence __tsan_atomic_signal_fence __cxa_guard_acquire
-       __cxa_guard_release __cxa_guard_abort)
+  list(APPEND renames __tsan_atomic_thread_fence __tsan_atomic_signal_fence __tsan_init
+       __cxa_guard_acquire __cxa_guard_release __cxa_guard_abort)
   list(TRANSFORM renames REPLACE "(.+)" "--redefine-sym=\\1=real\\1")
   set(tsan "${REFRACE_LIB_DIR}/tsan.a")
   add_custom_command(

@@ -19,7 +19,8 @@ class Fuzzer {
   static constexpr std::size_t kLongestInput = refrace::kLongestInput;
 
   // `seeds` are its first mutations. Every later one has the header lines of `blank`.
-  Fuzzer(Record& record, std::vector<std::string> seeds, OpsFile blank = {});
+  Fuzzer(Record& record, std::vector<std::string> seeds,
+         OpsFile blank = {.version = kCorpusEntryVersion});
 
   // Returns false for text that is no program of this target.
   bool run(std::string_view text);

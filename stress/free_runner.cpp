@@ -6,7 +6,7 @@
 
 #include <boost/thread/thread_only.hpp>
 
-#include "sched/sanitizer.hpp"
+#include "memory/sanitizer.hpp"
 #include "sched/switcher.hpp"
 #include "sched/this_thread.hpp"
 #include "stress/jitter.hpp"

@@ -21,6 +21,8 @@ class OptionSet {
   virtual void values(const std::string& name, const std::string& type, const std::string& help,
                       Take take) = 0;
   virtual void flag(const std::string& name, const std::string& help, bool& given) = 0;
+  // One that sets `on` to false.
+  virtual void flag_off(const std::string& name, const std::string& help, bool& on) = 0;
 
  protected:
   ~OptionSet() = default;

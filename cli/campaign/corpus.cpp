@@ -89,7 +89,7 @@ void Corpus::remove(const std::vector<bool>& unwanted) {
 }
 
 std::string as_entry(const OpsFile& file) {
-  return print_ops({.seed = file.seed, .program = file.program});
+  return print_ops({.version = kCorpusEntryVersion, .seed = file.seed, .program = file.program});
 }
 
 }  // namespace refrace

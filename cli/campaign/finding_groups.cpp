@@ -39,7 +39,7 @@ bool is_of_lifetime(const Finding& finding) {
 bool comes_of_freed_memory(const Finding& finding, BuiltTarget& built) {
   if (finding.kind == FindingKind::DataRace || finding.hung || !finding.confirmed ||
       profile_named(finding.observed.file.profile) != Profile::Race ||
-      std::ranges::count(built.profiles(), Profile::Memory) == 0) {
+      !built.allows(Profile::Memory)) {
     return false;
   }
   const std::optional<Finding> there = replay(built, finding.observed.file, Profile::Memory);

@@ -60,6 +60,7 @@ class Auditor {
       whole_.executions_by_profile[profile] += count;
     }
     whole_.seconds += summary.seconds;
+    for (const std::string& note : summary.notes) whole_.note(note);
     whole_.interrupted = summary.interrupted;
     whole_.no_verdict = summary.no_verdict;
     return summary;
@@ -133,7 +134,7 @@ class Audit final : public Command {
   }
 
   int run(const Arguments& compiler_arguments) override {
-    if (options_.no_weak_memory && options_.profiles == std::vector{Profile::Memory}) {
+    if (!options_.liberties.weak_memory && options_.profiles == std::vector{Profile::Memory}) {
       throw UsageError("with --profile memory and --no-weak-memory, no order makes a difference");
     }
     const std::vector<NamedProgram> given = load_programs(corpus_);

@@ -81,8 +81,8 @@ std::string print_audit_totals(const std::vector<AuditedSite>& sites, const Summ
   if (count(kNeeded) != std::ssize(sites)) {
     text += wrapped("that nothing was found is no proof that a weaker order is right", "  note  ");
   }
-  for (const std::string& gap : print_unchecked(whole.statistics)) text += wrapped(gap, "  note  ");
-  for (const std::string& note : whole.notes) text += wrapped(note, "  note  ");
+  for (const std::string& gap : print_unchecked(whole)) text += wrapped(gap, "  note  ");
+  for (const std::string& note : all_notes(whole)) text += wrapped(note, "  note  ");
   return text;
 }
 

@@ -44,7 +44,8 @@ class Check final : public Command {
     }
     plan.request.job.assign(fuzzes ? "fuzz" : "programs");
     plan.request.coverage = !no_coverage_;
-    Summary summary = second_target_.search(built, options_, plan);
+    Summary summary = second_target_.is_given() ? second_target_.search(built, options_, plan)
+                                                : search_with_second_opinion(built, options_, plan);
     if (!fuzzes && plan.programs.size() < given.size()) {
       summary.notes.push_back(fmt::format(
           "{} of the {} programs were left out: they use operations that this run does not have",

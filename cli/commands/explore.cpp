@@ -5,7 +5,6 @@
 #include "cli/commands/explore_report.hpp"
 #include "cli/search/reproducer.hpp"
 #include "cli/search/search.hpp"
-#include "sched/weak_memory.hpp"
 
 namespace refrace {
 namespace {
@@ -26,7 +25,8 @@ class Explore final : public Command {
     options.value("--preemptions", "N", "At most this many in a schedule (default: 2)",
                   [this](Text text) { request_.bounds.preemptions = parse_bound(text); });
     options.value("--weak-choices", "N",
-                  "At most this many stale loads and spurious failures (default: 1)",
+                  "At most this many stale loads, spurious events, early timeouts and choices of "
+                  "waiter (default: 1)",
                   [this](Text text) { request_.bounds.weak_choices = parse_bound(text); });
     options.flag("--fresh", "Give each schedule a new process", request_.fresh);
     options.flag("--random", "Draw schedules at random, with no bound", request_.random);
@@ -56,10 +56,6 @@ class Explore final : public Command {
     Summary summary = search(built, options_, plan);
     if (summary.findings.empty() && !summary.interrupted) require_weakened_site(built, path_);
     for (const std::string& note : outcomes.notes()) summary.notes.push_back(note);
-    if (given.file.program.threads >= WeakMemory::kThreads && !options_.no_weak_memory) {
-      summary.notes.push_back(
-          fmt::format("weak memory is modelled for at most {} threads", WeakMemory::kThreads - 1));
-    }
 
     if (!options_.json && !summary.findings.empty()) return conclude(summary, options_);
     print_result_text(options_.json ? outcomes.json(summary) : outcomes.print(summary));

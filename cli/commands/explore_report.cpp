@@ -76,10 +76,11 @@ std::vector<std::string> Outcomes::notes() const {
 
 std::string Outcomes::print_bounds() const {
   if (request_.random) return weak_memory_ ? "none" : "none; no weak memory";
-  return counted(request_.bounds.preemptions, "preemption") +
-         (weak_memory_ ? fmt::format("; in the memory profile, {} (stale loads, spurious failures)",
-                                     counted(request_.bounds.weak_choices, "weak choice"))
-                       : "; no weak memory");
+  return fmt::format("{}; {} ({}early timeouts, wake-ups){}",
+                     counted(request_.bounds.preemptions, "preemption"),
+                     counted(request_.bounds.weak_choices, "weak choice"),
+                     weak_memory_ ? "stale loads, spurious failures, " : "",
+                     weak_memory_ ? "" : "; no weak memory");
 }
 
 const Op& Outcomes::op_of(const OpResult& result) const {
@@ -112,9 +113,9 @@ std::string Outcomes::print(const Summary& summary) const {
       counted(outcomes_.size(), "outcome"), why.empty() ? "complete" : "incomplete: " + why));
   text += wrapped(print_bounds(), "  bounds  ");
   text += wrapped(print_counts(schedules_), "  ran     ");
-  for (const std::string& gap : print_unchecked(summary.statistics))
-    text += wrapped(gap, "  note    ");
-  for (const std::string& note : summary.notes) text += wrapped(note, "  note    ");
+  for (const std::string& gap : print_unchecked(summary)) text += wrapped(gap, "  note    ");
+  for (const std::string& note : all_notes(summary)) text += wrapped(note, "  note    ");
+  text += wrapped(fmt::format("{}", fmt::join(limits_of(summary), "; ")), "  limits  ");
 
   std::map<OpResult, std::size_t> outcomes_with;
   for (const auto& [results, counts] : outcomes_) {

@@ -52,6 +52,9 @@ class PatientOptions final : public OptionSet {
   void flag(const std::string& name, const std::string& help, bool& given) override {
     options_.flag(name, help, given);
   }
+  void flag_off(const std::string& name, const std::string& help, bool& on) override {
+    options_.flag_off(name, help, on);
+  }
 
  private:
   Take patient(const std::string& name, Take take) const {

@@ -2,13 +2,17 @@
 
 #include "cli/base/errors.hpp"
 #include "cli/base/terminal.hpp"
+#include "cli/search/older_reproducer.hpp"
 #include "cli/search/reproducer.hpp"
 #include "cli/search/search.hpp"
+#include "cli/search/second_opinion.hpp"
 #include "cli/search/triage.hpp"
 #include "cli/workers/debugger.hpp"
 #include "cli/workers/examine.hpp"
 #include "cli/workers/instrumentation.hpp"
+#include "cli/workers/unseen_notes.hpp"
 #include "report/text_report.hpp"
+#include "text/layout.hpp"
 
 namespace refrace {
 namespace {
@@ -71,15 +75,18 @@ class Replay final : public Command {
     BuiltTarget built(given.target, options_.profiles);
     require_support(built, given.file, path_);
 
-    Summary summary{
-        .target = built.name(), .capabilities = built.capabilities(), .notes = built.caveats()};
+    Summary summary{.target = built.name(), .capabilities = built.capabilities()};
     std::string text;
-    for (const Profile profile : built.profiles()) {
+    const bool seeded = is_fuzzer_input(given.file);
+    const bool older = is_older_reproducer(given.file);
+    for (const Profile profile : {built.profiles().front(), Profile::Race}) {
+      if (summary.executions_by_profile.contains(name_of(profile)) || !built.allows(profile)) break;
       Worker& worker = built.replay_worker(profile);
-      const bool seeded = is_fuzzer_input(given.file);
-      std::optional<Finding> finding =
-          seeded ? replay_fuzzer_input(worker, given.file) : replay(built, given.file, profile);
-      summary.add(name_of(profile), worker.record().statistics);
+      std::optional<Finding> finding = seeded  ? replay_fuzzer_input(worker, given.file)
+                                       : older ? replay_or_search(built, given.file, profile)
+                                               : replay(built, given.file, profile);
+      if (finding && is_false_alarm(built, *finding)) finding.reset();
+      add_work(summary, worker);
       if (finding) {
         if (finding->kind == FindingKind::DataRace && counting_of(built) == Counting::Unseen) {
           throw NoVerdict(kNotInstrumented);
@@ -92,12 +99,18 @@ class Replay final : public Command {
         break;
       }
       require_weakened_site(built, path_);
-      if (worker.record().job_end == JobEnd::Diverged) {
+      if (!older && worker.record().job_end == JobEnd::Diverged) {
         throw NoVerdict(explain_divergence(given, worker.record().diverged_at));
       }
       text = fmt::format("{}: nothing found under {}\n\nProgram\n{}", built.name(),
-                         seeded ? "the schedules of its seed" : "this schedule",
+                         seeded  ? "the schedules of its seed"
+                         : older ? "this schedule, which is of an older format, or in a search"
+                                 : "this schedule",
                          print_program_table(listings_of(observe(worker))));
+    }
+    for (const std::string& note : built.caveats()) summary.note(note);
+    if (summary.findings.empty()) {
+      for (const std::string& note : all_notes(summary)) text += "\n" + wrapped(note, "Note: ");
     }
     if (options_.json) {
       print_result_text(summary_json(summary));

@@ -32,10 +32,13 @@ class Stress final : public Command {
   int run(const Arguments& compiler_arguments) override {
     if (threads_ && !programs_.empty()) throw UsageError("give --programs or --threads, not both");
     const std::vector<NamedProgram> given = load_programs(programs_);
+    if (options_.profiles.empty() || options_.profiles[0] == Profile::Full) {
+      options_.profiles = {Profile::Race, Profile::Memory};
+    }
     BuiltTarget built(find_target(target_, compiler_arguments, "."), options_.profiles);
     second_target_.build(built, compiler_arguments, options_);
 
-    StressTriage stress_triage(options_.without, !options_.no_weak_memory);
+    StressTriage stress_triage(options_.without, options_.liberties);
     SearchPlan plan = plan_for(runnable_texts(given, built, options_.without));
     plan.examine = std::bind_front(&StressTriage::examine, &stress_triage);
     plan.confirm = std::bind_front(&StressTriage::confirm, &stress_triage);

@@ -9,7 +9,9 @@
 #include "cli/base/terminal.hpp"
 #include "cli/campaign/finding_groups.hpp"
 #include "cli/nightly/budget.hpp"
+#include "cli/search/older_reproducer.hpp"
 #include "cli/search/reproducer.hpp"
+#include "cli/search/second_opinion.hpp"
 #include "cli/search/triage.hpp"
 #include "cli/workers/examine.hpp"
 #include "text/layout.hpp"
@@ -25,8 +27,8 @@ std::string signature_of(const Finding& finding) { return as_stored(signature(fi
 
 FindingTracker::FindingTracker(Folder& folder, BuiltTarget& built, TargetRecord& record,
                                Night night, const std::vector<FindingRecord>& finding_records,
-                               bool weak_memory)
-    : folder_(folder), built_(built), record_(record), night_(night), weak_memory_(weak_memory) {
+                               Liberties liberties)
+    : folder_(folder), built_(built), record_(record), night_(night), liberties_(liberties) {
   for (const FindingRecord& stored : finding_records) {
     if (stored.target == record.name) finding_records_.push_back(stored);
   }
@@ -44,7 +46,7 @@ void FindingTracker::recheck() {
     show_progress(fmt::format("{}: replaying {}", record_.name, stored.id));
     std::optional<OpsFile> file = runnable_reproducer(stored);
     if (!file) continue;
-    std::optional<Finding> finding = replay(built_, *file, profile_named(file->profile));
+    std::optional<Finding> finding = replay_stored(*file, profile_named(file->profile));
     if (finding && signature_of(*finding) == stored.signature) {
       record_failure(stored, std::move(*finding));
     } else {
@@ -59,12 +61,16 @@ void FindingTracker::recheck() {
   rechecked_ = true;
 }
 
+std::optional<Finding> FindingTracker::replay_stored(const OpsFile& file, Profile profile) {
+  if (is_older_reproducer(file)) return replay_or_search(built_, file, profile);
+  std::optional<Finding> finding = replay(built_, file, profile);
+  return finding && is_false_alarm(built_, *finding) ? std::nullopt : finding;
+}
+
 std::optional<OpsFile> FindingTracker::runnable_reproducer(const FindingRecord& stored) {
   OpsFile file = parse_ops(stored.reproducer);
   const bool has_ops = (file.program.ops_used() & ~built_.supported()).none();
-  if (has_ops && std::ranges::count(built_.profiles(), profile_named(file.profile)) != 0) {
-    return file;
-  }
+  if (has_ops && built_.allows(profile_named(file.profile))) return file;
   if (!stored.is_fixed()) {
     record_.notes.push_back(
         fmt::format("{} could not be replayed, and stands as it was: this run lacks {}", stored.id,
@@ -98,7 +104,8 @@ void FindingTracker::search_again(FindingRecord& stored, const OpsFile& file) {
   JobRequest request;
   request.job.assign("replay");
   request.random_runs = kRunsPerSearch;
-  request.weak_memory = weak_memory_ || file.conditions.weak_memory;
+  request.liberties = liberties_;
+  request.liberties.weak_memory |= file.conditions.weak_memory;
   request.seed = mix(night_, fingerprint(stored.id));
 
   const FindingRecord* in_the_way = nullptr;
@@ -110,12 +117,12 @@ void FindingTracker::search_again(FindingRecord& stored, const OpsFile& file) {
     ++request.seed;
     worker.run(request, print_ops(file));
     std::optional<Finding> found = examine(worker);
-    if (!found) {
+    if (found) add_source_lines(*found, worker);
+    if (!found || is_false_alarm(built_, *found)) {
       ++clean;
       continue;
     }
     cut_short += found->hung ? kCostOfAHang : 1;
-    add_source_lines(*found, worker);
     if (met_before(*found) == nullptr) {
       std::optional<Finding> replayed = replay(built_, found->observed.file, profile);
       if (replayed && is_still(stored, std::move(*replayed))) return;
@@ -142,10 +149,12 @@ void FindingTracker::recover_lone_reproducers() {
     try {
       const OpsFile file = load_ops(path);
       require_support(built_, file, path);
-      for (const Profile profile : built_.profiles()) {
-        if (found != nullptr || (!file.profile.empty() && file.profile != name_of(profile)))
+      for (const Profile profile : {Profile::Full, Profile::Memory, Profile::Race}) {
+        if (found != nullptr || (!file.profile.empty() && file.profile != name_of(profile)) ||
+            !built_.allows(profile)) {
           continue;
-        if (auto finding = replay(built_, file, profile)) found = &enter(std::move(*finding));
+        }
+        if (auto finding = replay_stored(file, profile)) found = &enter(std::move(*finding));
       }
     } catch (const UsageError& error) {
       folder_.set_aside(path, error.what());
@@ -162,7 +171,7 @@ const FindingRecord* FindingTracker::follow_up(const Worker& worker) {
   std::optional<Finding> found = examine(worker);
   if (!found) return nullptr;
   add_source_lines(*found, worker);
-  return &follow_up(std::move(*found));
+  return is_false_alarm(built_, *found) ? nullptr : &follow_up(std::move(*found));
 }
 
 const FindingRecord& FindingTracker::follow_up(Finding found, const Confirm& confirm) {
@@ -172,7 +181,7 @@ const FindingRecord& FindingTracker::follow_up(Finding found, const Confirm& con
   if (stored == nullptr) {
     const Stopwatch clock;
     stored = &enter(confirm ? confirm(std::move(found))
-                            : confirm_and_shrink(built_, std::move(found), weak_memory_));
+                            : confirm_and_shrink(built_, std::move(found), liberties_));
     seconds_spent_ += clock.seconds();
   }
   return *alike.emplace_back(stored);

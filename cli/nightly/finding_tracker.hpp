@@ -16,7 +16,7 @@ class FindingTracker {
  public:
   // `finding_records` may have other targets' too. Remarks go to the record's notes.
   FindingTracker(Folder& folder, BuiltTarget& built, TargetRecord& record, Night night,
-                 const std::vector<FindingRecord>& finding_records, bool weak_memory);
+                 const std::vector<FindingRecord>& finding_records, Liberties liberties);
 
   // Replays each stored reproducer, and searches the schedules of those that pass.
   void recheck();
@@ -39,6 +39,7 @@ class FindingTracker {
     std::optional<Finding> finding;
   };
 
+  std::optional<Finding> replay_stored(const OpsFile& file, Profile profile);
   std::optional<OpsFile> runnable_reproducer(const FindingRecord& stored);
   void search_again(FindingRecord& stored, const OpsFile& file);
   bool is_still(FindingRecord& stored, Finding finding);
@@ -54,7 +55,7 @@ class FindingTracker {
   BuiltTarget& built_;
   TargetRecord& record_;
   Night night_;
-  bool weak_memory_;
+  Liberties liberties_;
   std::list<FindingRecord> finding_records_;
   std::set<const FindingRecord*> failing_;  // seen to fail by this process
   std::map<std::string, std::vector<const FindingRecord*>> by_unshrunk_signature_;

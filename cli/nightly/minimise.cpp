@@ -66,7 +66,7 @@ class Merge {
     list_size_ = list.size();
     JobRequest request;
     request.job.assign("merge");
-    request.weak_memory = !options.no_weak_memory;
+    request.liberties = options.liberties;
     executions_before_ = worker_->record().statistics.executions;
     worker_->start(request, "-merge_inner=1\n-merge_control_file=" + control_file_.string());
   }

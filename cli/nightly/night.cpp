@@ -40,7 +40,7 @@ void search_for_tracker(NightTarget& night_target, SearchOptions options, const 
   TargetRecord& record = night_target.record();
   record.seconds += summary.seconds;
   record.executions += summary.statistics.executions;
-  for (const std::string& note : summary.notes) {
+  for (const std::string& note : all_notes(summary)) {
     if (std::ranges::count(record.notes, note) == 0) record.notes.push_back(note);
   }
   if (!summary.no_verdict.empty()) throw NoVerdict(summary.no_verdict);
@@ -54,10 +54,23 @@ void try_out(NightTarget& night_target, const SearchOptions& options) {
   search_for_tracker(night_target, options, {.executions = kExecutions}, plan, {});
 }
 
+void get_second_opinion(NightTarget& night_target, const SearchOptions& options,
+                        const Budget& budget) {
+  SearchPlan plan{.keep_going = true};
+  if (has_second_opinion(night_target.built())) plan.profiles = {Profile::Race};
+  plan.request.job.assign("fuzz");
+  for (const Corpus::Entry& entry : night_target.corpus().entries())
+    plan.programs.push_back(entry.text);
+  search_for_tracker(night_target, options, budget, plan, {});
+}
+
 void stress(NightTarget& night_target, const SearchOptions& options, const Budget& budget) {
-  StressTriage stress_triage(options.without, !options.no_weak_memory);
+  StressTriage stress_triage(options.without, options.liberties);
   SearchPlan plan = stress_plan(kDefaultStressThreads);
   plan.keep_going = true;
+  for (const Profile profile : {Profile::Race, Profile::Memory}) {
+    if (night_target.built().allows(profile)) plan.profiles.push_back(profile);
+  }
   plan.examine = std::bind_front(&StressTriage::examine, &stress_triage);
   search_for_tracker(night_target, options, budget, plan, [&](Finding found) {
     Finding small = stress_triage.confirm(night_target.built(), std::move(found));
@@ -69,7 +82,7 @@ void stress(NightTarget& night_target, const SearchOptions& options, const Budge
 }
 
 // Of the budget. Minimising has the rest.
-constexpr double kFuzzingShare = 0.8;
+constexpr double kFuzzingShare = 0.7;
 constexpr double kStressShare = 0.1;
 // A round on real threads costs as much as many executions under the scheduler.
 constexpr double kStressShareOfExecutions = 0.01;
@@ -189,9 +202,9 @@ class NightRun {
     checkpoint();
     for (std::size_t i = 0; i < built_targets.size(); ++i) {
       if (built_targets[i] == nullptr) continue;
-      night_targets_.push_back(
-          std::make_unique<NightTarget>(std::move(built_targets[i]), folder_, run_.targets[i],
-                                        run_.night, finding_records_, !search_.no_weak_memory));
+      night_targets_.push_back(std::make_unique<NightTarget>(std::move(built_targets[i]), folder_,
+                                                             run_.targets[i], run_.night,
+                                                             finding_records_, search_.liberties));
       add_seeds(*night_targets_.back());
     }
     checkpoint();
@@ -217,11 +230,15 @@ class NightRun {
     const auto in_play =
         static_cast<double>(std::ranges::count(night_targets_, false, &NightTarget::is_out));
     for_each_night_target([&](NightTarget& night_target) {
+      get_second_opinion(night_target, search_, whole.part(kSecondOpinionShare / in_play));
+    });
+    for_each_night_target([&](NightTarget& night_target) {
       stress(night_target, search_,
              {whole.part(kStressShare / in_play).seconds,
               whole.part(kStressShareOfExecutions / in_play).executions});
     });
-    std::optional<double> rest = whole.part(1 - kFuzzingShare - kStressShare).seconds;
+    std::optional<double> rest =
+        whole.part(1 - kFuzzingShare - kSecondOpinionShare - kStressShare).seconds;
     if (rest) rest = std::max(*rest, kLeastSecondsToMinimise);
     minimise_corpora(night_targets_, folder_, search_, {rest});
     if (!options_.no_bench) run_gates();

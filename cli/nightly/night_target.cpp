@@ -12,11 +12,11 @@ namespace refrace {
 
 NightTarget::NightTarget(std::unique_ptr<BuiltTarget> built, Folder& folder, TargetRecord& record,
                          Night night, const std::vector<FindingRecord>& finding_records,
-                         bool weak_memory)
+                         Liberties liberties)
     : built_(std::move(built)),
       record_(record),
       corpus_(folder, folder.corpora() / file_name_for(record.name)),
-      tracker_(folder, *built_, record, night, finding_records, weak_memory) {
+      tracker_(folder, *built_, record, night, finding_records, liberties) {
   for (const Profile profile : built_->profiles())
     record.profiles.push_back({.profile = name_of(profile)});
 }

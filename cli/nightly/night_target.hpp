@@ -14,7 +14,7 @@ class NightTarget {
  public:
   // `record` has its name, and must outlive it.
   NightTarget(std::unique_ptr<BuiltTarget> built, Folder& folder, TargetRecord& record, Night night,
-              const std::vector<FindingRecord>& finding_records, bool weak_memory);
+              const std::vector<FindingRecord>& finding_records, Liberties liberties);
 
   BuiltTarget& built() { return *built_; }
   TargetRecord& record() { return record_; }

@@ -122,7 +122,7 @@ class Comparer {
     const bool answered = ask_both(workers, batch);
     summary_.seconds = std::chrono::duration<double>(Clock::now() - started_).count();
     for (std::size_t side = 0; side < 2 && !answered; ++side) {
-      StressTriage stress_triage(options_.without, !options_.no_weak_memory);
+      StressTriage stress_triage(options_.without, options_.liberties);
       if (std::optional<Finding> found =
               stress_triage.examine(*built_targets_[side], *workers[side])) {
         add_source_lines(*found, *workers[side]);
@@ -192,8 +192,7 @@ class Comparer {
   // The two agree, or may differ, but the model has no explanation of one.
   void follow_up_rejection(std::size_t side, Profile profile, const Program& program) {
     Finding finding = replayed(side, profile, program);
-    report(confirm_and_shrink(*built_targets_[side], std::move(finding), !options_.no_weak_memory),
-           side);
+    report(confirm_and_shrink(*built_targets_[side], std::move(finding), options_.liberties), side);
   }
 
   // A wrong result as a fresh process shows it, or else unconfirmed.

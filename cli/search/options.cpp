@@ -65,8 +65,8 @@ std::uint64_t parse_number(const std::string& text, std::uint64_t least, std::ui
 
 Profile parse_profile(const std::string& text) {
   const std::string name = lower_case(text);
-  if (name != "race" && name != "memory") {
-    throw UsageError(shown(text) + " is neither `race` nor `memory`");
+  if (name != name_of(profile_named(name))) {
+    throw UsageError(shown(text) + " is not `full`, `memory` or `race`");
   }
   return profile_named(name);
 }
@@ -81,7 +81,7 @@ std::vector<std::string> split_list(const std::string& text) {
 }
 
 void declare_profile(OptionSet& options, std::vector<Profile>& profiles) {
-  options.value("--profile", "race|memory", "Only this profile (default: both)",
+  options.value("--profile", "full|memory|race", "Only this profile (default: full)",
                 [&](const std::string& text) { profiles = {parse_profile(text)}; });
 }
 
@@ -118,7 +118,12 @@ void SearchOptions::declare(OptionSet& options) {
                 [this](Text text) { required = split_list(text); });
   options.value("--accept", "FILE", "Search past the known findings that this file lists",
                 [this](Text text) { accepted = read_accept_list(text); });
-  options.flag("--no-weak-memory", "Let every load see the newest value", no_weak_memory);
+  options.flag_off("--no-weak-memory", "Let every load see the newest value",
+                   liberties.weak_memory);
+  options.flag_off("--no-early-timeouts", "End no wait or sleep while another thread could run",
+                   liberties.early_timeouts);
+  options.flag_off("--no-spurious-wakeups", "Wake no waiter without a cause",
+                   liberties.spurious_wakeups);
 }
 
 std::optional<double> SearchOptions::time_limit() const {

@@ -10,6 +10,7 @@
 #include "cli/base/profile.hpp"
 #include "cli/search/accept_list.hpp"
 #include "program/op_table.hpp"
+#include "program/schedule.hpp"
 
 namespace refrace {
 
@@ -21,7 +22,7 @@ std::uint64_t parse_number(const std::string& text, std::uint64_t least, std::ui
 Profile parse_profile(const std::string& text);
 std::vector<std::string> split_list(const std::string& text);
 
-// `--profile`; with none given, both.
+// `--profile`; with none given, `profiles` stays empty.
 void declare_profile(OptionSet& options, std::vector<Profile>& profiles);
 
 struct SearchOptions {
@@ -42,7 +43,7 @@ struct SearchOptions {
   std::vector<Profile> profiles;
   fs::path out = "refrace-out";
   bool json = false;
-  bool no_weak_memory = false;
+  Liberties liberties;
   OpSet without;
   std::vector<std::string> required;  // capabilities
   std::vector<KnownFinding> accepted;

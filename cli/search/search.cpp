@@ -9,9 +9,11 @@
 #include "cli/base/errors.hpp"
 #include "cli/base/terminal.hpp"
 #include "cli/search/reproducer.hpp"
+#include "cli/search/second_opinion.hpp"
 #include "cli/search/triage.hpp"
 #include "cli/workers/examine.hpp"
 #include "cli/workers/instrumentation.hpp"
+#include "cli/workers/unseen_notes.hpp"
 #include "report/text_report.hpp"
 #include "text/layout.hpp"
 
@@ -36,7 +38,7 @@ class Search {
  public:
   Search(BuiltTarget& built, const SearchOptions& options, const SearchPlan& plan)
       : built_(built), options_(options), plan_(plan) {
-    const std::vector<Profile>& profiles = built.profiles();
+    const std::vector<Profile>& profiles = plan.profiles.empty() ? built.profiles() : plan.profiles;
     const std::uint64_t count = std::max<std::uint64_t>(options.jobs, profiles.size());
     for (std::uint64_t i = 0; i < count; ++i) {
       const std::uint64_t share =
@@ -132,7 +134,7 @@ class Search {
       request.executions = slot.executions;
       request.slice = slots_.size() > options_.jobs ? plan_.executions_per_turn : 0;
       request.excluded = options_.without;
-      request.weak_memory = !options_.no_weak_memory;
+      request.liberties = options_.liberties;
       slot.worker->start(request, {}, plan_.patience);
       slot.has_job = true;
     }
@@ -158,9 +160,10 @@ class Search {
     if (!found) return;
     const double found_after = seconds();
     const Clock::time_point began = Clock::now();
+    add_source_lines(*found, *slot.worker);
+    if (!found->free_running && is_false_alarm(built_, *found)) return;
     // It is likely to be the last, and shrinking can use the cores.
     if (!plan_.keep_going && options_.accepted.empty()) abandon_jobs();
-    add_source_lines(*found, *slot.worker);
     if (found->kind == FindingKind::DataRace && may_be_ordered_unseen(*found)) {
       throw NoVerdict(kNotInstrumented);
     }
@@ -174,7 +177,7 @@ class Search {
     const std::string first_seen_as = signature(found);
     Finding finding = plan_.confirm
                           ? plan_.confirm(built_, std::move(found))
-                          : confirm_and_shrink(built_, std::move(found), !options_.no_weak_memory);
+                          : confirm_and_shrink(built_, std::move(found), options_.liberties);
     finding.found_after_seconds = found_after;
     finding.found_after_executions = found_after_executions;
     // It rested on what earlier programs left behind. Its next showing may not, and can be shrunk.
@@ -208,8 +211,10 @@ class Search {
     summary_.interrupted = interrupted();
     summary_.capabilities = built_.capabilities();
     summary_.notes = built_.caveats();
-    for (const Worker* worker : workers_)
-      summary_.add(name_of(worker->profile()), worker->record().statistics);
+    summary_.liberties = options_.liberties;
+    summary_.generated_programs =
+        plan_.request.job.view() == "fuzz" || plan_.request.job.view() == "stress";
+    for (const Worker* worker : workers_) add_work(summary_, *worker);
     if (summary_.findings.empty() && summary_.no_verdict.empty() && !interrupted()) {
       judge_clean_run();
     }
@@ -278,6 +283,30 @@ SearchPlan stress_plan(std::uint32_t threads) {
 Summary search(BuiltTarget& built, const SearchOptions& options, const SearchPlan& plan) {
   built.require(options.required);
   return Search(built, options, plan).run();
+}
+
+bool has_second_opinion(BuiltTarget& built) {
+  return std::ranges::count(built.profiles(), Profile::Race) == 0 && built.allows(Profile::Race);
+}
+
+Summary search_with_second_opinion(BuiltTarget& built, const SearchOptions& options,
+                                   SearchPlan plan) {
+  // A shorter search is not worth a second compile.
+  constexpr double kLongSeconds = 60;
+  const double seconds = options.time_limit().value_or(0);
+  if (seconds < kLongSeconds || options.executions != 0 || !options.profiles.empty()) {
+    return search(built, options, plan);
+  }
+  SearchOptions share = options;
+  share.seconds = seconds * (1 - kSecondOpinionShare);
+  Summary summary = search(built, share, plan);
+  const bool found = !summary.findings.empty() && !plan.keep_going;
+  if (found || summary.interrupted || !summary.no_verdict.empty()) return summary;
+  if (has_second_opinion(built)) plan.profiles = {Profile::Race};
+  share.seconds = seconds * kSecondOpinionShare;
+  share.seed = mix(options.seed);
+  summary.add(search(built, share, plan));
+  return summary;
 }
 
 int conclude(const Summary& summary, const SearchOptions& options) {

@@ -13,7 +13,8 @@ namespace refrace {
 
 struct SearchPlan {
   JobRequest request;  // the job; its seed, budget and exclusions come from the options
-  std::vector<std::string> programs;  // for given_programs()
+  std::vector<std::string> programs;   // for given_programs()
+  std::vector<Profile> profiles = {};  // if not the target's own
   bool keep_going = false;
   bool saves_reproducers = true;
   // With fewer jobs than profiles, workers take turns. Turns are counted in executions, not time,
@@ -32,6 +33,13 @@ SearchPlan stress_plan(std::uint32_t threads);
 
 // Each finding comes back shrunk and saved.
 Summary search(BuiltTarget& built, const SearchOptions& options, const SearchPlan& plan);
+
+// The same, but a long one leaves its last tenth to ThreadSanitizer.
+Summary search_with_second_opinion(BuiltTarget& built, const SearchOptions& options,
+                                   SearchPlan plan);
+inline constexpr double kSecondOpinionShare = 0.1;
+// Whether the `race` profile is one more that a search of this target can have.
+bool has_second_opinion(BuiltTarget& built);
 
 // Remarks on it if there is no verdict.
 int exit_status(const Summary& summary);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "cli/base/terminal.hpp"
+#include "cli/search/second_opinion.hpp"
 #include "cli/search/triage.hpp"
 #include "cli/workers/examine.hpp"
 #include "report/sanitizer_log.hpp"
@@ -73,11 +74,26 @@ std::optional<Finding> StressTriage::examine(BuiltTarget& built, const Worker& w
   if (record.free_run.hung_count != 0) {
     found->stacks = stacks_of_hang(record);
     hung_stacks_ = found->stacks.size();
+  } else if (record.job_end == JobEnd::Finding) {
+    for (Stack& stack : found->stacks) stack.thread.reset();
   } else if (!found->stacks.empty()) {
     // No one thread was "the running one", so only the sanitizer can say whose stack this is.
     found->stacks = read_sanitizer_report(found->raw_log)->stacks;
   }
-  return found;
+  return is_ordered_race(built, *found, worker) ? std::nullopt : found;
+}
+
+// Our own check needs a schedule, so a race that the scheduler cannot repeat stands.
+bool StressTriage::is_ordered_race(BuiltTarget& built, Finding found, const Worker& worker) const {
+  if (found.kind != FindingKind::DataRace) return false;
+  add_source_lines(found, worker);
+  if (built.false_alarms().contains(signature(found))) return true;
+  std::optional<Finding> again = reproduce(built, found);
+  if (!again) return false;
+  add_source_lines(*again, built.replay_worker(Profile::Race));
+  if (!is_false_alarm(built, *again)) return false;
+  built.false_alarms().insert(signature(found));
+  return true;
 }
 
 // Smallest first: a search finds a bug sooner in a small program, and it shrinks in fewer steps.
@@ -105,7 +121,7 @@ std::optional<Finding> StressTriage::reproduce(BuiltTarget& built, const Finding
   JobRequest request;
   request.job.assign("replay");
   request.random_runs = kRunsPerSearch;
-  request.weak_memory = weak_memory_;
+  request.liberties = liberties_;
   for (const Program& program : ladder(built, found.observed.file.program)) {
     std::optional<Finding> related;
     for (int search = 0; search < kSearchesPerProgram && !interrupted(); ++search) {
@@ -127,9 +143,9 @@ std::optional<Finding> StressTriage::reproduce(BuiltTarget& built, const Finding
 }
 
 Finding StressTriage::confirm(BuiltTarget& built, Finding found) const {
-  if (!found.free_running) return confirm_and_shrink(built, std::move(found), weak_memory_);
+  if (!found.free_running) return confirm_and_shrink(built, std::move(found), liberties_);
   if (std::optional<Finding> again = reproduce(built, found)) {
-    Finding small = confirm_and_shrink(built, std::move(*again), weak_memory_);
+    Finding small = confirm_and_shrink(built, std::move(*again), liberties_);
     if (small.confirmed) {
       std::copy_n(found.stacks.begin(), hung_stacks_, std::back_inserter(small.stacks));
       return small;

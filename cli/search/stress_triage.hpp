@@ -8,8 +8,8 @@ namespace refrace {
 
 class StressTriage {
  public:
-  StressTriage(const OpSet& excluded, bool weak_memory)
-      : excluded_(excluded), weak_memory_(weak_memory) {}
+  StressTriage(const OpSet& excluded, Liberties liberties)
+      : excluded_(excluded), liberties_(liberties) {}
 
   // The finding that ended the worker's job, with the stacks of a hang. Nothing if none did, or if
   // it was a suspicion of a leak that the scheduler does not bear out.
@@ -19,11 +19,12 @@ class StressTriage {
   Finding confirm(BuiltTarget& built, Finding found) const;
 
  private:
+  bool is_ordered_race(BuiltTarget& built, Finding found, const Worker& worker) const;
   std::vector<Program> ladder(const BuiltTarget& built, const Program& failed) const;
   std::optional<Finding> reproduce(BuiltTarget& built, const Finding& found) const;
 
   OpSet excluded_;
-  bool weak_memory_;
+  Liberties liberties_;
   Program pattern_;
   std::size_t hung_stacks_ = 0;
 };

@@ -32,12 +32,12 @@ JobRequest replay_request(std::uint32_t guided_runs) {
 
 class Triage {
  public:
-  Triage(BuiltTarget& built, const Finding& found, bool weak_memory)
+  Triage(BuiltTarget& built, const Finding& found, Liberties liberties)
       : built_(built),
         profile_(profile_named(found.observed.file.profile)),
         kind_(found.kind),
         hung_(found.hung),
-        weak_memory_(weak_memory) {}
+        liberties_(liberties) {}
 
   // A fresh process may need another schedule: its heap differs, and its caches are cold.
   std::optional<OpsFile> confirm(const OpsFile& file) {
@@ -73,7 +73,7 @@ class Triage {
   }
 
   // A race with a destructor or with free() is often the mild face of a use after free, which says
-  // more. The other profile is asked whether this very program has one.
+  // more. Without the race check, which would end each execution first, this program may show one.
   std::optional<OpsFile> escalate(const OpsFile& file) {
     const Triage as_race = *this;
     profile_ = Profile::Memory;
@@ -97,12 +97,23 @@ class Triage {
       return still_fails(candidate, effort);
     };
     OpsFile smallest = shrink(failing, fails);
-    if (!smallest.conditions.weak_memory) return smallest;
-    // A weak choice shifts the steps behind it, so only a new schedule shows that it is not needed.
-    const bool had_weak_memory = std::exchange(weak_memory_, false);
-    const std::optional<OpsFile> plain = search(smallest, kSearchRuns);
-    if (plain) return shrink(*plain, fails);
-    weak_memory_ = had_weak_memory;
+    // Such a choice shifts the steps behind it, so only a new schedule shows that it is not needed.
+    const auto do_without = [&](bool Liberties::* liberty) {
+      const bool had = std::exchange(liberties_.*liberty, false);
+      if (const std::optional<OpsFile> plain = search(smallest, kSearchRuns)) {
+        smallest = shrink(*plain, fails);
+      } else {
+        liberties_.*liberty = had;
+      }
+    };
+    const auto decides = [&](Decision::Kind kind) {
+      return std::ranges::count(smallest.schedule, kind, &Decision::kind) != 0;
+    };
+    if (smallest.conditions.weak_memory) do_without(&Liberties::weak_memory);
+    if (decides(Decision::Kind::Wake)) do_without(&Liberties::spurious_wakeups);
+    if (decides(Decision::Kind::Timeout) || decides(Decision::Kind::Leap)) {
+      do_without(&Liberties::early_timeouts);
+    }
     return smallest;
   }
 
@@ -116,7 +127,7 @@ class Triage {
  private:
   std::optional<Finding> run(JobRequest request, const OpsFile& file) {
     request.seed = ++seed_;
-    request.weak_memory = weak_memory_;
+    request.liberties = liberties_;
     request.brief_leak_check = kind_ == FindingKind::Leak;
     Worker& worker = built_.replay_worker(profile_);
     worker.run(request, print_ops(file), hung_ ? kBriefPatience : Patience{});
@@ -124,8 +135,8 @@ class Triage {
   }
 
   std::optional<OpsFile> follow(const OpsFile& file) {
-    const JobRequest request =
-        replay_request(std::max(follows_, kind_ == FindingKind::DataRace ? 16U : 2U));
+    const JobRequest request = replay_request(
+        std::max(follows_, kind_ == FindingKind::DataRace && profile_ == Profile::Race ? 16U : 2U));
     const auto finding = run(request, file);
     if (!finding || !is_same_bug(finding)) return std::nullopt;
     OpsFile taken = finding->observed.file;
@@ -154,19 +165,19 @@ class Triage {
   Profile profile_;
   FindingKind kind_;
   bool hung_;
-  bool weak_memory_;
+  Liberties liberties_;
   bool cut_short_ = false;
   bool any_kind_ = false;
   std::uint32_t follows_ = 0;  // runs of a schedule, where the usual few are not enough
   std::uint64_t seed_ = 0;
 };
 
-bool may_hide_worse(const BuiltTarget& built, const Finding& finding) {
+bool may_hide_worse(BuiltTarget& built, const Finding& finding) {
   return finding.kind == FindingKind::DataRace &&
          std::ranges::any_of(
              finding.stacks,
              [](const Stack& stack) { return frees_memory(stack) || touches_payload(stack); }) &&
-         std::ranges::count(built.profiles(), Profile::Memory) != 0;
+         built.allows(Profile::Memory);
 }
 
 }  // namespace
@@ -192,8 +203,8 @@ std::optional<Finding> replay(BuiltTarget& built, const OpsFile& file, Profile p
   return finding;
 }
 
-Finding confirm_and_shrink(BuiltTarget& built, Finding found, bool weak_memory) {
-  Triage triage(built, found, weak_memory);
+Finding confirm_and_shrink(BuiltTarget& built, Finding found, Liberties liberties) {
+  Triage triage(built, found, liberties);
   if (std::optional<OpsFile> failing = triage.confirm(found.observed.file)) {
     if (may_hide_worse(built, found)) failing = triage.escalate(*failing).value_or(*failing);
     // The brief checks of a leak or a hang can be fooled where the full ones are not.

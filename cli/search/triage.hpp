@@ -14,6 +14,6 @@ std::optional<Finding> replay(BuiltTarget& built, const OpsFile& file, Profile p
 
 // Never drops the finding: what cannot be repeated comes back as it was, marked unconfirmed.
 // Ctrl-C cuts the shrinking short.
-Finding confirm_and_shrink(BuiltTarget& built, Finding found, bool weak_memory);
+Finding confirm_and_shrink(BuiltTarget& built, Finding found, Liberties liberties);
 
 }  // namespace refrace

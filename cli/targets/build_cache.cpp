@@ -148,12 +148,19 @@ fs::path output_of(const BuildStep& step) {
   return cache_root() / fmt::format("step-{:016x}", fingerprint(key)) / step.output_name;
 }
 
+std::set<fs::path> inputs_of(const fs::path& output) {
+  std::set<fs::path> inputs;
+  std::istringstream stamp(read_file(output.parent_path() / "inputs"));
+  for (std::string state, line; stamp >> state && std::getline(stamp.ignore(), line);) {
+    inputs.emplace(line);
+  }
+  return inputs;
+}
+
 std::set<fs::path> files_behind(const fs::path& output) {
   const fs::path folder = output.parent_path();
   std::set<fs::path> files;
-  std::istringstream stamp(read_file(folder / "inputs"));
-  for (std::string state, line; stamp >> state && std::getline(stamp.ignore(), line);) {
-    const fs::path input = line;
+  for (const fs::path& input : inputs_of(output)) {
     std::error_code missing;
     if (fs::equivalent(input.parent_path().parent_path(), folder.parent_path(), missing)) {
       files.merge(files_behind(input));

@@ -24,6 +24,8 @@ fs::path cache_root();
 std::string state_of(const std::string& path);
 
 fs::path output_of(const BuildStep& step);
+// The files that the step which made `output` read.
+std::set<fs::path> inputs_of(const fs::path& output);
 // The files that went into a step's output, directly or by way of other steps.
 std::set<fs::path> files_behind(const fs::path& output);
 

@@ -1,3 +1,3 @@
 refrace_layer(cli/workers DRIVER SOURCES atomic_sites.cpp built_target.cpp debugger.cpp examine.cpp
-              instrumentation.cpp symbolizer.cpp worker.cpp
+              foreign_code.cpp instrumentation.cpp symbolizer.cpp unseen_notes.cpp worker.cpp
               USES cli/targets report)

@@ -10,12 +10,20 @@
 #include "program/lines.hpp"
 
 namespace refrace {
+namespace {
+
+std::vector<Profile> builds_of(std::vector<Profile> profiles) {
+  std::ranges::transform(profiles, profiles.begin(), build_of);
+  return profiles;
+}
+
+}  // namespace
 
 BuiltTarget::BuiltTarget(Target target, std::vector<Profile> profiles)
     : target_(std::move(target)),
-      profiles_(profiles.empty() ? std::vector{Profile::Race, Profile::Memory}
-                                 : std::move(profiles)),
-      executables_(build_workers(target_, profiles_)),
+      chosen_(std::move(profiles)),
+      profiles_(chosen_.empty() ? std::vector{Profile::Full} : chosen_),
+      executables_(build_workers(target_, builds_of(profiles_))),
       description_(&replay_worker(profiles_.back()).record().description),
       name_(target_.name.empty() ? description_->name.view() : target_.name) {
   if (const std::string mistake(description_->mistake.view()); !mistake.empty()) {
@@ -27,7 +35,33 @@ BuiltTarget::BuiltTarget(Target target, std::vector<Profile> profiles)
     std::erase(profiles_, Profile::Race);
     if (profiles_.empty())
       throw UsageError(name_ + " is marked `prebuilt`, so it has no race profile");
+    profiles_ = {Profile::Memory};
+  } else if (chosen_.empty() && has_stock_instrumentation() && builds(Profile::Race)) {
+    profiles_.push_back(Profile::Race);
   }
+}
+
+bool BuiltTarget::builds(Profile profile) {
+  if (has("prebuilt") && profile != Profile::Memory) return false;
+  const Profile build = build_of(profile);
+  if (!executables_.contains(build)) {
+    try {
+      executables_.merge(build_workers(target_, {build}));
+    } catch (const UsageError&) {
+      executables_[build] = "";
+    }
+  }
+  return !executables_[build].empty();
+}
+
+bool BuiltTarget::allows(Profile profile) {
+  const bool wanted = chosen_.empty() || std::ranges::count(chosen_, profile) != 0 ||
+                      std::ranges::count(builds_of(chosen_), profile) != 0;
+  return wanted && builds(profile);
+}
+
+bool BuiltTarget::has_stock_instrumentation() {
+  return replay_worker(Profile::Full).record().description.stock_instrumentation;
 }
 
 void BuiltTarget::weaken(const std::optional<Weakening>& weakening) {
@@ -99,6 +133,12 @@ std::vector<std::string> BuiltTarget::caveats() const {
         "no object's maker races with its other owners, as the adapter has no shared cell. If the "
         "library favours that thread, add a `Slot`: a Strong under a mutex will do");
   }
+  if (!false_alarms_.empty()) {
+    notes.push_back(
+        "ThreadSanitizer reported races that our own check shows to be ordered, and each ended its "
+        "execution: " +
+        *false_alarms_.begin() + (false_alarms_.size() > 1 ? ", and more" : ""));
+  }
   if (!description_->fibers) {
     notes.emplace_back(
         "fibers are not available here, so every execution ran on Boost.Thread, which is slower");
@@ -108,8 +148,8 @@ std::vector<std::string> BuiltTarget::caveats() const {
 
 std::unique_ptr<Worker> BuiltTarget::new_worker(Profile profile,
                                                 const std::vector<std::string>& programs) const {
-  auto worker = std::make_unique<Worker>(executables_.at(profile), profile, programs,
-                                         environment_of(target_, profile));
+  auto worker = std::make_unique<Worker>(executables_.at(build_of(profile)), profile, programs,
+                                         environment_of(target_, build_of(profile)));
   if (sites_ != nullptr) worker->consult(*sites_);
   return worker;
 }

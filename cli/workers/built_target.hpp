@@ -3,6 +3,7 @@
 
 #include <map>
 #include <memory>
+#include <set>
 
 #include "cli/targets/catalogue.hpp"
 #include "cli/workers/worker.hpp"
@@ -14,13 +15,21 @@ inline constexpr const char* kOwnThreadMessage =
 
 class BuiltTarget {
  public:
-  // With no `profiles`, all that suit it. Throws UsageError or NoVerdict.
+  // With no `profiles`, the default for it. Throws UsageError or NoVerdict.
   BuiltTarget(Target target, std::vector<Profile> profiles);
 
   const Target& target() const { return target_; }
   // The catalogue's, or else the one that the adapter gives itself.
   const std::string& name() const { return name_; }
   const std::vector<Profile>& profiles() const { return profiles_; }
+  // Whether it can run in that profile, for which it is built now if need be.
+  bool builds(Profile profile);
+  // The same, unless the user has chosen another.
+  bool allows(Profile profile);
+  // Whether some of its code, in the build with ASan, has only ThreadSanitizer's pass.
+  bool has_stock_instrumentation();
+  // The signatures of the races that only ThreadSanitizer saw.
+  std::set<std::string>& false_alarms() { return false_alarms_; }
   const OpSet& supported() const { return description_->supported; }
   bool has(std::string_view entry) const;
   std::vector<std::string> capabilities() const;
@@ -42,8 +51,10 @@ class BuiltTarget {
  private:
   Target target_;
   std::unique_ptr<AtomicSites> sites_;
+  std::vector<Profile> chosen_;
   std::vector<Profile> profiles_;
-  std::map<Profile, fs::path> executables_;
+  std::map<Profile, fs::path> executables_;  // by build; empty for one that failed
+  std::set<std::string> false_alarms_;
   std::map<Profile, std::unique_ptr<Worker>> replay_workers_;
   const Description* description_;
   std::string name_;

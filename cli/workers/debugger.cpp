@@ -13,11 +13,13 @@ namespace refrace {
 
 DebuggedJob::DebuggedJob(const BuiltTarget& built, const Worker& worker)
     : executable_(worker.record().modules[0].path.view()),
-      environment_(environment_of(built.target(), worker.profile())) {
+      environment_(environment_of(built.target(), build_of(worker.profile()))) {
   for (const auto& [name, value] : sanitizer_options()) environment_[name] = value;
   const auto fresh = std::make_unique<Record>();
   fresh->request = worker.record().request;
   fresh->input.assign(worker.record().input.view());
+  // There will be no driver to ask.
+  fresh->unseen = worker.record().unseen;
   record_.append({reinterpret_cast<const char*>(fresh.get()), sizeof(Record)});
 }
 

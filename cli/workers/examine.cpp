@@ -9,6 +9,8 @@
 #include "cli/base/errors.hpp"
 #include "cli/workers/built_target.hpp"
 #include "cli/workers/symbolizer.hpp"
+#include "cli/workers/unseen_notes.hpp"
+#include "text/numbers.hpp"
 
 namespace refrace {
 namespace {
@@ -21,7 +23,7 @@ std::string print_death(int wait_status) {
 
 constexpr const char* kMayWaitUnseen =
     "another thread was stopped in the middle of an operation. If this one waits for it by means "
-    "that refrace cannot see, such as a plain or volatile flag or a file descriptor, the wait "
+    "that refrace cannot see, such as a plain flag that the compiler reads only once, the wait "
     "would end on real threads. Make the flag atomic, or use `refrace stress`.";
 
 bool others_are_stopped_midway(const Observed& observed, ThreadId running) {
@@ -29,9 +31,41 @@ bool others_are_stopped_midway(const Observed& observed, ThreadId running) {
       observed.calls, [&](const Call& call) { return !call.finished && call.thread != running; });
 }
 
-void explain_death(Finding& finding, const Worker& worker) {
+Stack stack_of(const Record& record, const CallStack& calls, std::string what, ThreadId thread) {
+  Stack stack{.what = std::move(what), .thread = thread};
+  for (const void* address : std::span(calls.return_addresses).first(calls.depth)) {
+    stack.addresses.push_back(address_of_call(record, address));
+  }
+  return stack;
+}
+
+Stack stack_of(const Record& record, const CallStack& calls, const MemoryUse& use, bool earlier) {
+  Stack stack =
+      stack_of(record, calls,
+               fmt::format("{}{}{} of {}", earlier ? "earlier " : "", use.atomic ? "atomic " : "",
+                           use.writes ? "write" : "read", counted(use.size, "byte")),
+               use.thread);
+  stack.frees = use.frees;
+  return stack;
+}
+
+std::vector<Stack> stacks_of_fault(const Record& record) {
+  const Fault& fault = record.fault;
+  if (const std::optional<Race>& race = fault.race) {
+    return {stack_of(record, fault.stack, race->later, false),
+            stack_of(record, race->earlier_stack, race->earlier, true)};
+  }
+  if (fault.stack.depth == 0) return {};
+  return {stack_of(record, fault.stack, "here", record.log.running)};
+}
+
+// Returns whether the target gave up by itself, as a failed assertion does.
+bool explain_death(Finding& finding, const Worker& worker) {
   auto report = read_sanitizer_report(finding.raw_log);
   finding.hung = !report && worker.hang() != Worker::Hang::None;
+  if (const std::string why = finding.hung ? explain_unseen_hang(worker) : ""; !why.empty()) {
+    throw NoVerdict(why);
+  }
   if (finding.hung && worker.hang() == Worker::Hang::Computing) {
     finding.kind = FindingKind::Livelock;
     finding.cause = explain("the target runs on without reaching an atomic or a lock: {stuck}",
@@ -54,12 +88,13 @@ void explain_death(Finding& finding, const Worker& worker) {
   if (finding.hung && others_are_stopped_midway(finding.observed, worker.record().log.running)) {
     finding.note = kMayWaitUnseen;
   }
-  if (finding.kind != FindingKind::Crash) return;
+  if (finding.kind != FindingKind::Crash) return false;
   finding.last_words = last_words(finding.raw_log);
   if (finding.raw_log.find("terminate called after throwing") != std::string::npos ||
       finding.raw_log.find("terminating due to uncaught exception") != std::string::npos) {
     finding.cause = "the target threw an exception";
   }
+  return !report || report->deliberate;
 }
 
 }  // namespace
@@ -95,13 +130,22 @@ std::optional<Finding> examine(const Worker& worker) {
   Finding finding;
   finding.observed = observe(worker);
   finding.raw_log = worker.log();
+  bool is_assertion = false;
   if (record.job_end == JobEnd::Finding) {
     const Fault& fault = record.fault;
     finding.kind = fault.kind;
     finding.cause = explain(fault.cause.view(), finding.observed, fault.call, fault.object);
+    finding.stacks = stacks_of_fault(record);
+    is_assertion = fault.kind == FindingKind::WrongResult || fault.kind == FindingKind::Crash;
   } else {
-    explain_death(finding, worker);
+    is_assertion = explain_death(finding, worker);
   }
+  if (is_assertion && record.log.generous_timeout) {
+    worker.excuse();
+    return std::nullopt;
+  }
+  // TSan goes on after the target has entered code whose atomics it cannot see.
+  if (finding.kind == FindingKind::DataRace && record.unseen.blind) return std::nullopt;
   return finding;
 }
 

@@ -12,7 +12,7 @@ namespace refrace {
 Observed observe(const Worker& worker);
 
 // The finding that ended the job, if one did. Throws NoVerdict if refrace itself failed, or the
-// target started a thread.
+// target started a thread or hung in unseen code.
 std::optional<Finding> examine(const Worker& worker);
 
 // This takes about as long as ten replays, so it is left until it is needed.

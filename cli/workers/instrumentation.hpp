@@ -8,7 +8,7 @@ namespace refrace {
 inline constexpr const char* kNotInstrumented =
     "clone and drop met no instrumented atomic or lock, so the library was not instrumented and "
     "nothing was really checked. Compile its sources with the adapter, after `--`, or build it "
-    "with `refrace flags`; or, if its atomics are in assembly or in a binary, add "
+    "with `refrace flags`; or, if you have only a binary, add "
     "`static constexpr bool prebuilt = true;` to the adapter";
 
 enum class Counting : std::uint8_t {

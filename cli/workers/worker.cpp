@@ -12,6 +12,7 @@
 #include "cli/base/errors.hpp"
 #include "cli/base/terminal.hpp"
 #include "cli/workers/examine.hpp"
+#include "cli/workers/foreign_code.hpp"
 #include "report/sanitizer_log.hpp"
 
 namespace refrace {
@@ -84,6 +85,16 @@ Worker::~Worker() {
 
 std::string Worker::log() const { return log_.tail(kMostLog); }
 
+std::string Worker::file_of(const CodeRange& range) const {
+  const auto file = foreign_files_.find(range.begin);
+  return file != foreign_files_.end() ? file->second : "some code";
+}
+
+void Worker::excuse() const {
+  record_->job_end = JobEnd::Restart;
+  ++record_->statistics.excused;
+}
+
 void Worker::send(Signal signal) {
   ::send(control_->number(), &signal, 1, MSG_NOSIGNAL);
   state_ = State::Running;
@@ -104,7 +115,10 @@ void Worker::give(const std::vector<std::string>& programs) {
 
 void Worker::start(const JobRequest& request, std::string_view input, Patience patience) {
   record_->request = request;
+  record_->request.checks_races = profile_ == Profile::Full;
   record_->input.assign(input);
+  record_->fault.stack.depth = 0;
+  record_->fault.race.reset();
   record_->stop = false;
   record_->in_target = false;
   record_->runs = 0;
@@ -157,6 +171,13 @@ void Worker::receive() {
   if (signal == Signal::Question && sites_ != nullptr) {
     auto& [site, answer] = record_->order_table.question;
     answer = sites_->meet(address_of_call(*record_, site.pc), site.use, site.order);
+    return resume();
+  }
+  if (signal == Signal::Classify) {
+    CodeRange& question = record_->unseen.question;
+    ForeignCode code = foreign_code_at(*record_, question.begin);
+    question = code.range;
+    foreign_files_[question.begin] = std::move(code.file);
     return resume();
   }
   state_ = signal == Signal::Paused ? State::Paused : State::Idle;

@@ -43,6 +43,10 @@ class Worker {
   // Of the last job.
   Hang hang() const { return hang_; }
   std::string log() const;
+  // The library or object of a range of the record's unseen code.
+  std::string file_of(const CodeRange& range) const;
+  // The last job's failure is no finding. Its `job_end` becomes Restart.
+  void excuse() const;
 
   // From its next job on, it asks `sites` for the order of each atomic, and forgets past answers.
   void consult(AtomicSites& sites);
@@ -82,6 +86,7 @@ class Worker {
   bool lost_ = false;
 
   AtomicSites* sites_ = nullptr;
+  std::map<std::uintptr_t, std::string> foreign_files_;  // by the start of a range
   Patience patience_;
   Hang hang_ = Hang::None;
   std::uint64_t heartbeat_ = 0;

@@ -17,8 +17,8 @@ add_library(refrace_warnings INTERFACE)
 add_library(refrace_api INTERFACE)
 target_include_directories(refrace_api INTERFACE "${root}/harness/api")
 
-foreach(folder harness/program harness/generate harness/model harness/sched harness/hooks harness/exec
-        harness/families harness/protocol harness/worker targets/runtime/families fuzz)
+foreach(folder harness/program harness/generate harness/model harness/memory harness/sched
+        harness/hooks harness/exec harness/families harness/protocol harness/worker targets/runtime/families fuzz)
   add_subdirectory("${root}/${folder}" ${folder} EXCLUDE_FROM_ALL)
 endforeach()
 # There is no driver, so entry.cpp stands in for the rest of the worker.

@@ -7,6 +7,7 @@
 #include "fuzz/fuzzer.hpp"
 #include "fuzz/standalone/alarm.hpp"
 #include "hooks/process.hpp"
+#include "hooks/unseen_code.hpp"
 #include "sched/this_thread.hpp"
 #include "worker/job.hpp"
 
@@ -23,6 +24,19 @@ constinit Fuzzer* fuzzer = nullptr;
 }
 
 constexpr const char* kOwnThread = "the target started a thread of its own, which it may not";
+
+// The link puts the sanitizers first and then the engine, of which this file is the last. There is
+// no driver to look into any other code, so it may synchronise for all that we know.
+CodeRange classify(std::uintptr_t address) {
+  const CodeRange ours{reinterpret_cast<std::uintptr_t>(&__executable_start),
+                       reinterpret_cast<std::uintptr_t>(&classify)};
+  if (ours.contains(address)) return ours;
+  std::fputs(
+      "refrace: the target calls code that was built without refrace's pass. Executions that enter "
+      "it have no race check and no stale loads.\n",
+      stderr);
+  return {address, address + 1, Sight::Blind};
+}
 
 }  // namespace
 
@@ -43,9 +57,15 @@ int LLVMFuzzerInitialize(int*, char***) {
     if (record->in_target) die(kOwnThread);
   });
   on_unsupported([](const char* reason) { die(reason); });
+  on_misuse([](const char* cause, const CallStack&) { die(cause); });
+  watch_unseen_code(record->unseen, classify);
   watch_heap();
+  const bool has_pass = !has_stock_instrumentation();
+  record->request.checks_races = has_pass;
+  // There is no driver to tell an assertion that assumed too much from a finding.
+  record->request.generous_timeouts = false;
   const std::string name(binding::trait("name").value_or(""));
-  fuzzer = new Fuzzer(*record, {}, {.target = name, .profile = "memory"});
+  fuzzer = new Fuzzer(*record, {}, {.target = name, .profile = has_pass ? "full" : "memory"});
   return 0;
 }
 

@@ -9,9 +9,9 @@
 
 #include "exec/binding.hpp"
 #include "exec/ledger.hpp"
+#include "memory/arena.hpp"
 #include "model/verdict.hpp"
 #include "program/limits.hpp"
-#include "sched/arena.hpp"
 #include "sched/runner.hpp"
 
 namespace refrace {

@@ -1,6 +1,9 @@
 # Apart, since a file that defines a function of libc must not see the others call it.
-refrace_layer(hooks APART SOURCES atomics.cpp heap_reuse.cpp large_atomics.cpp locks.cpp once.cpp
-              private_memory.cpp process.cpp system_calls.cpp USES sched)
+refrace_layer(hooks APART USES sched SOURCES
+  annotations.cpp atomics.cpp heap_reuse.cpp large_atomics.cpp plain_accesses.cpp
+  private_memory.cpp process.cpp stock_atomics.cpp unseen_code.cpp
+
+  locks.cpp once.cpp system_calls.cpp)
 set_source_files_properties(private_memory.cpp PROPERTIES COMPILE_OPTIONS -fno-builtin)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   set_source_files_properties(atomics.cpp PROPERTIES COMPILE_OPTIONS -mcx16)

@@ -1,11 +1,14 @@
-// The compiler's ThreadSanitizer pass turns every atomic operation into a call to one of these.
-// Under `race` each goes on to TSan's own, which the build has renamed; under `memory` it does the
-// work itself.
+// The compiler pass turns every atomic access and fence into a call to one of these. Under `race`
+// each goes on to TSan; otherwise it does the work itself.
+#include "hooks/atomics.hpp"
+
+#include <array>
 #include <cstdint>
 
-#include "hooks/hook.hpp"
 #include "hooks/order_filter.hpp"
-#include "sched/sanitizer.hpp"
+#include "hooks/tsan_atomics.hpp"
+#include "hooks/unseen_code.hpp"
+#include "memory/sanitizer.hpp"
 
 namespace refrace {
 
@@ -13,221 +16,209 @@ constinit Order (*order_filter)(void* pc, Use use, Order order) = nullptr;
 
 namespace {
 
-template <class T>
-struct Request {
-  Act act;
-  volatile T* address;
-  T operand;
-  T expected;
-  Order order;
-  Order failure_order;
-  // TSan's function for it. A store has the exchange: see with_tsan().
-  T (*real)(const Request&, Order order);
-};
+using Operation = detail::AtomicOperation;
 
-// Compilers add flags, for lock elision and the like, above the order itself.
-Order order_from(int argument) { return static_cast<Order>(argument & 7); }
+Act act_of(Operation operation) {
+  using enum Act;
+  constexpr std::array kActs = {Load,    Store,    Exchange,  FetchAdd, FetchSub, FetchAnd,
+                                FetchOr, FetchXor, FetchNand, Cas,      Update,   Update};
+  return kActs[static_cast<std::size_t>(operation)];
+}
 
 Order filtered(void* pc, Use use, Order order) {
   return order == Order::Relaxed ? order : order_filter(pc, use, order);
 }
 
-Use use_of(Act act) {
-  return act == Act::Load ? Use::Load : act == Act::Store ? Use::Store : Use::Update;
+template <class T>
+T updated(Act act, T old, T operand) {
+  switch (act) {
+    case Act::FetchAdd:
+      return old + operand;
+    case Act::FetchSub:
+      return old - operand;
+    case Act::FetchAnd:
+      return old & operand;
+    case Act::FetchOr:
+      return old | operand;
+    case Act::FetchXor:
+      return old ^ operand;
+    case Act::FetchNand:
+      return ~(old & operand);
+    default:
+      return operand;
+  }
 }
 
+// The target may give any address, and x86 takes it.
 template <class T>
-T updated(const Request<T>& request, T old) {
-  switch (request.act) {
-    case Act::Load:
-      return old;
-    case Act::FetchAdd:
-      return old + request.operand;
-    case Act::FetchSub:
-      return old - request.operand;
-    case Act::FetchAnd:
-      return old & request.operand;
-    case Act::FetchOr:
-      return old | request.operand;
-    case Act::FetchXor:
-      return old ^ request.operand;
-    case Act::FetchNand:
-      return ~(old & request.operand);
-    case Act::Cas:
-      return old == request.expected ? request.operand : old;
-    default:
-      return request.operand;
+T peek(const volatile T* address) {
+  T value;
+  __builtin_memcpy(&value, const_cast<const T*>(address), sizeof value);
+  return value;
+}
+
+// Each of the next three returns the value that the access found.
+
+template <class T>
+[[gnu::always_inline]] inline T access_alone(const AtomicRequest& request, volatile T* address,
+                                             T operand) {
+  const T old = peek(address);
+  if (request.writes_over(old)) {
+    const T value = updated(request.access.act, old, operand);
+    __builtin_memcpy(const_cast<T*>(address), &value, sizeof value);
   }
+  return old;
 }
 
 // Every order is served by the strongest, so these have no partners of their own.
 template <class T>
-[[gnu::always_inline]] inline T without_tsan(const Request<T>& request, bool alone) {
-  if (alone) {
-    const T old = *request.address;
-    if (request.act != Act::Load) *request.address = updated(request, old);
-    return old;
-  }
+T access_in_parallel(const AtomicRequest& request, volatile T* address, T operand) {
   if constexpr (sizeof(T) <= sizeof(void*)) {
-    if (request.act == Act::Load) return __atomic_load_n(request.address, __ATOMIC_SEQ_CST);
+    if (request.access.act == Act::Load) return __atomic_load_n(address, __ATOMIC_SEQ_CST);
   }
-  for (T old = *request.address;;) {
-    const T seen = __sync_val_compare_and_swap(request.address, old, updated(request, old));
+  for (T old = peek(address);;) {
+    const T value = request.writes_over(old) ? updated(request.access.act, old, operand) : old;
+    const T seen = __sync_val_compare_and_swap(address, old, value);
     if (seen == old) return old;
     old = seen;
   }
 }
 
+// TSan takes its own compare-exchange for a write even if it fails, so that is not called then.
 template <class T>
-[[gnu::always_inline]] inline T with_tsan(const Request<T>& request, void* pc) {
-  FenceModel& fences = this_thread.fences;
-  Order order = request.act == Act::Load ? request.order : fences.order_of_write(request.order);
-  // TSan's store would wipe what earlier writes released, which a reader that has yet to reach its
-  // acquire fence is owed. Its exchange keeps that.
-  if (request.act == Act::Store) order = releases(order) ? Order::Release : Order::Relaxed;
-  // So that a report shows the target's line, and not only its callers.
-  __tsan_func_entry(pc);
-  const T old = request.real(request, order);
-  __tsan_func_exit();
-  if (request.act != Act::Store) {
-    const bool failed = request.act == Act::Cas && old != request.expected;
-    fences.note_read(request.address, failed ? request.failure_order : request.order);
-  }
-  return old;
-}
-
-// A load, or a compare-exchange that fails, may see an old value. Returns whether this one does.
-template <class T>
-bool reads_old_value(Scheduler& scheduler, const Request<T>& request, Access& access) {
-  const bool is_cas = request.act == Act::Cas;
-  Access load = access;
-  if (is_cas) load.act = Act::FailedCas, load.order = request.failure_order;
-  const auto& older =
-      scheduler.weak_memory()->older_values(this_thread.scheduled->id, load, *request.address);
-  load.age = scheduler.choose_value(Decision::Kind::Stale, older.size() + 1);
-  if (load.age == 0) return false;
-  load.before = load.after = older[load.age - 1];
-  // It cannot fail on the value that it expects, and to succeed it must see the newest.
-  if (is_cas && load.before == request.expected) return false;
-  access = load;
-  return true;
-}
-
-template <class T>
-[[gnu::always_inline]] inline T perform(Request<T> request, void* pc) {
-  Scheduler* scheduler = before_synchronising();
-  if (order_filter != nullptr && scheduler != nullptr) [[unlikely]] {
-    request.order = filtered(pc, use_of(request.act), request.order);
-    request.failure_order = filtered(pc, Use::Load, request.failure_order);
-  }
-  sanitizer::check_access(request.address, sizeof(T), request.act != Act::Load, pc);
-  Access access{.act = request.act,
-                .order = request.order,
-                .size = sizeof(T),
-                .address = request.address,
-                .pc = pc};
-  const bool may_be_old = scheduler != nullptr && scheduler->weak_memory() != nullptr &&
-                          (request.act == Act::Load || request.act == Act::Cas);
-  if (!may_be_old || !reads_old_value(*scheduler, request, access)) {
-    const T old = sanitizer::detects_races() ? with_tsan(request, pc)
-                                             : without_tsan(request, scheduler != nullptr);
-    access.before = old;
-    access.after = updated(request, old);
-    if (request.act == Act::Cas && old != request.expected) {
-      access.act = Act::FailedCas;
-      access.order = request.failure_order;
+T access_under_tsan(const AtomicRequest& request, volatile T* address, T operand) {
+  const Access& access = request.access;
+  const tsan::OnBehalfOf target(access.pc);
+  if (access.act == Act::Load) return tsan::read(address, access.order);
+  if (access.act == Act::Store) return tsan::store(address, operand, access.order);
+  const bool is_fence = access.source == Source::Assembly;
+  if (is_fence) this_thread.fences.fence(Order::SeqCst);
+  for (;;) {
+    T old = peek(address);
+    if (!request.writes_over(old)) old = tsan::read(address, request.failure_order);
+    if (!request.writes_over(old) ||
+        tsan::update(address, old, updated(access.act, old, operand), access.order)) {
+      return old;
     }
   }
+}
+
+template <class T>
+[[gnu::always_inline]] inline Word128 perform_sized(AtomicRequest& request, Word128 operand,
+                                                    Scheduler* scheduler) {
+  auto* address = static_cast<volatile T*>(const_cast<volatile void*>(request.access.address));
+  if (scheduler == nullptr || !scheduler->memory().offers_old_values() ||
+      !request.read_old_value(*scheduler, peek(address))) {
+    const T old = sanitizer::detects_races() ? access_under_tsan<T>(request, address, operand)
+                  : scheduler != nullptr     ? access_alone<T>(request, address, operand)
+                                             : access_in_parallel<T>(request, address, operand);
+    request.complete(old, updated<T>(request.access.act, old, operand));
+  }
+  if (scheduler != nullptr) scheduler->observe(request.access);
+  return request.access.before;
+}
+
+// With no effect and no order. A torn value, on free threads, makes the EndUpdate fail.
+Word128 begin_update(const volatile void* address, std::size_t size) {
+  Word128 value = 0;
+  __builtin_memcpy(&value, const_cast<const void*>(address), size);
+  return value;
+}
+
+[[gnu::always_inline]] inline Word128 perform(volatile void* address, detail::AtomicKind kind,
+                                              Word128 operand, Word128 expected, void* pc) {
+  Scheduler* scheduler =
+      kind.operation == Operation::EndUpdate ? current_scheduler() : before_synchronising();
+  const Act act = act_of(kind.operation);
+  sanitizer::check_access(address, kind.size, act != Act::Load, pc);
+  if (kind.operation == Operation::BeginUpdate) return begin_update(address, kind.size);
+
+  AtomicRequest request{.access = {.act = act,
+                                   .order = order_from(kind.order),
+                                   .source = kind.source,
+                                   .rewrites = kind.rewrites,
+                                   .size = kind.size,
+                                   .address = address,
+                                   .pc = pc},
+                        .failure_order = order_from(kind.failure_order),
+                        .expected = expected};
+  if (kind.source != Source::Language) [[unlikely]] {
+    request.access.order = request.failure_order = act == Act::Load    ? Order::Acquire
+                                                   : act == Act::Store ? Order::Release
+                                                                       : Order::SeqCst;
+    if (scheduler != nullptr) note_rules_of_x86(pc);
+  } else if (order_filter != nullptr && scheduler != nullptr) [[unlikely]] {
+    request.filter_orders();
+  }
+  switch (kind.size) {
+    case 1:
+      return perform_sized<std::uint8_t>(request, operand, scheduler);
+    case 2:
+      return perform_sized<std::uint16_t>(request, operand, scheduler);
+    case 4:
+      return perform_sized<std::uint32_t>(request, operand, scheduler);
+    case 8:
+      return perform_sized<std::uint64_t>(request, operand, scheduler);
+    default:
+      return perform_sized<Word128>(request, operand, scheduler);
+  }
+}
+
+void fence(Scheduler* scheduler, const Access& access) {
+  // The strongest, for threads that run in parallel.
+  if (scheduler == nullptr) __atomic_thread_fence(__ATOMIC_SEQ_CST);
+  if (sanitizer::detects_races()) this_thread.fences.fence(access.order);
   if (scheduler != nullptr) scheduler->observe(access);
-  return static_cast<T>(access.before);
 }
 
 }  // namespace
 
-// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and types
-#define REFRACE_UPDATE_HOOK(bits, T, name, real_name, act)                               \
-  extern "C" [[gnu::weak]] T real__tsan_atomic##bits##_##real_name(volatile T*, T, int); \
-  extern "C" T __tsan_atomic##bits##_##name(volatile T* address, T operand, int order) { \
-    return perform<T>({act, address, operand, 0, order_from(order), Order::Relaxed,      \
-                       [](const Request<T>& request, Order as) {                         \
-                         return real__tsan_atomic##bits##_##real_name(                   \
-                             request.address, request.operand, static_cast<int>(as));    \
-                       }},                                                               \
-                      REFRACE_CALLER);                                                   \
-  }
-
-#define REFRACE_ATOMIC_HOOKS(bits, T)                                                              \
-  REFRACE_UPDATE_HOOK(bits, T, store, exchange, Act::Store)                                        \
-  REFRACE_UPDATE_HOOK(bits, T, exchange, exchange, Act::Exchange)                                  \
-  REFRACE_UPDATE_HOOK(bits, T, fetch_add, fetch_add, Act::FetchAdd)                                \
-  REFRACE_UPDATE_HOOK(bits, T, fetch_sub, fetch_sub, Act::FetchSub)                                \
-  REFRACE_UPDATE_HOOK(bits, T, fetch_and, fetch_and, Act::FetchAnd)                                \
-  REFRACE_UPDATE_HOOK(bits, T, fetch_or, fetch_or, Act::FetchOr)                                   \
-  REFRACE_UPDATE_HOOK(bits, T, fetch_xor, fetch_xor, Act::FetchXor)                                \
-  REFRACE_UPDATE_HOOK(bits, T, fetch_nand, fetch_nand, Act::FetchNand)                             \
-  extern "C" [[gnu::weak]] T real__tsan_atomic##bits##_load(volatile T*, int);                     \
-  extern "C"                                                                                       \
-      [[gnu::weak]] T real__tsan_atomic##bits##_compare_exchange_val(volatile T*, T, T, int, int); \
-  extern "C" T __tsan_atomic##bits##_load(volatile T* address, int order) {                        \
-    return perform<T>({Act::Load, address, 0, 0, order_from(order), Order::Relaxed,                \
-                       [](const Request<T>& request, Order as) {                                   \
-                         return real__tsan_atomic##bits##_load(request.address,                    \
-                                                               static_cast<int>(as));              \
-                       }},                                                                         \
-                      REFRACE_CALLER);                                                             \
-  }                                                                                                \
-  [[gnu::always_inline]] static inline T compare_exchange(                                         \
-      volatile T* address, T expected, T desired, int order, int failure_order, void* pc) {        \
-    return perform<T>(                                                                             \
-        {Act::Cas, address, desired, expected, order_from(order), order_from(failure_order),       \
-         [](const Request<T>& request, Order as) {                                                 \
-           return real__tsan_atomic##bits##_compare_exchange_val(                                  \
-               request.address, request.expected, request.operand, static_cast<int>(as),           \
-               static_cast<int>(request.failure_order));                                           \
-         }},                                                                                       \
-        pc);                                                                                       \
-  }                                                                                                \
-  extern "C" T __tsan_atomic##bits##_compare_exchange_val(volatile T* address, T expected,         \
-                                                          T desired, int order, int failure) {     \
-    return compare_exchange(address, expected, desired, order, failure, REFRACE_CALLER);           \
-  }                                                                                                \
-  /* GCC calls the next two. */                                                                    \
-  extern "C" int __tsan_atomic##bits##_compare_exchange_strong(                                    \
-      volatile T* address, T* expected, T desired, int order, int failure) {                       \
-    const T old = compare_exchange(address, *expected, desired, order, failure, REFRACE_CALLER);   \
-    return std::exchange(*expected, old) == old ? 1 : 0;                                           \
-  }                                                                                                \
-  extern "C" [[gnu::alias("__tsan_atomic" #bits "_compare_exchange_strong")]] int                  \
-      __tsan_atomic##bits##_compare_exchange_weak(volatile T*, T*, T, int, int);
-// NOLINTEND(bugprone-macro-parentheses)
-
-REFRACE_ATOMIC_HOOKS(8, std::uint8_t)
-REFRACE_ATOMIC_HOOKS(16, std::uint16_t)
-REFRACE_ATOMIC_HOOKS(32, std::uint32_t)
-REFRACE_ATOMIC_HOOKS(64, std::uint64_t)
-REFRACE_ATOMIC_HOOKS(128, Word128)
-
-extern "C" void __tsan_atomic_thread_fence(int argument) {
-  Order order = order_from(argument);
-  Scheduler* scheduler = before_synchronising();
-  if (order_filter != nullptr && scheduler != nullptr) [[unlikely]] {
-    order = filtered(REFRACE_CALLER, Use::Fence, order);
-  }
-  // The strongest, for threads that run in parallel.
-  if (scheduler == nullptr) __atomic_thread_fence(__ATOMIC_SEQ_CST);
-  if (sanitizer::detects_races()) this_thread.fences.fence(order);
-  if (scheduler != nullptr)
-    scheduler->observe({.act = Act::Fence, .order = order, .pc = REFRACE_CALLER});
+void AtomicRequest::filter_orders() {
+  if (order_filter == nullptr) return;
+  const Act act = access.act;
+  const Use use = act == Act::Load ? Use::Load : act == Act::Store ? Use::Store : Use::Update;
+  access.order = filtered(access.pc, use, access.order);
+  if (act == Act::Cas) failure_order = filtered(access.pc, Use::Load, failure_order);
 }
 
-// The call is itself a barrier to the compiler, which is all that this fence is.
-extern "C" void __tsan_atomic_signal_fence(int) {}
+bool AtomicRequest::read_old_value(Scheduler& scheduler, Word128 newest) {
+  const bool is_cas = access.act == Act::Cas && access.source == Source::Language;
+  if (!is_cas && access.act != Act::Load) return false;
+  Access load = access;
+  if (is_cas) load.act = Act::FailedCas, load.order = failure_order;
+  const auto& older = scheduler.memory().older_values(load, newest);
+  load.age = scheduler.choose_value(Decision::Kind::Stale, older.size() + 1);
+  if (load.age == 0) return false;
+  load.before = load.after = older[load.age - 1];
+  // It cannot fail on the value that it expects, and to succeed it must see the newest.
+  if (is_cas && load.before == expected) return false;
+  access = load;
+  return true;
+}
 
-// Called by spurious_cas.h before a weak compare-exchange, which the compiler's pass would pass to
-// us as a strong one.
-extern "C" int refrace_fails_spuriously() {
+Word128 perform_atomic(volatile void* address, detail::AtomicKind kind, Word128 operand,
+                       Word128 expected, void* pc) {
+  return perform(address, kind, operand, expected, pc);
+}
+
+void perform_fence(Order order, void* pc) {
+  Scheduler* scheduler = before_synchronising();
+  if (order_filter != nullptr && scheduler != nullptr) [[unlikely]] {
+    order = filtered(pc, Use::Fence, order);
+  }
+  fence(scheduler, {.act = Act::Fence, .order = order, .pc = pc});
+}
+
+extern "C" {
+
+Word128 refrace_atomic(volatile void* address, detail::AtomicKind kind, Word128 operand,
+                       Word128 expected) {
+  return perform(address, kind, operand, expected, REFRACE_CALLER);
+}
+
+int refrace_fails_spuriously() {
   Scheduler* scheduler = current_scheduler();
-  if (scheduler == nullptr || scheduler->weak_memory() == nullptr ||
+  if (scheduler == nullptr || !scheduler->has_weak_memory() ||
       scheduler->choose_value(Decision::Kind::Fail, 2) == 0) {
     return 0;
   }
@@ -235,7 +226,36 @@ extern "C" int refrace_fails_spuriously() {
   return 1;
 }
 
-// Instrumented code calls this first. TSan's own takes its place under `race`.
-extern "C" [[gnu::weak]] void __tsan_init() {}
+void refrace_fence(int order) { perform_fence(order_from(order), REFRACE_CALLER); }
+
+// Only a full one is a step: the others change nothing that another thread could get ahead of.
+void refrace_barrier(detail::Barrier barrier) {
+  Scheduler* scheduler = current_scheduler();
+  if (scheduler != nullptr && barrier != detail::Barrier::Compiler) {
+    note_rules_of_x86(REFRACE_CALLER);
+  }
+  switch (barrier) {
+    case detail::Barrier::Full:
+      return fence(before_synchronising(), {.act = Act::Fence,
+                                            .order = Order::SeqCst,
+                                            .source = Source::Assembly,
+                                            .pc = REFRACE_CALLER});
+    case detail::Barrier::AcquireRelease:
+      if (sanitizer::detects_races()) this_thread.fences.fence(Order::AcqRel);
+      if (scheduler != nullptr) scheduler->memory().fence(Order::AcqRel);
+      return;
+    case detail::Barrier::Compiler:
+      if (scheduler != nullptr) scheduler->memory().compiler_barrier();
+  }
+}
+
+void refrace_pause() {
+  if (Scheduler* scheduler = current_scheduler()) return scheduler->pause(REFRACE_CALLER);
+#ifdef __x86_64__
+  __builtin_ia32_pause();
+#endif
+}
+
+}  // extern "C"
 
 }  // namespace refrace

@@ -1,9 +1,9 @@
-// The target's own calls to allocate and free, which the linker's --wrap sends here in the memory
-// profile. See sched/freed_blocks.hpp.
+// The target's own calls to allocate and free, which the linker's --wrap sends here in the build
+// with ASan. See memory/freed_blocks.hpp.
 #include <cstddef>
 
 #include "hooks/hook.hpp"
-#include "sched/sanitizer.hpp"
+#include "memory/sanitizer.hpp"
 
 // Weak, for a link that wraps nothing.
 extern "C" {
@@ -35,10 +35,10 @@ void* reused(Free pairs_with, std::size_t size, std::size_t alignment = 0) {
   Scheduler* scheduler = current_scheduler();
   if (scheduler == nullptr || scheduler->freed_blocks() == nullptr) return nullptr;
   void* block = scheduler->freed_blocks()->take({pairs_with, size, alignment});
-  if (WeakMemory* memory = scheduler->weak_memory(); memory != nullptr && block != nullptr) {
+  if (block != nullptr) {
     // Pairs with the release in kept(): a block's free happens before its next allocation.
-    memory->acquire(this_thread.scheduled->id, block);
-    memory->forget(block, size);
+    scheduler->memory().acquire(block);
+    scheduler->memory().forget(block, size);
   }
   return block;
 }
@@ -46,14 +46,13 @@ void* reused(Free pairs_with, std::size_t size, std::size_t alignment = 0) {
 bool kept(Free really_free, void* block, std::size_t alignment = 0) {
   Scheduler* scheduler = current_scheduler();
   if (scheduler == nullptr || scheduler->freed_blocks() == nullptr ||
-      __sanitizer_get_ownership(block) == 0 ||
-      !scheduler->freed_blocks()->keep(
-          block, {really_free, __sanitizer_get_allocated_size(block), alignment})) {
+      __sanitizer_get_ownership(block) == 0) {
     return false;
   }
-  if (WeakMemory* memory = scheduler->weak_memory()) {
-    memory->release(this_thread.scheduled->id, block);
-  }
+  const std::size_t size = __sanitizer_get_allocated_size(block);
+  if (!scheduler->freed_blocks()->keep(block, {really_free, size, alignment})) return false;
+  scheduler->memory().freed(block, size, nullptr);
+  scheduler->memory().release(block);
   return true;
 }
 

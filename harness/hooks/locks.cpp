@@ -9,8 +9,8 @@
 #include <climits>
 
 #include "hooks/hook.hpp"
-#include "sched/arena.hpp"
-#include "sched/sanitizer.hpp"
+#include "memory/arena.hpp"
+#include "memory/sanitizer.hpp"
 
 REFRACE_NEXT(pthread_mutex_lock);
 REFRACE_NEXT(pthread_mutex_trylock);
@@ -65,11 +65,13 @@ template <class Attempt, class Unscheduled>
   for (;;) {
     const int error = on_behalf_of(pc, lock, attempt);
     if (error != EBUSY || waiting == Waiting::Never) {
+      if (error == 0) scheduler->memory().acquire(lock);
       scheduler->observe(
           {.act = error == 0 ? Act::Lock : Act::FailedLock, .address = lock, .pc = pc});
       return error;
     }
-    if (!scheduler->block(lock, waiting == Waiting::Timed, pc)) return ETIMEDOUT;
+    const Nanoseconds deadline = waiting == Waiting::Timed ? scheduler->now() + kSecond : kNever;
+    if (scheduler->block({lock, pc, deadline}) == Woken::TimedOut) return ETIMEDOUT;
   }
 }
 
@@ -78,6 +80,7 @@ template <class Unlock>
   Scheduler* scheduler = before_synchronising();
   if (scheduler == nullptr) return unlock();
   const int error = on_behalf_of(pc, lock, unlock);
+  scheduler->memory().release(lock);
   scheduler->wake(lock, INT_MAX);
   scheduler->observe({.act = Act::Unlock, .address = lock, .pc = pc});
   return error;
@@ -105,11 +108,10 @@ template <class Unscheduled>
   sanitizer::check_access(condition, 1, true, pc);
   // Not give(): no other thread may run between the unlock and the wait.
   next_pthread_mutex_unlock()(mutex);
-  if (WeakMemory* memory = scheduler->weak_memory()) {
-    memory->release(this_thread.scheduled->id, mutex);
-  }
+  scheduler->memory().release(mutex);
   scheduler->wake(mutex, INT_MAX);
-  const bool woken = scheduler->block(condition, waiting == Waiting::Timed, pc);
+  const Nanoseconds deadline = waiting == Waiting::Timed ? scheduler->now() + kSecond : kNever;
+  const bool woken = scheduler->block({condition, pc, deadline, true}) != Woken::TimedOut;
   take_mutex(mutex, Waiting::Forever, pc, [] { return 0; });
   return woken ? 0 : ETIMEDOUT;
 }

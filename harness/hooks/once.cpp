@@ -31,17 +31,13 @@ std::vector<const void*>& running_initialisers() {
 
 bool is_running(const void* flag) { return std::ranges::count(running_initialisers(), flag) != 0; }
 
-void acquire_from(const void* flag) {
-  if (WeakMemory* memory = current_scheduler()->weak_memory()) {
-    memory->acquire(this_thread.scheduled->id, flag);
-  }
-}
+void acquire_from(const void* flag) { current_scheduler()->memory().acquire(flag); }
 
 void enter(const void* flag, void* pc) {
   Scheduler* scheduler = current_scheduler();
   if (scheduler == nullptr) return;
   scheduler->step();
-  while (is_running(flag)) scheduler->block(flag, false, pc);
+  while (is_running(flag)) scheduler->block({flag, pc});
   running_initialisers().push_back(flag);
   scheduler->count_initialiser(1);
   scheduler->observe({.act = Act::Once, .address = flag, .pc = pc});
@@ -53,9 +49,7 @@ void leave(const void* flag) {
   if (scheduler == nullptr || std::erase(running_initialisers(), flag) == 0) return;
   scheduler->count_initialiser(-1);
   scheduler->wake(flag, INT_MAX);
-  if (WeakMemory* memory = scheduler->weak_memory()) {
-    memory->release(this_thread.scheduled->id, flag);
-  }
+  scheduler->memory().release(flag);
 }
 
 template <class Function>

@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 #include <threads.h>
+#include <unwind.h>
 
 #include <atomic>
 #include <cstdlib>
@@ -24,12 +25,11 @@ constinit bool started_a_thread = false;
 constinit void (*thread_handler)() = nullptr;
 constinit void (*double_free_handler)() = nullptr;
 constinit void (*unsupported_handler)(const char*) = nullptr;
+constinit void (*misuse_handler)(const char*, const CallStack&) = nullptr;
 
 void on_malloc(const volatile void* block, std::size_t size) {
   live_blocks.fetch_add(1, std::memory_order_relaxed);
-  if (Scheduler* scheduler = current_scheduler()) {
-    if (WeakMemory* memory = scheduler->weak_memory()) memory->forget(block, size);
-  }
+  if (Scheduler* scheduler = current_scheduler()) scheduler->memory().forget(block, size);
 }
 
 void on_free(const volatile void* block) {
@@ -40,6 +40,11 @@ void on_free(const volatile void* block) {
   if (sanitizer::detects_races() && in_program && __sanitizer_get_ownership(block) != 0 &&
       __sanitizer_get_allocated_size(block) == 0) {
     double_free_handler();
+  }
+  if (Scheduler* scheduler = current_scheduler(); scheduler != nullptr &&
+                                                  scheduler->memory().checks_races() &&
+                                                  __sanitizer_get_ownership(block) != 0) {
+    scheduler->memory().freed(block, __sanitizer_get_allocated_size(block), nullptr);
   }
   live_blocks.fetch_sub(1, std::memory_order_relaxed);
 }
@@ -62,6 +67,32 @@ void on_unsupported(void (*handler)(const char*)) { unsupported_handler = handle
 void refuse(const char* reason) {
   if (unsupported_handler != nullptr) unsupported_handler(reason);
   std::abort();
+}
+
+void on_misuse(void (*handler)(const char*, const CallStack&)) { misuse_handler = handler; }
+
+void misuse(const char* cause, void* pc) {
+  if (misuse_handler != nullptr) misuse_handler(cause, stack_from(pc));
+  std::abort();
+}
+
+CallStack stack_from(void* pc) {
+  struct Walk {
+    void* first;
+    CallStack stack;
+  } walk{pc, {}};
+  const Unscheduled unscheduled;
+  _Unwind_Backtrace(
+      [](_Unwind_Context* context, void* argument) {
+        auto& [first, stack] = *static_cast<Walk*>(argument);
+        void* const address = reinterpret_cast<void*>(_Unwind_GetIP(context));
+        if (stack.depth == 0 && first != nullptr && address != first) return _URC_NO_REASON;
+        stack.return_addresses[stack.depth++] = address;
+        return stack.depth < CallStack::kDeepest ? _URC_NO_REASON : _URC_END_OF_STACK;
+      },
+      &walk);
+  if (walk.stack.depth == 0) walk.stack = {1, {pc}};
+  return walk.stack;
 }
 
 bool target_started_a_thread() { return started_a_thread; }

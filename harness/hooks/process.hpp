@@ -3,6 +3,8 @@
 
 #include <cstdint>
 
+#include "memory/race.hpp"
+
 namespace refrace {
 
 // Starts to count heap blocks. The engine's own are not among them.
@@ -15,6 +17,16 @@ void on_double_free(void (*handler)());
 // For a call that the scheduler cannot stand in for. `handler` gets the reason, and ends the job.
 void on_unsupported(void (*handler)(const char* reason));
 [[noreturn]] void refuse(const char* reason);
+
+// For a call whose behaviour is undefined. `handler` ends the job with a finding.
+void on_misuse(void (*handler)(const char* cause, const CallStack& stack));
+[[noreturn]] void misuse(const char* cause, void* pc);
+
+// The calling thread's, from the return address `pc` on, or whole if that is null.
+CallStack stack_from(void* pc);
+
+// Whether some code was compiled with ThreadSanitizer's own pass.
+bool has_stock_instrumentation();
 
 // Whether a thread was ever started that is not the engine's, even before main().
 bool target_started_a_thread();

@@ -45,17 +45,14 @@ long futex(Scheduler& scheduler, const Arguments& arguments, void* pc) {
   const long command = arguments[1] & FUTEX_CMD_MASK;
   scheduler.step();
   // The kernel's side of a futex is a full barrier.
-  if (WeakMemory* memory = scheduler.weak_memory()) {
-    memory->fence(this_thread.scheduled->id, Order::SeqCst);
-  }
+  scheduler.memory().fence(Order::SeqCst);
   switch (command) {
     case FUTEX_WAIT:
     case FUTEX_WAIT_BITSET: {
       if (*word != value) return failed(EAGAIN);
-      const bool woken = scheduler.block(word, arguments[3] != 0, pc);
-      if (WeakMemory* memory = scheduler.weak_memory()) {
-        memory->fence(this_thread.scheduled->id, Order::SeqCst);
-      }
+      const Nanoseconds deadline = arguments[3] != 0 ? scheduler.now() + kSecond : kNever;
+      const bool woken = scheduler.block({word, pc, deadline, true}) != Woken::TimedOut;
+      scheduler.memory().fence(Order::SeqCst);
       return woken ? 0 : failed(ETIMEDOUT);
     }
     case FUTEX_WAKE:
@@ -97,7 +94,7 @@ extern "C" long syscall(long number, ...) noexcept {
     }
     if (is_barrier) {
       scheduler->step();
-      if (WeakMemory* memory = scheduler->weak_memory()) memory->fence_all_threads();
+      scheduler->memory().fence_all_threads();
       this_thread.fences.fence(Order::SeqCst);
       scheduler->observe({.act = Act::Fence, .order = Order::SeqCst, .pc = REFRACE_CALLER});
       return 0;

@@ -13,9 +13,13 @@
 
 namespace refrace {
 
-inline constexpr std::uint32_t kOpsFormatVersion = 1;
+inline constexpr std::uint32_t kOpsFormatVersion = 2;
+// An entry of a corpus is named by its text, and has only what the first version had.
+inline constexpr std::uint32_t kCorpusEntryVersion = 1;
 
 struct OpsFile {
+  // A schedule of an earlier version counts other steps, and is only a guide.
+  std::uint32_t version = kOpsFormatVersion;
   std::string target;              // a name, or a path relative to the file
   std::vector<std::string> flags;  // for the compiler; paths are relative to the file
   std::string profile;

@@ -13,12 +13,16 @@ namespace {
 
 constexpr auto kAny32 = std::numeric_limits<std::uint32_t>::max();
 
-void read_version(Line& line) {
-  if (!line.accept("refrace")) line.fail("an .ops file starts with the line `refrace 1`");
-  if (const auto version = line.number("the version", 1, kAny32); version > kOpsFormatVersion) {
+std::string first_line() { return "`refrace " + std::to_string(kOpsFormatVersion) + "`"; }
+
+std::uint32_t read_version(Line& line) {
+  if (!line.accept("refrace")) line.fail("an .ops file starts with the line " + first_line());
+  const auto version = line.number("the version", 1, kAny32);
+  if (version > kOpsFormatVersion) {
     line.fail("format version " + std::to_string(version) + " needs a newer refrace");
   }
   line.expect_end();
+  return version;
 }
 
 // Returns whether the word is the second choice.
@@ -37,7 +41,10 @@ void read_setting(Line& line, const std::string& keyword, OpsFile& file) {
   } else if (keyword == "weaken") {
     file.weakening = read_weakening(line);
   } else if (keyword == "profile") {
-    file.profile = read_either(line, "race", "memory") ? "memory" : "race";
+    file.profile = lower_case(line.word("the profile"));
+    if (file.profile != "full" && file.profile != "memory" && file.profile != "race") {
+      line.fail("expected `full`, `memory` or `race`");
+    }
   } else if (keyword == "finding") {
     file.finding = lower_case(line.word("the kind of finding"));
   } else if (keyword == "seed") {
@@ -66,6 +73,14 @@ ThreadId read_thread(Line& line, const Program& program, std::uint32_t first) {
   const auto thread = line.number("the thread", first, kMaxThreads);
   if (thread > program.threads) line.fail("there is no thread " + std::to_string(thread));
   return static_cast<ThreadId>(thread);
+}
+
+std::uint32_t read_leap(Line& line) {
+  const std::string amount = line.word("the leap");
+  for (std::uint32_t i = 0; i < kLeaps.size(); ++i) {
+    if (amount == kLeaps[i].amount && line.accept(kLeaps[i].unit)) return i + 1;
+  }
+  line.fail("a leap is `250 ms`, `10 s` or `1 h`");
 }
 
 // A position past the end of a thread is no error: it is what editing the program leaves behind,
@@ -97,8 +112,19 @@ Decision read_decision(Line& line, const Program& program) {
     line.expect("spuriously");
     decision.kind = Decision::Kind::Fail;
     decision.value = 1;
+  } else if (line.accept("wake")) {
+    const bool spuriously = read_either(line, "waiter", "spuriously");
+    decision.kind = spuriously ? Decision::Kind::Wake : Decision::Kind::Waiter;
+    decision.value = spuriously ? 1 : line.number("the waiter", 2, kMaxThreads) - 1;
+  } else if (line.accept("time")) {
+    line.expect("out");
+    decision.kind = Decision::Kind::Timeout;
+    decision.value = 1;
+  } else if (line.accept("leap")) {
+    decision.kind = Decision::Kind::Leap;
+    decision.value = read_leap(line);
   } else {
-    line.fail("expected `run`, `suspend`, `read` or `fail`");
+    line.fail("expected `run`, `suspend`, `read`, `fail`, `wake`, `time out` or `leap`");
   }
   line.expect_end();
   return decision;
@@ -170,10 +196,9 @@ class Sections {
 
 OpsFile parse_ops(std::string_view text) {
   std::vector<Line> lines = split_lines(text);
-  if (lines.empty()) throw ParseError(1, "the file is empty; it should start with `refrace 1`");
-  read_version(lines[0]);
+  if (lines.empty()) throw ParseError(1, "the file is empty; it should start with " + first_line());
 
-  OpsFile file;
+  OpsFile file{.version = read_version(lines[0])};
   Sections sections;
   std::set<std::string> settings;
   for (Line& line : std::span(lines).subspan(1)) {
@@ -194,7 +219,7 @@ OpsFile parse_ops(std::string_view text) {
       line.fail("a schedule has at most " + std::to_string(kMaxDecisions) + " lines");
     }
     file.schedule.push_back(read_decision(line, file.program));
-    if (!file.schedule.back().switches() && !file.conditions.weak_memory) {
+    if (file.schedule.back().is_weak() && !file.conditions.weak_memory) {
       line.fail("this line needs the setting `memory weak`");
     }
   }

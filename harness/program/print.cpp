@@ -42,7 +42,7 @@ void append_header(std::string& text, const OpsFile& file) {
   const auto line = [&](std::string_view keyword, const std::string& value) {
     text.append(keyword).append(" ").append(value).append("\n");
   };
-  line("refrace", std::to_string(kOpsFormatVersion));
+  line("refrace", std::to_string(file.version));
   if (!file.target.empty()) line("target", quoted_if_needed(file.target));
   if (!file.flags.empty()) {
     text += "flags";
@@ -115,6 +115,16 @@ std::string print_decision(const Decision& decision) {
       return at + " suspend for thread " + value;
     case Decision::Kind::Stale:
       return at + " read older " + value;
+    case Decision::Kind::Waiter:
+      return at + " wake waiter " + std::to_string(decision.value + 1);
+    case Decision::Kind::Wake:
+      return at + " wake spuriously";
+    case Decision::Kind::Timeout:
+      return at + " time out";
+    case Decision::Kind::Leap: {
+      const Leap& leap = kLeaps.at(decision.value - 1);
+      return at + " leap " + std::string(leap.amount) + " " + std::string(leap.unit);
+    }
     case Decision::Kind::Fail:
       break;
   }

@@ -2,7 +2,9 @@
 // keep running one thread and let every load see the newest value.
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <string_view>
 #include <vector>
 
 #include "program/program.hpp"
@@ -27,6 +29,10 @@ struct Decision {
     Suspend,  // the same, and keep this thread stopped for as long as the others can go on
     Stale,    // the load here sees the value that is `value` writes older than the newest
     Fail,     // the weak compare-exchange here fails spuriously
+    Waiter,   // the call here wakes the waiter that has `value` longer ones ahead of it
+    Wake,     // the wait here ends spuriously
+    Timeout,  // the wait or sleep here runs out before any other thread has moved
+    Leap,     // the clock leaps by kLeaps[value - 1] as it is read here
   };
 
   Position at;
@@ -34,7 +40,23 @@ struct Decision {
   std::uint32_t value = 0;
 
   bool switches() const { return kind == Kind::Run || kind == Kind::Suspend; }
+  bool is_weak() const { return kind == Kind::Stale || kind == Kind::Fail; }
   bool operator==(const Decision&) const = default;
+};
+
+struct Leap {
+  std::int64_t milliseconds;
+  std::string_view amount;
+  std::string_view unit;
+};
+inline constexpr std::array<Leap, 3> kLeaps = {
+    {{250, "250", "ms"}, {10'000, "10", "s"}, {3'600'000, "1", "h"}}};
+
+// The legal behaviours that a search tries, unless the user turns them off.
+struct Liberties {
+  bool weak_memory = true;
+  bool early_timeouts = true;
+  bool spurious_wakeups = true;
 };
 
 using Schedule = std::vector<Decision>;
@@ -44,7 +66,7 @@ struct Conditions {
   bool real_threads = false;  // a fresh thread each, so that thread exit is covered; else fibers
   bool weak_memory = false;   // track enough for Stale and Fail decisions
   bool reuses_heap = false;   // a freed block is the next to be allocated, on any thread
-  std::uint32_t layout = 0;   // seeds the addresses of cells
+  std::uint32_t layout = 0;   // seeds the addresses of cells, and the target's random numbers
 
   bool operator==(const Conditions&) const = default;
 };

@@ -35,6 +35,8 @@ struct Exploration {
 
   std::uint64_t schedules = 0;
   bool finished = false;
+  bool under_way =
+      false;  // if a job starts so, the last one ended in an execution, with no finding
   bool keeps_state = false;    // so the search began again, with a new process for each schedule
   bool unrepeatable = false;   // even then, one prefix ran in two ways
   std::uint64_t unlisted = 0;  // schedules for whose outcomes there was no room

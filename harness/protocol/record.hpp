@@ -8,6 +8,8 @@
 #include <string_view>
 
 #include "exec/execution.hpp"
+#include "memory/race.hpp"
+#include "memory/unseen_code.hpp"
 #include "protocol/distinct_counter.hpp"
 #include "protocol/exploration.hpp"
 #include "protocol/free_run_log.hpp"
@@ -28,6 +30,7 @@ enum class Signal : char {
   Idle = 'I',      // from the worker: it is ready for a job, and any earlier one has ended
   Paused = 'P',    // from the worker: it has used its slice
   Question = 'Q',  // from the worker: see OrderTable
+  Classify = 'U',  // from the worker: see UnseenCode::question
   Start = 'S',     // from the driver: fork, and do the job in the request
   Continue = 'C',  // from the driver: take another slice, or the answer
 };
@@ -55,15 +58,19 @@ struct JobRequest {
   std::uint64_t executions = 0;  // stop when Statistics has this many; 0 is never
   std::uint64_t slice = 0;       // pause after each so many; 0 is never
   OpSet excluded;
-  bool weak_memory = true;
+  Liberties liberties;
+  bool generous_timeouts = true;  // among the early ones
+  bool checks_races = false;      // with our own race check. The Worker sets it, by its profile
   bool coverage = true;
   bool jitter = true;         // for free-running threads
   std::uint32_t threads = 0;  // how many of those
   bool trace = false;
   ExploreRequest explore;
-  bool brief_leak_check = false;  // enough to tell that a known leak is still there
-  std::uint32_t guided_runs = 0;  // of `input` by its own schedule
-  std::uint32_t random_runs = 0;  // of `input` after those
+  bool brief_leak_check = false;   // enough to tell that a known leak is still there
+  std::uint32_t guided_runs = 0;   // of `input` by its own schedule
+  std::uint32_t shifted_runs = 0;  // of `input` after those, by its schedule with other steps
+  std::uint32_t random_runs = 0;   // of `input` after those
+  bool keeps_conditions = false;   // the random runs have those of `input`
 };
 
 // What the target is, written before the first job.
@@ -73,7 +80,8 @@ struct Description {
   OpSet supported;
   bool fibers = false;
   bool starts_threads = false;
-  FixedText<512> mistake;  // in the adapter, if there is one
+  bool stock_instrumentation = false;  // some code has ThreadSanitizer's own
+  FixedText<512> mistake;              // in the adapter, if there is one
 };
 
 struct Module {
@@ -93,6 +101,12 @@ struct Statistics {
   // Not compared with the model: too large for it, or with a stale load.
   std::uint64_t unchecked_histories = 0;
   std::uint64_t stale_histories = 0;
+  // Weak memory was off, or left values out.
+  std::uint64_t with_too_many_threads = 0;
+  std::uint64_t with_too_many_locations = 0;
+  std::uint64_t with_too_many_writes = 0;
+  // Ended with no finding, by a failure that followed a generous timeout. The driver counts them.
+  std::uint64_t excused = 0;
   DistinctCounter interleavings;
   ExecutionCounts counts{};
 };
@@ -112,6 +126,8 @@ struct Fault {
   FixedText<256> cause;
   std::optional<std::uint32_t> call;
   ObjectId object = 0;
+  CallStack stack;  // where it happened, if that is known
+  std::optional<Race> race;
 };
 
 struct Record {
@@ -126,6 +142,7 @@ struct Record {
   Statistics statistics;
   Exploration exploration;
   OrderTable order_table;
+  UnseenCode unseen;
 
   int job_process = 0;
   int wait_status = 0;

@@ -104,7 +104,7 @@ bool touches_payload(const Stack& stack) {
 }
 
 bool frees_memory(const Stack& stack) {
-  if (stack.lines.empty()) return false;
+  if (stack.frees || stack.lines.empty()) return stack.frees;
   const std::string& function = stack.lines[0].function;
   return function.starts_with("operator delete") || function.ends_with("free") ||
          function.ends_with("realloc");

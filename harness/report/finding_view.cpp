@@ -1,5 +1,7 @@
 #include "report/finding_view.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "report/finding.hpp"
@@ -52,6 +54,25 @@ std::string print_conditions(const OpsFile& file) {
   return text;
 }
 
+// The legal surprises that the execution had, which a shrunk one needs.
+std::string print_surprises(const Observed& observed) {
+  std::string text;
+  for (const auto& [entry, lines] : observed.accesses) {
+    const Act act = entry.access.act;
+    if (act != Act::EarlyTimeout && act != Act::Leap && act != Act::SpuriousWakeup) continue;
+    const std::vector<SourceLine> own = target_lines(lines);
+    const std::string sentence =
+        fmt::format("It needs {} in {}{}, which is legal; `--no-{}` turns those off. ",
+                    act == Act::SpuriousWakeup ? "a spurious wake-up"
+                    : act == Act::Leap         ? "a leap of the clock"
+                                               : "an early timeout",
+                    print_thread(entry.thread), own.empty() ? "" : " at " + print_place(own[0]),
+                    act == Act::SpuriousWakeup ? "spurious-wakeups" : "early-timeouts");
+    if (text.find(sentence) == std::string::npos) text += sentence;
+  }
+  return text;
+}
+
 // What libFuzzer says as it starts has no bearing on a finding.
 std::string_view without_greeting(std::string_view log) {
   while (log.starts_with("INFO: ") || log.starts_with("WARNING: no interesting inputs") ||
@@ -97,7 +118,8 @@ FindingView view_of(const Finding& finding) {
                    .conditions = print_conditions(finding.observed.file),
                    .program = listings_of(finding.observed),
                    .interleaving = interleaving_of(finding.observed),
-                   .note = finding.note};
+                   .note = print_surprises(finding.observed) + finding.note};
+  view.note.erase(view.note.find_last_not_of(' ') + 1);
   for (const Stack& stack : finding.stacks) view.backtraces.push_back(backtrace_of(stack));
   for (const std::string& line : finding.last_words) {
     view.last_words.push_back(clipped(line, 4 * kColumns));

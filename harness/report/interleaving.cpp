@@ -22,6 +22,7 @@ constexpr std::string_view kActs[] = {"load",
                                       "fetch_or",
                                       "fetch_xor",
                                       "fetch_nand",
+                                      "update",
                                       "cas",
                                       "fence",
                                       "lock",
@@ -32,8 +33,12 @@ constexpr std::string_view kActs[] = {"load",
                                       "yield",
                                       "once",
                                       "suspended here",
-                                      "a weak cas fails spuriously"};
-static_assert(std::size(kActs) == static_cast<std::size_t>(Act::SpuriousFailure) + 1);
+                                      "a weak cas fails spuriously",
+                                      "read the clock",
+                                      "the clock leaps",
+                                      "times out early",
+                                      "wakes spuriously"};
+static_assert(std::size(kActs) == static_cast<std::size_t>(Act::SpuriousWakeup) + 1);
 
 // Short names, in order of appearance, in place of addresses: L1 for a location, p1 for a pointer.
 class Names {
@@ -151,10 +156,16 @@ class Timeline {
   std::string describe(const Access& access) {
     std::string text(kActs[static_cast<std::size_t>(access.act)]);
     if (access.address != nullptr) text += " " + names_.location(access.address);
-    if (is_atomic(access.act) || access.act == Act::Fence) {
+    if (access.source != Source::Language) {
+      text += access.source == Source::Assembly ? " in assembly" : " volatile";
+    } else if (is_atomic(access.act) || access.act == Act::Fence) {
       text.append(" ").append(name_of(access.order));
     }
     if (!is_atomic(access.act)) return text;
+    if (access.size > sizeof(Word128)) {
+      return text +
+             fmt::format(": {} bytes{}", access.size, access.age != 0 ? ", an old value" : "");
+    }
     text += ": " + names_.value(access.before, access.size);
     if (!only_reads(access.act)) text += " -> " + names_.value(access.after, access.size);
     return access.age != 0 ? text + ", an old value" : text;

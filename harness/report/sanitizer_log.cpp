@@ -57,6 +57,7 @@ SanitizerReport classify(std::string_view title) {
     std::string_view title;
     FindingKind kind;
     std::string_view cause;
+    bool deliberate = false;
   } kKnown[] = {
       {"data race", FindingKind::DataRace,
        "two threads touch the same memory, and nothing orders them"},
@@ -66,13 +67,15 @@ SanitizerReport classify(std::string_view title) {
       {"stack-use-after", FindingKind::UseAfterFree, "a local variable is used after its end"},
       {"attempting double-free", FindingKind::DoubleFree, "one block of memory is freed twice"},
       {"SEGV", FindingKind::Crash, "the target touched an invalid address"},
-      {"ABRT", FindingKind::Crash, "the target aborted"},
-      {"ILL", FindingKind::Crash, "the target ran a trap or an illegal instruction"},
+      {"ABRT", FindingKind::Crash, "the target aborted", true},
+      {"ILL", FindingKind::Crash, "the target ran a trap or an illegal instruction", true},
+      {"TRAP", FindingKind::Crash, "the target ran a trap or an illegal instruction", true},
       {"FPE", FindingKind::Crash, "the target divided by zero"},
       {"stack-overflow", FindingKind::Crash, "the target overflowed its stack"},
   };
   for (const auto& known : kKnown) {
-    if (title.starts_with(known.title)) return {known.kind, std::string(known.cause), {}};
+    if (title.starts_with(known.title))
+      return {known.kind, std::string(known.cause), {}, known.deliberate};
   }
   for (const char* tail : {" on address", " on 0x", " (pid="})
     title = title.substr(0, title.find(tail));

@@ -32,12 +32,14 @@ struct Stack {
   std::optional<ThreadId> thread;
   std::vector<CodeAddress> addresses;
   std::vector<SourceLine> lines;  // innermost first, with inlined calls; for the caller to fill
+  bool frees = false;             // though its first line is no function that does
 };
 
 struct SanitizerReport {
   FindingKind kind;
   std::string cause;
   std::vector<Stack> stacks;
+  bool deliberate = false;  // an abort or a trap, as of a failed assertion
 };
 
 std::optional<SanitizerReport> read_sanitizer_report(std::string_view log);

@@ -95,14 +95,26 @@ void Summary::add(Summary stage) {
   add(stage.statistics);
   seconds += stage.seconds;
   interrupted |= stage.interrupted;
-  for (const std::string& note : stage.notes) {
-    const std::string named = stage.target == target ? note : stage.target + ": " + note;
-    if (std::ranges::count(notes, named) == 0) notes.push_back(named);
+  blind_executions += stage.blind_executions;
+  if (x86_place.empty()) x86_place = stage.x86_place;
+  liberties = stage.liberties;
+  generated_programs |= stage.generated_programs;
+  for (const std::string& text : stage.notes) {
+    note(stage.target == target ? text : stage.target + ": " + text);
   }
-  for (Finding& finding : stage.findings) findings.push_back(std::move(finding));
+  for (Finding& finding : stage.findings) {
+    const auto is_same = [&](const Finding& known) {
+      return known.target == finding.target && signature(known) == signature(finding);
+    };
+    if (std::ranges::none_of(findings, is_same)) findings.push_back(std::move(finding));
+  }
   if (no_verdict.empty() && !stage.no_verdict.empty()) {
     no_verdict = stage.target + ": " + stage.no_verdict;
   }
+}
+
+void Summary::note(const std::string& text) {
+  if (std::ranges::count(notes, text) == 0) notes.push_back(text);
 }
 
 std::uint64_t Summary::operations() const {
@@ -120,6 +132,10 @@ void Summary::add(const Statistics& more) {
   statistics.thread_executions += more.thread_executions;
   statistics.unchecked_histories += more.unchecked_histories;
   statistics.stale_histories += more.stale_histories;
+  statistics.with_too_many_threads += more.with_too_many_threads;
+  statistics.with_too_many_locations += more.with_too_many_locations;
+  statistics.with_too_many_writes += more.with_too_many_writes;
+  statistics.excused += more.excused;
   statistics.interleavings.merge(more.interleavings);
   for (std::size_t code = 0; code < kMaxOpCodes; ++code) {
     statistics.counts.calls[code] += more.counts.calls[code];
@@ -127,21 +143,6 @@ void Summary::add(const Statistics& more) {
   statistics.counts.should_synchronise += more.counts.should_synchronise;
   statistics.counts.synchronised_calls += more.counts.synchronised_calls;
   statistics.counts.did_synchronise += more.counts.did_synchronise;
-}
-
-std::vector<std::string> print_unchecked(const Statistics& statistics) {
-  std::vector<std::string> gaps;
-  const auto add = [&](std::uint64_t count, const char* of_one, const char* of_several) {
-    if (count == 0) return;
-    gaps.push_back(count == 1 ? fmt::format("1 history {}", of_one)
-                              : fmt::format("{} histories {}", with_commas(count), of_several));
-  };
-  add(statistics.stale_histories,
-      "had a stale load, so its results were not compared with the model",
-      "had a stale load, so their results were not compared with the model");
-  add(statistics.unchecked_histories, "was too large for the model",
-      "were too large for the model");
-  return gaps;
 }
 
 std::string print_summary(const Summary& summary) {
@@ -171,12 +172,14 @@ std::string print_summary(const Summary& summary) {
         fmt::format("{} calls of {}", with_commas(summary.operations()), fmt::join(names, ", ")));
   }
   row("capabilities", fmt::format("{}", fmt::join(summary.capabilities, ", ")));
-  for (const std::string& gap : print_unchecked(statistics)) row("unchecked", gap);
+  for (const std::string& gap : print_unchecked(summary)) row("unchecked", gap);
   for (const auto& [finding, reason] : summary.accepted) {
     row("accepted", signature(finding) + " -- " + reason);
     if (!finding.reproducer.empty()) row("", replay_command(finding.reproducer));
   }
-  for (const std::string& note : summary.notes) row("note", note);
+  for (const std::string& note : all_notes(summary)) row("note", note);
+  if (summary.findings.empty())
+    row("limits", fmt::format("{}", fmt::join(limits_of(summary), "; ")));
   return text;
 }
 
@@ -206,10 +209,13 @@ std::string summary_json(const Summary& summary) {
                {"interleavings", interleavings(statistics)},
                {"unchecked_histories", statistics.unchecked_histories},
                {"stale_histories", statistics.stale_histories},
+               {"unseen_executions", summary.blind_executions},
                {"profiles", summary.executions_by_profile},
                {"capabilities", summary.capabilities},
                {"operations", calls_by_name(statistics)},
-               {"notes", summary.notes},
+               {"notes", all_notes(summary)},
+               {"unchecked", print_unchecked(summary)},
+               {"limits", limits_of(summary)},
                {"interrupted", summary.interrupted}};
   if (summary.free_threads != 0) {
     json["stress"] = {{"threads", summary.free_threads},

@@ -38,6 +38,10 @@ struct Summary {
   std::vector<std::string> notes;  // what was not checked, or not as usual
   std::map<std::string, std::uint64_t> executions_by_profile;
   Statistics statistics;
+  std::uint64_t blind_executions = 0;  // entered code that may synchronise unseen
+  std::string x86_place;               // of some code that was judged by the rules of x86
+  Liberties liberties;
+  bool generated_programs = false;
   std::uint32_t free_threads = 0;  // under stress
   std::optional<Comparison> comparison;
   std::vector<Finding> findings;
@@ -47,14 +51,20 @@ struct Summary {
   void add(const std::string& profile, const Statistics& more);
   // The figures, notes and findings of a later stage of the same search.
   void add(Summary stage);
+  // Unless it is there already.
+  void note(const std::string& text);
   std::uint64_t operations() const;
 
  private:
   void add(const Statistics& more);
 };
 
-// A sentence for each reason why histories were not compared with the model.
-std::vector<std::string> print_unchecked(const Statistics& statistics);
+// A sentence for each reason why some executions were checked only in part.
+std::vector<std::string> print_unchecked(const Summary& summary);
+// The summary's own, and those that follow from its figures.
+std::vector<std::string> all_notes(const Summary& summary);
+// What no execution of this search could have shown. docs/clean-run.md explains each.
+std::vector<std::string> limits_of(const Summary& summary);
 // Leaves out the findings themselves.
 std::string print_summary(const Summary& summary);
 std::string summary_json(const Summary& summary);

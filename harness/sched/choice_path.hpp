@@ -9,7 +9,7 @@ namespace refrace {
 // How far one execution may depart from the default.
 struct Bounds {
   std::uint32_t preemptions = 2;
-  std::uint32_t weak_choices = 1;  // stale loads and spurious failures together
+  std::uint32_t weak_choices = 1;  // all departures from the default that switch no thread
 };
 
 // The choices of one execution, at each point that had more than one option.

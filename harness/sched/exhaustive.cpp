@@ -66,8 +66,13 @@ std::uint32_t Exhaustive::choose_value(const Position& at, Decision::Kind kind,
 }
 
 bool Exhaustive::advance() {
-  for (path_.size = depth_; path_.size > 0; --path_.size) {
-    ChoicePath::Point& last = path_.points[path_.size - 1];
+  path_.size = depth_;
+  return advance(path_);
+}
+
+bool Exhaustive::advance(ChoicePath& path) {
+  for (; path.size > 0; --path.size) {
+    ChoicePath::Point& last = path.points[path.size - 1];
     if (++last.taken < last.options) return true;
   }
   return false;

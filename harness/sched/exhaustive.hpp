@@ -26,6 +26,8 @@ class Exhaustive final : public Strategy {
   std::uint64_t digest() const { return digest_; }
   // Turns the path into that of the next schedule. Returns false if there is none.
   bool advance();
+  // The same, for a path whose execution ended with its process.
+  static bool advance(ChoicePath& path);
 
  private:
   struct Option {

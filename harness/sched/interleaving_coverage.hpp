@@ -5,9 +5,9 @@
 #include <cstdint>
 #include <span>
 
+#include "memory/access.hpp"
 #include "program/program.hpp"
 #include "program/random.hpp"
-#include "sched/access.hpp"
 
 extern "C" const char __executable_start;
 

@@ -5,9 +5,9 @@
 #include <cstdint>
 #include <span>
 
+#include "memory/access.hpp"
 #include "program/limits.hpp"
 #include "program/schedule.hpp"
-#include "sched/access.hpp"
 
 namespace refrace {
 
@@ -34,6 +34,9 @@ class Trace {
 struct RunLog {
   std::uint64_t heartbeat = 0;  // rises for as long as the worker is getting anywhere
   ThreadId running = 0;
+  // A second or more of virtual time has passed early, which code may fairly assume never happens.
+  bool generous_timeout = false;
+  bool clock_is_old = false;  // the job should go on in a fresh process
   std::uint32_t decision_count = 0;
   std::array<Decision, kMaxDecisions> decisions;
   Trace trace;

@@ -1,6 +1,6 @@
 #include "sched/scheduler.hpp"
 
-#include "sched/sanitizer.hpp"
+#include "memory/sanitizer.hpp"
 #include "sched/this_thread.hpp"
 
 namespace refrace {
@@ -10,8 +10,9 @@ constinit thread_local ThisThread this_thread;
 namespace {
 
 constexpr std::uint32_t kShortestTurn = 128;
-// How often a stall is looked into: for a wait that should time out, or a suspension to end.
-constexpr std::uint32_t kStallCheck = 512;
+// How often a stall is looked into: for time to pass, or a suspension to end.
+constexpr std::uint32_t kStallCheck = 64;
+constexpr std::uint32_t kSuspensionCheck = 8 * kStallCheck;
 constexpr std::uint32_t kFairAfter = Scheduler::kLivelockSteps / 10;
 
 // Turns vary, and grow, so that threads which undo each other's work in step fall out of it.
@@ -31,7 +32,7 @@ void Scheduler::run(Threads& threads, std::uint32_t count) {
   for (ThreadId id = 0; id <= static_cast<ThreadId>(count); ++id) {
     threads_[id] = {.scheduler = this, .id = id, .spin = {}};
   }
-  runnable_ = blocked_ = awaited_ = {};
+  runnable_ = blocked_ = timed_ = awaited_ = {};
   runnable_.add(0);
   suspended_.reset();
   steps_ = offers_ = stalled_ = turn_ = 0;
@@ -43,29 +44,24 @@ void Scheduler::run(Threads& threads, std::uint32_t count) {
   coverage_.begin_execution();
   windows_.begin_execution(setup_.salt);
   weak_ = setup_.conditions.weak_memory && count < WeakMemory::kThreads;
-  if (weak_) weak_memory_.reset();
+  clock_.begin_execution();
+  passed_early_ = 0;
+  log_.generous_timeout = false;
+  random_ = Random(setup_.conditions.layout);
 
   sanitizer::release(&threads_[0].resumed);
   switcher_->run(*this, count);
   sanitizer::acquire(&threads_[0].stopped);
   weak_ = false;
+  log_.clock_is_old = clock_.is_old();
   freed_blocks_.release_all();
-}
-
-void Scheduler::release(char& edge) {
-  sanitizer::release(&edge);
-  if (weak_) weak_memory_.release(log_.running, &edge);
-}
-
-void Scheduler::acquire(char& edge) {
-  sanitizer::acquire(&edge);
-  if (weak_) weak_memory_.acquire(log_.running, &edge);
 }
 
 void Scheduler::run_thread(ThreadId thread) {
   this_thread.scheduled = &threads_[thread];
   this_thread.fences.reset();
-  acquire(threads_[thread].resumed);
+  memory_.set_stack_top(thread, __builtin_frame_address(0));
+  sanitizer::acquire(&threads_[thread].resumed);
   sanitizer::shift_evictions(mix(setup_.salt, thread) % 4);
   bodies_->run_thread(thread);
 }
@@ -74,7 +70,7 @@ std::optional<ThreadId> Scheduler::thread_ended(ThreadId thread) {
   bodies_->thread_ended(thread);
   this_thread.scheduled = nullptr;
   if (thread == 0) {
-    release(running().stopped);
+    sanitizer::release(&running().stopped);
     return std::nullopt;
   }
   set_running(stop_and_report_to_thread_0());
@@ -84,22 +80,26 @@ std::optional<ThreadId> Scheduler::thread_ended(ThreadId thread) {
 void Scheduler::resume(ThreadId first, ThreadId last) {
   if (first > last) return;
   for (ThreadId id = first; id <= last; ++id) {
-    release(threads_[id].resumed);
+    sanitizer::release(&threads_[id].resumed);
     threads_[id].fresh = true;
     runnable_.add(id);
     awaited_.add(id);
   }
+  if (first != last) {
+    memory_.begin_concurrency(last, {setup_.checks_races, weak_, setup_.trace_clock != nullptr});
+  }
   switch_to(stop_running());
-  for (ThreadId id = first; id <= last; ++id) acquire(threads_[id].stopped);
+  memory_.end_concurrency();
+  for (ThreadId id = first; id <= last; ++id) sanitizer::acquire(&threads_[id].stopped);
 }
 
 void Scheduler::park() {
   switch_to(stop_and_report_to_thread_0());
-  acquire(running().resumed);
+  sanitizer::acquire(&running().resumed);
 }
 
 ThreadId Scheduler::stop_and_report_to_thread_0() {
-  release(running().stopped);
+  sanitizer::release(&running().stopped);
   awaited_.remove(log_.running);
   if (awaited_.empty()) runnable_.add(0);
   progress();
@@ -124,6 +124,7 @@ bool Scheduler::set_lock_free(bool lock_free) {
 void Scheduler::set_running(ThreadId thread) {
   log_.running = thread;
   running_ = &threads_[thread];
+  memory_.set_running(thread);
 }
 
 void Scheduler::switch_to(ThreadId thread) {
@@ -158,29 +159,37 @@ bool Scheduler::strategy_decides() const {
   return choice.thread;
 }
 
-std::uint32_t Scheduler::choose_value(Decision::Kind kind, std::uint32_t options) {
+std::uint32_t Scheduler::choose_value(Decision::Kind kind, std::uint32_t options, bool offered) {
   // A spinning thread must see the newest value in the end.
   if (options < 2 || !strategy_decides() || running().spin.spinning()) return 0;
   const Position at = running().next_point();
   ++running().step;
+  if (!offered) return 0;
   const std::uint32_t value = setup_.strategy->choose_value(at, kind, options);
   if (value != 0) log_.decisions[log_.decision_count++] = {at, kind, value};
   return value;
+}
+
+void Scheduler::count_step() {
+  ++log_.heartbeat;
+  ++steps_;
+  ++turn_;
+  running().plain_accesses = 0;
+  if (++stalled_ % kStallCheck == 0) [[unlikely]]
+    handle_stall();
 }
 
 [[gnu::always_inline]] inline void Scheduler::point(Offer::Reason reason) {
   ScheduledThread& thread = running();
   const Position at = thread.next_point();
   ++thread.step;
-  ++log_.heartbeat;
-  ++steps_;
-  ++turn_;
-  if (++stalled_ % kStallCheck == 0) [[unlikely]]
-    handle_stall();
+  count_step();
   if (!std::exchange(thread.fresh, false) && runnable_.has_several()) offer_a_switch(at, reason);
 }
 
 void Scheduler::step() { point(Offer::Reason::Step); }
+
+void Scheduler::give_way() { point(Offer::Reason::Yield); }
 
 void Scheduler::offer_a_switch(Position at, Offer::Reason reason) {
   if (running().spin.spinning() || turn_is_over(turn_, stalled_)) reason = Offer::Reason::Yield;
@@ -214,7 +223,7 @@ void Scheduler::end_suspension() {
 }
 
 void Scheduler::handle_stall() {
-  if (suspended_) {
+  if (suspended_ && (stalled_ % kSuspensionCheck == 0 || stalled_ >= kLivelockSteps)) {
     if (!others_are_lock_free()) {
       end_suspension();
     } else if (stalled_ >= kLivelockSteps) {
@@ -222,69 +231,25 @@ void Scheduler::handle_stall() {
     }
   }
   if (stalled_ >= kLivelockSteps) on_stuck_(Stuck::Livelock);
-  if (stalled_ >= kFairAfter) time_out_a_waiter();
+  if (clock_.is_watched()) let_time_pass();
 }
 
 void Scheduler::handle_idle() {
-  if (suspended_) {
-    if (others_are_lock_free()) on_stuck_(Stuck::NotLockFree);
-    end_suspension();
-  } else if (!time_out_a_waiter()) {
-    on_stuck_(Stuck::Deadlock);
+  if (suspended_ && !others_are_lock_free()) return end_suspension();
+  if (!jump_to_next_deadline(suspended_.has_value())) {
+    on_stuck_(suspended_ ? Stuck::NotLockFree : Stuck::Deadlock);
   }
-}
-
-void Scheduler::make_runnable(ScheduledThread& thread) {
-  blocked_.remove(thread.id);
-  runnable_.add(thread.id);
-}
-
-template <class Filter>
-ScheduledThread* Scheduler::longest_waiter(Filter filter) {
-  ScheduledThread* longest = nullptr;
-  blocked_.for_each([&](ThreadId id) {
-    ScheduledThread& thread = threads_[id];
-    if (filter(thread) && (longest == nullptr || thread.waiting_since < longest->waiting_since)) {
-      longest = &thread;
-    }
-  });
-  return longest;
-}
-
-bool Scheduler::time_out_a_waiter() {
-  auto* waiter = longest_waiter([](const ScheduledThread& thread) { return thread.may_time_out; });
-  if (waiter == nullptr) return false;
-  waiter->timed_out = true;
-  make_runnable(*waiter);
-  return true;
-}
-
-bool Scheduler::block(const volatile void* address, bool may_time_out, void* pc) {
-  ScheduledThread& thread = running();
-  trace({.act = Act::Wait, .address = address, .pc = pc});
-  thread.waits_on = address;
-  thread.waiting_since = ++steps_;
-  thread.may_time_out = may_time_out;
-  thread.timed_out = false;
-  blocked_.add(thread.id);
-  switch_to(stop_running());
-  return !thread.timed_out;
-}
-
-int Scheduler::wake(const volatile void* address, int most) {
-  int woken = 0;
-  for (; woken < most; ++woken) {
-    auto* waiter =
-        longest_waiter([&](const ScheduledThread& thread) { return thread.waits_on == address; });
-    if (waiter == nullptr) break;
-    make_runnable(*waiter);
-  }
-  return woken;
 }
 
 void Scheduler::yield(void* pc) {
   trace({.act = Act::Yield, .pc = pc});
-  point(Offer::Reason::Yield);
+  give_way();
+}
+
+// A back-off is many in a row, and one yield.
+void Scheduler::pause(void* pc) {
+  constexpr std::uint32_t kPausesPerYield = 1024;
+  if (running().pauses++ % kPausesPerYield == 0) yield(pc);
 }
 
 void Scheduler::trace(const Access& access) {
@@ -296,15 +261,12 @@ void Scheduler::observe(const Access& access) {
   code_digest_ = code_digest_ * kGoldenGamma + reinterpret_cast<std::uintptr_t>(access.pc);
   const std::uint64_t site = stable_site(access.pc);
   ScheduledThread& thread = running();
+  thread.pauses = 0;
   coverage_.observe(thread.id, access, site);
   if (thread.id != 0) windows_.add(site, thread.next_point());
   if (access.act != Act::Fence) thread.spin.observe(access);
-  if (weak_) {
-    if (is_atomic(access.act)) weak_memory_.record(log_.running, access);
-    if (access.act == Act::Fence) weak_memory_.fence(log_.running, access.order);
-    if (access.act == Act::Lock) weak_memory_.acquire(log_.running, access.address);
-    if (access.act == Act::Unlock) weak_memory_.release(log_.running, access.address);
-  }
+  if (is_atomic(access.act)) memory_.atomic(access);
+  if (access.act == Act::Fence) memory_.fence(access.order);
   if (access.changes() && access.act != Act::Lock) step();
 }
 

@@ -8,19 +8,30 @@
 #include <array>
 #include <functional>
 
-#include "sched/freed_blocks.hpp"
+#include "memory/freed_blocks.hpp"
+#include "memory/memory_model.hpp"
 #include "sched/interleaving_coverage.hpp"
 #include "sched/run_log.hpp"
 #include "sched/runner.hpp"
 #include "sched/spin_detector.hpp"
 #include "sched/strategy.hpp"
 #include "sched/switcher.hpp"
-#include "sched/weak_memory.hpp"
+#include "sched/virtual_clock.hpp"
 #include "sched/windows.hpp"
 
 namespace refrace {
 
 class Scheduler;
+
+struct Wait {
+  const volatile void* address = nullptr;  // null for a sleep
+  void* pc = nullptr;
+  Nanoseconds deadline = kNever;
+  bool may_wake_spuriously = false;
+  std::uint32_t bits = ~0U;  // only a wake that shares one reaches it
+};
+
+enum class Woken : std::uint8_t { Notified, TimedOut, Spuriously };
 
 struct ScheduledThread {
   Scheduler* scheduler = nullptr;
@@ -28,13 +39,15 @@ struct ScheduledThread {
   std::uint16_t op = 0;
   std::uint32_t step = 0;
   SpinDetector spin;
-  const volatile void* waits_on = nullptr;
+  std::uint32_t pauses = 0;          // since its last access
+  std::uint32_t plain_accesses = 0;  // since its last step
+  std::uint32_t plain_yields = 0;
+  Wait wait;
   std::uint64_t waiting_since = 0;
-  bool may_time_out = false;
-  bool timed_out = false;
+  Woken woken = Woken::Notified;
   bool fresh = false;  // it was just picked to start, so its first point would offer the same again
   bool lock_free = false;
-  // Addresses for the happens-before edges from and to thread 0.
+  // Addresses for TSan's happens-before edges from and to thread 0.
   char resumed = 0;
   char stopped = 0;
 
@@ -54,6 +67,9 @@ class Scheduler final : public Runner, private Switcher::Client {
     Conditions conditions;
     std::uint64_t salt = 0;                      // varies what TSan remembers, and nothing else
     const std::uint32_t* trace_clock = nullptr;  // stamps the trace; with none, there is no trace
+    bool checks_races = false;
+    Liberties liberties;
+    bool generous_timeouts = true;  // among the early ones
   };
 
   // `on_stuck` must not return.
@@ -83,14 +99,31 @@ class Scheduler final : public Runner, private Switcher::Client {
   // what another thread must get ahead of.
   void observe(const Access& access);
   void yield(void* pc);
-  // Returns false if it timed out, which it does only when nothing else can move things on.
-  bool block(const volatile void* address, bool may_time_out, void* pc);
-  // Longest waiter first. Returns how many woke.
-  int wake(const volatile void* address, int most);
-  // A Stale or Fail decision. It counts as a step of its own.
-  std::uint32_t choose_value(Decision::Kind kind, std::uint32_t options);
-  // Null unless this run has weak memory.
-  WeakMemory* weak_memory() { return weak_ ? &weak_memory_ : nullptr; }
+  void pause(void* pc);
+  // A long run of them may be a wait on a plain flag, which ends only if another thread runs.
+  void count_plain_access(void* pc) {
+    constexpr std::uint32_t kLongRun = 50'000;
+    // After that the thread takes no more steps, so that the driver sees an endless loop as one.
+    constexpr std::uint32_t kMostYields = 32;
+    if (++running().plain_accesses == kLongRun && ++running().plain_yields <= kMostYields)
+      yield(pc);
+  }
+  // By default it times out only when no other thread can move things on.
+  Woken block(const Wait& wait);
+  // By default the longest waiter first. Both return how many they reached.
+  int wake(const volatile void* address, int most, std::uint32_t bits = ~0U);
+  int requeue(const volatile void* from, const volatile void* to, int most);
+  int waiters(const volatile void* address) const;
+  // A step, at which the clock may leap.
+  Nanoseconds read_clock(void* pc);
+  Nanoseconds now() { return clock_.read(); }
+  // The target's random numbers, which follow Conditions::layout.
+  Random& random() { return random_; }
+  // A decision that switches no thread. It counts as a step of its own, also if it is not
+  // `offered`, so that turning a behaviour off renumbers nothing.
+  std::uint32_t choose_value(Decision::Kind kind, std::uint32_t options, bool offered = true);
+  MemoryModel& memory() { return memory_; }
+  bool has_weak_memory() const { return weak_; }
   // Null unless this run reuses freed memory.
   FreedBlocks* freed_blocks() { return setup_.conditions.reuses_heap ? &freed_blocks_ : nullptr; }
   // While a one-time initialiser runs, others may rightly wait for it, whatever is lock-free.
@@ -102,7 +135,9 @@ class Scheduler final : public Runner, private Switcher::Client {
   void run_thread(ThreadId thread) override;
   std::optional<ThreadId> thread_ended(ThreadId thread) override;
 
+  void count_step();
   void point(Offer::Reason reason);
+  void give_way();
   void offer_a_switch(Position at, Offer::Reason reason);
   ThreadId decide(Position at, Offer::Reason reason, ThreadId by_default);
   bool strategy_decides() const;
@@ -113,13 +148,16 @@ class Scheduler final : public Runner, private Switcher::Client {
   void handle_idle();
   bool others_are_lock_free() const;
   void end_suspension();
-  template <class Filter>
-  ScheduledThread* longest_waiter(Filter filter);
-  bool time_out_a_waiter();
-  void make_runnable(ScheduledThread& thread);
-  void release(char& edge);
-  void acquire(char& edge);
   void trace(const Access& access);
+
+  // In waiting.cpp.
+  template <class Reach>
+  int reach_waiters(const volatile void* address, int most, std::uint32_t bits, Reach reach);
+  void make_runnable(ScheduledThread& thread, Woken woken);
+  bool times_out_early(const Wait& wait);
+  void advance_clock(Nanoseconds to, bool early);
+  bool jump_to_next_deadline(bool early);
+  void let_time_pass();
 
   RunLog& log_;
   std::function<void(Stuck)> on_stuck_;
@@ -130,6 +168,7 @@ class Scheduler final : public Runner, private Switcher::Client {
   ScheduledThread* running_ = nullptr;
   ThreadSet runnable_;
   ThreadSet blocked_;
+  ThreadSet timed_;    // those of the blocked that have a deadline
   ThreadSet awaited_;  // by thread 0
   std::optional<ThreadId> suspended_;
   std::uint64_t steps_ = 0;
@@ -139,7 +178,10 @@ class Scheduler final : public Runner, private Switcher::Client {
   std::uint32_t turn_ = 0;     // steps since then, or since the last switch
   int initialisers_ = 0;
   bool weak_ = false;
-  WeakMemory weak_memory_;
+  MemoryModel memory_;
+  VirtualClock clock_;
+  Nanoseconds passed_early_ = 0;
+  Random random_{0};
   FreedBlocks freed_blocks_;
   InterleavingCoverage coverage_;
   Windows windows_;

@@ -5,8 +5,8 @@
 #include <array>
 #include <cstdint>
 
+#include "memory/access.hpp"
 #include "program/random.hpp"
-#include "sched/access.hpp"
 
 namespace refrace {
 

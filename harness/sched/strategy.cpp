@@ -36,13 +36,22 @@ std::optional<std::size_t> Guided::diverged_at() const {
 }
 
 RandomValues::RandomValues(std::uint64_t seed)
-    : random_(seed), value_odds_(random_.between(2, 5)), suspends_(random_.percent(20)) {}
+    : random_(seed),
+      disturbances_left_(random_.percent(50) ? 1U << random_.below(4) : 0),
+      value_odds_(random_.between(2, 5)),
+      suspends_(random_.percent(20)) {}
 
 std::uint32_t RandomValues::choose_value(const Position&, Decision::Kind kind,
                                          std::uint32_t options) {
-  const std::uint32_t odds = kind == Decision::Kind::Fail ? 2 * value_odds_ : value_odds_;
-  if (values_left_ == 0 || random_.below(odds) != 0) return 0;
-  --values_left_;
+  using enum Decision::Kind;
+  const std::uint32_t odds = kind == Waiter                     ? 2
+                             : kind == Stale || kind == Timeout ? value_odds_
+                                                                : 2 * value_odds_;
+  std::uint32_t& left = kind == Waiter                  ? waiters_left_
+                        : kind == Stale || kind == Fail ? weak_left_
+                                                        : disturbances_left_;
+  if (left == 0 || random_.below(odds) != 0) return 0;
+  --left;
   return random_.between(1, options - 1);
 }
 

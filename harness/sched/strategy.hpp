@@ -38,7 +38,7 @@ class Strategy {
  public:
   virtual ~Strategy() = default;
   virtual Choice choose_thread(const Offer& offer) = 0;
-  // For Stale and Fail decisions: one of `options`, of which 0 is the default.
+  // For a decision that switches no thread: one of `options`, of which 0 is the default.
   virtual std::uint32_t choose_value(const Position& at, Decision::Kind kind,
                                      std::uint32_t options) = 0;
 };
@@ -58,7 +58,8 @@ class Guided final : public Strategy {
   std::vector<bool> followed_;
 };
 
-// What the random strategies share: a few old values and spurious failures in each run.
+// What the random strategies share: a few old values, spurious events and early timeouts in each
+// run.
 class RandomValues : public Strategy {
  public:
   std::uint32_t choose_value(const Position& at, Decision::Kind kind, std::uint32_t options) final;
@@ -72,7 +73,9 @@ class RandomValues : public Strategy {
 
  private:
   std::uint32_t departures_left_ = 200;
-  std::uint32_t values_left_ = 3;
+  std::uint32_t weak_left_ = 3;
+  std::uint32_t waiters_left_ = 24;
+  std::uint32_t disturbances_left_;  // of waits and of the clock
   std::uint32_t value_odds_;
   bool suspends_;
 };

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <utility>
 
-#include "sched/fence_model.hpp"
+#include "memory/fence_model.hpp"
 
 namespace refrace {
 

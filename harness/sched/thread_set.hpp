@@ -4,8 +4,8 @@
 #include <bit>
 #include <cstdint>
 
+#include "memory/access.hpp"
 #include "program/program.hpp"
-#include "sched/access.hpp"
 
 namespace refrace {
 

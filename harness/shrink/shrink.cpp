@@ -303,7 +303,7 @@ class Shrinker {
         });
       }
     }
-    if (best_.conditions.weak_memory && std::ranges::all_of(best_.schedule, &Decision::switches)) {
+    if (best_.conditions.weak_memory && std::ranges::none_of(best_.schedule, &Decision::is_weak)) {
       simplify([](OpsFile& file) { file.conditions.weak_memory = false; });
     }
   }

@@ -25,6 +25,8 @@ class Explorer {
 
   void run() {
     if (request_.random) sample();
+    if (state_.under_way) state_.finished = !Exhaustive::advance(state_.path);
+    if (state_.finished) return;
     if (request_.fresh || state_.keeps_state) return try_one_schedule();
     while (!state_.finished) try_schedule_twice();
   }
@@ -68,7 +70,9 @@ class Explorer {
 
   // Returns a digest of all that the execution did.
   std::uint64_t execute(Strategy& strategy) {
+    state_.under_way = true;
     session_.execute(strategy, file_.conditions, record_.statistics.executions);
+    state_.under_way = false;
     return mix(digest_, steps_);
   }
 

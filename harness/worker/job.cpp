@@ -1,15 +1,19 @@
 #include "worker/job.hpp"
 
+#include <link.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <filesystem>
 #include <map>
 #include <stdexcept>
+#include <utility>
 
 #include "hooks/process.hpp"
+#include "hooks/unseen_code.hpp"
 #include "worker/weakened_orders.hpp"
 
 // There in a build for llvm-cov.
@@ -37,7 +41,26 @@ bool grown_too_large() {
   return usage.ru_maxrss > kMostKiB;
 }
 
+int note_module(dl_phdr_info* info, std::size_t, void* argument) {
+  Record& record = *static_cast<Record*>(argument);
+  if (record.module_count == record.modules.size()) return 1;
+  Module& module = record.modules[record.module_count++];
+  const bool is_executable = info->dlpi_name[0] == '\0';
+  module.path.assign(is_executable ? std::filesystem::read_symlink("/proc/self/exe").native()
+                                   : info->dlpi_name);
+  module.base = module.end = info->dlpi_addr;
+  for (const auto& segment : std::span(info->dlpi_phdr, info->dlpi_phnum)) {
+    if (segment.p_type == PT_LOAD) module.end = module.base + segment.p_vaddr + segment.p_memsz;
+  }
+  return 0;
+}
+
 }  // namespace
+
+void list_modules(Record& record) {
+  record.module_count = 0;
+  dl_iterate_phdr(note_module, &record);
+}
 
 Job::Job(std::string_view name, void (*run)(Record&)) { jobs()[name] = run; }
 
@@ -51,6 +74,18 @@ void run_job(Record& record) {
   });
   on_double_free(
       [] { end_job(*current, {FindingKind::DoubleFree, "one block of memory is freed twice"}); });
+  on_misuse([](const char* cause, const CallStack& stack) {
+    current->fault.stack = stack;
+    end_job(*current, {FindingKind::Crash, cause});
+  });
+  watch_unseen_code(record.unseen, [](std::uintptr_t address) {
+    // The target may have loaded more.
+    list_modules(*current);
+    current->unseen.question = {.begin = address};
+    tell_driver(Signal::Classify);
+    await_from_driver(Signal::Continue);
+    return current->unseen.question;
+  });
   if (record.order_table.in_use) take_orders_from(record.order_table);
   try {
     jobs().at(record.request.job.view())(record);
@@ -95,7 +130,8 @@ void obey_request(Record& record) {
       (request.executions != 0 && done >= request.executions)) {
     end_job(record, JobEnd::Clean);
   }
-  if (done % kBetweenSizeChecks == kBetweenSizeChecks - 1 && grown_too_large()) {
+  if (std::exchange(record.log.clock_is_old, false) ||
+      (done % kBetweenSizeChecks == kBetweenSizeChecks - 1 && grown_too_large())) {
     end_job(record, JobEnd::Restart);
   }
 }

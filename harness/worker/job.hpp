@@ -14,6 +14,9 @@ struct Job {
   Job(std::string_view name, void (*run)(Record& record));
 };
 
+// So that the driver can turn addresses of code into source lines.
+void list_modules(Record& record);
+
 // Does the job that the request names, and ends the process.
 [[noreturn]] void run_job(Record& record);
 

@@ -1,6 +1,5 @@
 // A worker: the engine linked with one target. It starts no thread and runs no program itself, but
 // forks for each job, so that every job meets the target in the same fresh state.
-#include <link.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -9,7 +8,6 @@
 
 #include <csignal>
 #include <cstdio>
-#include <filesystem>
 
 #include "hooks/process.hpp"
 #include "sched/switcher.hpp"
@@ -26,26 +24,12 @@ void describe(Description& description) {
   description.supported = binding::supported_ops();
   description.fibers = fibers_available();
   description.starts_threads = target_started_a_thread();
+  description.stock_instrumentation = has_stock_instrumentation();
   try {
     declared_lock_free();
   } catch (const std::invalid_argument& mistake) {
     description.mistake.assign(mistake.what());
   }
-}
-
-// So that the driver can turn addresses of code into source lines.
-int note_module(dl_phdr_info* info, std::size_t, void* argument) {
-  Record& record = *static_cast<Record*>(argument);
-  if (record.module_count == record.modules.size()) return 1;
-  Module& module = record.modules[record.module_count++];
-  const bool is_executable = info->dlpi_name[0] == '\0';
-  module.path.assign(is_executable ? std::filesystem::read_symlink("/proc/self/exe").native()
-                                   : info->dlpi_name);
-  module.base = module.end = info->dlpi_addr;
-  for (const auto& segment : std::span(info->dlpi_phdr, info->dlpi_phnum)) {
-    if (segment.p_type == PT_LOAD) module.end = module.base + segment.p_vaddr + segment.p_memsz;
-  }
-  return 0;
 }
 
 [[noreturn]] void serve(Record& record) {
@@ -83,7 +67,7 @@ int main() {
   Record& record = *static_cast<Record*>(shared);
   refrace_bind_target();
   describe(record.description);
-  dl_iterate_phdr(note_module, &record);
+  list_modules(record);
   // The unwinder sets itself up now, and not under the scheduler while a sanitizer is reporting.
   _Unwind_Backtrace([](_Unwind_Context*, void*) { return _URC_NO_REASON; }, nullptr);
   watch_heap();

@@ -5,6 +5,17 @@
 namespace refrace {
 namespace {
 
+// Where a release counts more steps than the one that saved the schedule, a decision belongs later.
+Schedule shifted(Schedule schedule, Random& random) {
+  const std::uint32_t spread = 2U << random.below(3);
+  for (Decision& decision : schedule) {
+    if (decision.at.step == 0 || random.percent(30)) continue;
+    decision.at.step += random.below(spread + decision.at.step / 4 + 1);
+    decision.at.step -= random.percent(20) ? 1 : 0;
+  }
+  return schedule;
+}
+
 // Repeats of a schedule differ in what TSan remembers, and in that the target's caches are warm.
 // It has diverged only if it could not be followed in any of them.
 void replay(Record& record) {
@@ -20,6 +31,16 @@ void replay(Record& record) {
     followed |= !guided.diverged_at();
     if (run == 0) record.diverged_at = guided.diverged_at().value_or(0);
   }
+  Random random(request.seed);
+  std::uint64_t steps = 0;
+  for (std::uint32_t run = 0; run < request.shifted_runs && !file.schedule.empty() &&
+                              steps < request.shifted_runs * kStepsPerRun;
+       ++run) {
+    Guided guided(shifted(file.schedule, random));
+    session.execute(guided, session.permitted(file.conditions), run);
+    steps += session.scheduler().steps();
+  }
+  if (request.keeps_conditions) session.keep_conditions(file.conditions);
   if (request.random_runs != 0)
     session.search(request.seed, request.random_runs, request.random_runs * kStepsPerRun);
   if (!followed) end_job(record, JobEnd::Diverged);

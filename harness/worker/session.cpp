@@ -1,7 +1,8 @@
 #include "worker/session.hpp"
 
+#include "hooks/annotations.hpp"
 #include "hooks/process.hpp"
-#include "sched/sanitizer.hpp"
+#include "memory/sanitizer.hpp"
 #include "worker/job.hpp"
 
 namespace refrace {
@@ -17,6 +18,17 @@ Verdict verdict_for(Stuck stuck) {
       break;
   }
   return {FindingKind::NotLockFree, "with one thread suspended, no other can finish: {stuck}"};
+}
+
+void report_race(Record& record, const Race& race) {
+  if (is_declared_benign(race)) return;
+  record.fault.race = race;
+  record.fault.stack = stack_from(race.later.pc);
+  end_job(record,
+          {FindingKind::DataRace,
+           race.splits_an_update
+               ? "a write lands between another thread's volatile load and its store, and is lost"
+               : "two threads touch the same memory, and nothing orders them"});
 }
 
 // Marks the time in which the process's death, or its hanging, is the target's doing.
@@ -42,9 +54,11 @@ Session::Session(Record& record)
       allowed_(binding::supported_ops() & ~record.request.excluded),
       hides_atomics_(binding::trait("prebuilt").has_value()),
       // Atomics that we cannot see would order things without our clocks' knowing.
-      offers_weak_memory_(record.request.weak_memory && !sanitizer::detects_races() &&
+      offers_weak_memory_(record.request.liberties.weak_memory && !sanitizer::detects_races() &&
                           !hides_atomics_),
-      checks_leaks_(!binding::trait("deferred")) {}
+      checks_leaks_(!binding::trait("deferred")) {
+  scheduler_.memory().on_race([&record](const Race& race) { report_race(record, race); });
+}
 
 void Session::load(const Program& program, std::string_view text) {
   program_ = &program;
@@ -66,8 +80,14 @@ std::int64_t Session::run_once(Strategy& strategy, const Conditions& conditions,
                                std::uint64_t salt) {
   record_.conditions = conditions;
   ++record_.runs;
-  scheduler_.set_up({&strategy, conditions, salt,
-                     record_.request.trace ? &record_.history.event_count : nullptr});
+  const JobRequest& request = record_.request;
+  scheduler_.set_up({.strategy = &strategy,
+                     .conditions = conditions,
+                     .salt = salt,
+                     .trace_clock = request.trace ? &record_.history.event_count : nullptr,
+                     .checks_races = request.checks_races && !hides_atomics_,
+                     .liberties = request.liberties,
+                     .generous_timeouts = request.generous_timeouts && generous_timeouts_});
   const std::int64_t blocks = live_heap_blocks();
   const InTarget in_target(record_);
   execution_.run(conditions.layout, scheduler_);
@@ -93,13 +113,26 @@ void Session::check_history() {
   }
 }
 
+void Session::count_limits_met(const Conditions& conditions) {
+  Statistics& statistics = record_.statistics;
+  const MemoryModel& memory = scheduler_.memory();
+  if (program_->threads >= WeakMemory::kThreads) {
+    statistics.with_too_many_threads += offers_weak_memory_ ? 1 : 0;
+  } else if (conditions.weak_memory && program_->threads > 1) {
+    statistics.with_too_many_locations += memory.met_too_many_locations() ? 1 : 0;
+    statistics.with_too_many_writes += memory.dropped_an_old_value() ? 1 : 0;
+  }
+}
+
 void Session::execute(Strategy& strategy, const Conditions& conditions, std::uint64_t salt) {
   obey_request(record_);
   Statistics& statistics = record_.statistics;
   ++statistics.executions;
   statistics.weak_executions += conditions.weak_memory ? 1 : 0;
   statistics.thread_executions += conditions.real_threads || !fibers_available() ? 1 : 0;
+  record_.unseen.begin_execution();
   const std::int64_t surplus = run_once(strategy, conditions, salt);
+  count_limits_met(conditions);
   statistics.interleavings.add(mix(program_hash_, scheduler_.coverage().digest()));
   check_history();
   if (observer_) observer_();
@@ -180,8 +213,11 @@ void Session::search(std::uint64_t seed, std::uint32_t runs, std::uint64_t step_
   bool contended = hides_atomics_ && program_->threads > 1;
   std::uint64_t steps = 0;
   for (std::uint32_t run = 0; run < (contended ? runs : runs_without_contention); ++run) {
-    const Conditions conditions = pick_conditions(random);
+    const Conditions conditions = kept_conditions_ ? *kept_conditions_ : pick_conditions(random);
     const std::uint64_t salt = random.next();
+    // An excused failure costs a new process, so a target that has them gets ever fewer chances.
+    constexpr std::uint64_t kExecutionsPerExcuse = 200;
+    generous_timeouts_ = salt % (1 + kExecutionsPerExcuse * record_.statistics.excused) == 0;
     // All but a random walk need to know the run before.
     const std::uint32_t roll = run > 0 ? random.below(100) : 100;
     if (roll < 60 && !scheduler_.windows().empty()) {
@@ -200,10 +236,11 @@ void Session::search(std::uint64_t seed, std::uint32_t runs, std::uint64_t step_
       RandomWalk strategy(random.next());
       execute(strategy, conditions, salt);
     }
-    contended |= scheduler_.coverage().contended();
+    contended |= scheduler_.coverage().contended() || record_.unseen.blind;
     steps += scheduler_.steps();
     if (steps >= step_budget) break;
   }
+  generous_timeouts_ = true;
 }
 
 }  // namespace refrace

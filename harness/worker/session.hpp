@@ -30,6 +30,8 @@ class Session {
   void on_execution(std::function<void()> observer) { observer_ = std::move(observer); }
   // `salt` varies what TSan remembers, and nothing else.
   void execute(Strategy& strategy, const Conditions& conditions, std::uint64_t salt);
+  // For every search from now on, in place of random ones.
+  void keep_conditions(const Conditions& conditions) { kept_conditions_ = permitted(conditions); }
   // Up to `runs` random schedules; fewer if the program has little to vary, or runs long.
   void search(std::uint64_t seed, std::uint32_t runs, std::uint64_t step_budget);
 
@@ -37,6 +39,7 @@ class Session {
   Conditions pick_conditions(Random& random) const;
   // Returns how many more heap blocks are live afterwards.
   std::int64_t run_once(Strategy& strategy, const Conditions& conditions, std::uint64_t salt);
+  void count_limits_met(const Conditions& conditions);
   void check_history();
   void check_for_leak(const Conditions& conditions);
   bool keeps_growing(const Schedule& schedule, const Conditions& conditions, std::uint32_t first,
@@ -51,6 +54,8 @@ class Session {
   bool hides_atomics_;
   bool offers_weak_memory_;
   bool checks_leaks_;
+  bool generous_timeouts_ = true;
+  std::optional<Conditions> kept_conditions_;
   std::function<void()> observer_;
   const Program* program_ = nullptr;
   std::uint64_t program_hash_ = 0;

@@ -2,8 +2,13 @@
 // and Donaldson, POPL 2017): each location keeps its recent writes, and vector clocks say which of
 // them a thread has left behind.
 //
-// It never offers a value that the standard forbids. docs/clean-run.md lists the allowed ones
-// that it does not offer.
+// Assembly and volatile accesses are also bound by x86-TSO. Each store stays in its thread's buffer
+// until it must drain: when another thread reads it, or its own thread fences. It takes with it the
+// earlier stores of its thread and of its location. Such a load sees nothing that a drained store
+// has replaced.
+//
+// It never offers a value that those rules forbid. docs/memory-model.md lists the allowed ones that
+// it does not offer.
 #pragma once
 
 #include <array>
@@ -11,8 +16,8 @@
 #include <span>
 #include <vector>
 
+#include "memory/access.hpp"
 #include "program/program.hpp"
-#include "sched/access.hpp"
 
 namespace refrace {
 
@@ -20,6 +25,7 @@ class WeakMemory {
  public:
   // Including thread 0.
   static constexpr std::size_t kThreads = 7;
+  static constexpr std::size_t kMostLocations = 256;
 
   void reset();
 
@@ -33,11 +39,17 @@ class WeakMemory {
   void fence(ThreadId thread, Order order);
   // membarrier(2): a full fence on every thread at once.
   void fence_all_threads();
-  // Locks, once calls, and the start and end of threads.
+  void drain(ThreadId thread);
+  // Locks and once calls.
   void release(ThreadId thread, const volatile void* address);
   void acquire(ThreadId thread, const volatile void* address);
   // The memory is being used anew, so its old values are gone.
   void forget(const volatile void* begin, std::size_t size);
+
+  // Too many locations: from then on every load saw the newest value.
+  bool gave_up() const { return gave_up_; }
+  // Whether a load could have seen a value older than those that are kept.
+  bool dropped_an_old_value() const { return dropped_an_old_value_; }
 
  private:
   // The last component counts seq_cst accesses, as if they were one more thread's: a thread that
@@ -49,16 +61,21 @@ class WeakMemory {
     Word128 value;
     Clock released;    // what a reader that acquires it gains
     Clock first_seen;  // when each thread wrote or first read it; 0 is never
+    Clock drains;      // the stores that leave their buffers before it, or with it
+    ThreadId writer;
+    bool for_x86;
   };
   struct Location {
     std::uintptr_t address;
-    std::uint8_t size;
+    std::uint32_t size;
+    bool cut;                   // its oldest writes are gone
     std::vector<Write> writes;  // in modification order
   };
   struct Thread {
     Clock now;
     Clock read;    // what its next acquire fence gains
     Clock fenced;  // what its relaxed writes release
+    Clock stored;  // what drains with its last store
   };
 
   std::span<Location> locations() { return {locations_.data(), location_count_}; }
@@ -73,7 +90,9 @@ class WeakMemory {
   std::vector<Word128> older_;
   Clock seq_cst_fences_{};
   std::uint32_t seq_cst_accesses_ = 0;
-  bool gave_up_ = false;  // too many locations: from here on every load sees the newest value
+  Clock drained_{};
+  bool gave_up_ = false;
+  bool dropped_an_old_value_ = false;
 };
 
 }  // namespace refrace

@@ -1,12 +1,9 @@
-#include "sched/weak_memory.hpp"
+#include "memory/weak_memory.hpp"
 
 #include <algorithm>
 
 namespace refrace {
 namespace {
-
-constexpr std::size_t kMostLocations = 256;
-constexpr std::size_t kMostWrites = 8;
 
 template <class Clock>
 void join(Clock& into, const Clock& other) {
@@ -25,7 +22,8 @@ void WeakMemory::reset() {
   locks_.clear();
   seq_cst_fences_ = {};
   seq_cst_accesses_ = 0;
-  gave_up_ = false;
+  drained_ = {};
+  gave_up_ = dropped_an_old_value_ = false;
 }
 
 // A location starts afresh, with only its newest value, when we cannot account for that value: a
@@ -47,9 +45,11 @@ WeakMemory::Location* WeakMemory::find(const Access& access, Word128 newest) {
   }
   if (same != nullptr && !mixed && same->writes.back().value == newest) return same;
 
-  Write first{newest, {}, {}};
+  Write first{.value = newest};
   for (const Location& location : locations()) {
-    if (overlaps(location)) join(first.released, location.writes.back().released);
+    if (!overlaps(location)) continue;
+    join(first.released, location.writes.back().released);
+    join(drained_, location.writes.back().drains);
   }
   if (same == nullptr) {
     gave_up_ = location_count_ == kMostLocations;
@@ -59,6 +59,7 @@ WeakMemory::Location* WeakMemory::find(const Access& access, Word128 newest) {
     same->address = address;
     same->size = access.size;
   }
+  same->cut = false;
   same->writes.assign(1, first);
   return same;
 }
@@ -83,12 +84,13 @@ const std::vector<Word128>& WeakMemory::older_values(ThreadId thread, const Acce
     for (std::size_t i = 0; i < clock.size(); ++i) {
       if (write.first_seen[i] != 0 && write.first_seen[i] <= clock[i]) return true;
     }
-    return false;
+    return (write.for_x86 || load.source != Source::Language) &&
+           write.drains[write.writer] <= drained_[write.writer];
   };
   const std::vector<Write>& writes = location->writes;
-  for (std::size_t i = writes.size() - 1; i > 0 && !binds(writes[i]); --i) {
-    older_.push_back(writes[i - 1].value);
-  }
+  std::size_t oldest = writes.size() - 1;
+  while (oldest > 0 && !binds(writes[oldest])) older_.push_back(writes[--oldest].value);
+  dropped_an_old_value_ |= location->cut && oldest == 0 && !binds(writes[0]);
   return older_;
 }
 
@@ -111,18 +113,30 @@ void WeakMemory::record(ThreadId id, const Access& access) {
   Thread& thread = threads_[id];
   ++thread.now[id];
   std::vector<Write>& writes = location->writes;
-  Write written{access.after, {}, {}};
+  // These compile to locked instructions.
+  const bool drains =
+      access.act != Act::Load && (access.act != Act::Store || access.order == Order::SeqCst);
+  if (drains) drain(id);
+  Write written{.value = access.after, .writer = id, .for_x86 = access.source != Source::Language};
   if (access.act != Act::Store) {
     Write& source = writes[writes.size() - 1 - access.age];
     join(acquires(access.order) ? thread.now : thread.read, source.released);
     see(id, source, access.order);
+    if (source.writer != id) join(drained_, source.drains);
     if (only_reads(access.act)) return;
     // Only a read-modify-write carries a release sequence on, as of C++20.
     written.released = source.released;
   }
   join(written.released, releases(access.order) ? thread.now : thread.fenced);
   see(id, written, access.order);
-  if (writes.size() == kMostWrites) writes.erase(writes.begin());
+  thread.stored[id] = thread.now[id];
+  join(thread.stored, writes.back().drains);
+  written.drains = thread.stored;
+  if (drains) drain(id);
+  if (writes.size() == kWritesKept) {
+    writes.erase(writes.begin());
+    location->cut = true;
+  }
   writes.push_back(written);
 }
 
@@ -131,9 +145,12 @@ void WeakMemory::fence(ThreadId id, Order order) {
   if (acquires(order)) join(thread.now, thread.read);
   if (order == Order::SeqCst) {
     seq_cst_fences_ = thread.now = view(id, order);
+    drain(id);
   }
   if (releases(order)) thread.fenced = thread.now;
 }
+
+void WeakMemory::drain(ThreadId thread) { join(drained_, threads_[thread].stored); }
 
 // The second round lets each thread see what those after it in the first had done.
 void WeakMemory::fence_all_threads() {
@@ -143,6 +160,7 @@ void WeakMemory::fence_all_threads() {
 }
 
 void WeakMemory::release(ThreadId thread, const volatile void* address) {
+  drain(thread);
   auto lock = std::ranges::find(locks_, address, &decltype(locks_)::value_type::first);
   if (lock == locks_.end()) {
     gave_up_ |= locks_.size() == kMostLocations;
@@ -153,6 +171,7 @@ void WeakMemory::release(ThreadId thread, const volatile void* address) {
 }
 
 void WeakMemory::acquire(ThreadId thread, const volatile void* address) {
+  drain(thread);
   const auto lock = std::ranges::find(locks_, address, &decltype(locks_)::value_type::first);
   if (lock != locks_.end()) join(threads_[thread].now, lock->second);
 }

@@ -6,8 +6,8 @@
 #include <array>
 #include <cstddef>
 
-#include "sched/access.hpp"
-#include "sched/sanitizer.hpp"
+#include "memory/access.hpp"
+#include "memory/sanitizer.hpp"
 
 namespace refrace {
 

@@ -7,7 +7,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "sched/sanitizer.hpp"
+#include "memory/sanitizer.hpp"
 
 namespace refrace {
 

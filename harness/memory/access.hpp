@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <refrace/detail/events.hpp>
 
 #include "program/weakening.hpp"
 
@@ -18,6 +19,7 @@ enum class Act : std::uint8_t {
   FetchOr,
   FetchXor,
   FetchNand,
+  Update,  // any other
   Cas,
   Fence,
   Lock,
@@ -29,20 +31,31 @@ enum class Act : std::uint8_t {
   Once,
   Suspended,
   SpuriousFailure,  // of the weak compare-exchange whose load comes next
+  ReadClock,
+  Leap,  // of the clock, at the read that comes next
+  EarlyTimeout,
+  SpuriousWakeup,
 };
 
 constexpr bool is_atomic(Act act) { return act <= Act::Cas; }
 constexpr bool only_reads(Act act) { return act <= Act::FailedCas; }
 
-__extension__ using Word128 = unsigned __int128;
+using Word128 = detail::AtomicValue;
+using Source = detail::AtomicSource;
+
+// How many writes to one location a load may choose from.
+inline constexpr std::uint32_t kWritesKept = 8;
 
 struct Access {
   Act act;
   Order order = Order::Relaxed;
-  std::uint8_t size = 0;
+  Source source = Source::Language;
+  bool rewrites = false;  // see AtomicKind
+  std::uint32_t size = 0;
   std::uint8_t age = 0;  // of the value that it read: 0 is the newest
   const volatile void* address = nullptr;
   void* pc = nullptr;
+  // Of an object that is larger than they are, these are digests.
   Word128 before = 0;
   Word128 after = 0;
 

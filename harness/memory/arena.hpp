@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <utility>
 
-#include "sched/sanitizer.hpp"
+#include "memory/sanitizer.hpp"
 
 namespace refrace {
 

@@ -3,8 +3,11 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 extern "C" {
+// The name that the build gives to TSan's __tsan_init. Any other, a target might define too.
+[[gnu::weak]] void real__tsan_init();
 [[gnu::weak]] void __tsan_acquire(const volatile void* address);
 [[gnu::weak]] void __tsan_release(const volatile void* address);
 [[gnu::weak]] void __tsan_mutex_destroy(void* address, unsigned flags);
@@ -15,6 +18,7 @@ extern "C" {
 [[gnu::weak]] void __asan_poison_memory_region(const volatile void* address, std::size_t size);
 [[gnu::weak]] void __asan_unpoison_memory_region(const volatile void* address, std::size_t size);
 [[gnu::weak]] int __asan_address_is_poisoned(const volatile void* address);
+[[gnu::weak]] void* __asan_region_is_poisoned(const volatile void* begin, std::size_t size);
 [[gnu::weak]] void __asan_report_error(void* pc, void* frame, void* stack,
                                        const volatile void* address, int is_write,
                                        std::size_t size);
@@ -22,7 +26,7 @@ extern "C" {
 
 namespace refrace::sanitizer {
 
-inline bool detects_races() { return &__tsan_acquire != nullptr; }
+inline bool detects_races() { return &real__tsan_init != nullptr; }
 inline bool detects_bad_memory() { return &__asan_poison_memory_region != nullptr; }
 
 inline void acquire(const volatile void* address) {
@@ -48,10 +52,15 @@ inline void unpoison(const void* address, std::size_t size) {
 // ASan cannot see an access that has become a call to a hook, so the hook asks it.
 [[gnu::always_inline]] inline void check_access(const volatile void* address, std::size_t size,
                                                 bool writes, void* pc) {
-  if (detects_bad_memory() && __asan_address_is_poisoned(address) != 0) {
+  if (!detects_bad_memory() || size == 0) return;
+  // The good bytes of an aligned word are its first ones, so the last byte tells for all.
+  const bool in_one_word = reinterpret_cast<std::uintptr_t>(address) % 8 + size <= 8;
+  const volatile void* last = static_cast<const volatile char*>(address) + size - 1;
+  if (in_one_word && __asan_address_is_poisoned(last) == 0) return;
+  if (const void* bad = __asan_region_is_poisoned(address, size)) {
     // The frame of the hook's caller, so that the stack goes on from `pc`.
     void* frame = *static_cast<void**>(__builtin_frame_address(0));
-    __asan_report_error(pc, frame, frame, address, writes ? 1 : 0, size);
+    __asan_report_error(pc, frame, frame, bad, writes ? 1 : 0, size);
   }
 }
 

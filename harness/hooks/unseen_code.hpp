@@ -1,0 +1,14 @@
+// Notices when a thread of a program enters code that the compiler pass has not read.
+#pragma once
+
+#include "memory/unseen_code.hpp"
+
+namespace refrace {
+
+// `classify` gets an address in code that has no mark of the pass and is in none of the runtimes'
+// shared libraries. It returns a range that contains it.
+void watch_unseen_code(UnseenCode& log, CodeRange (*classify)(std::uintptr_t address));
+
+void note_rules_of_x86(const void* pc);
+
+}  // namespace refrace

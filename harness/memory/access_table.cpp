@@ -1,0 +1,151 @@
+#include "memory/access_table.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace refrace {
+namespace {
+
+struct Frame {
+  const Frame* caller;
+  void* return_address;
+};
+
+}  // namespace
+
+void AccessTable::reset(std::uint32_t stack_depth) {
+  first_entries_.clear();
+  entries_.resize(1);
+  unused_entries_ = 0;
+  stack_depth_ = stack_depth;
+}
+
+void AccessTable::drop(std::uint32_t& link) {
+  const std::uint32_t index = std::exchange(link, entries_[link].next);
+  entries_[index].next = std::exchange(unused_entries_, index);
+}
+
+// By frame pointers. Code without them leaves anything there, so each must lie further up the
+// stack.
+void AccessTable::save_stack(std::uint32_t index, const MemoryUse& use) {
+  const std::size_t first = std::size_t{index} * stack_depth_;
+  if (first + stack_depth_ > stacks_.size()) stacks_.resize(2 * (first + stack_depth_));
+  void** next = &stacks_[first];
+  void** const end = next + stack_depth_;
+  *next++ = use.pc;
+  const auto* top = static_cast<const Frame*>(stack_tops_[use.thread]);
+  bool in_target = false;
+  for (const auto* frame = static_cast<const Frame*>(__builtin_frame_address(0)); next != end;) {
+    if (in_target) *next++ = frame->return_address;
+    in_target |= frame->return_address == use.pc;
+    if (frame->caller <= frame || frame->caller >= top) break;
+    frame = frame->caller;
+  }
+  if (next != end) *next = nullptr;
+}
+
+void AccessTable::describe_race(const MemoryUse& use, std::uintptr_t granule, std::uint32_t index) {
+  const Entry& entry = entries_[index];
+  void* const* stack = &stacks_[std::size_t{index} * stack_depth_];
+  race_ = {.later = use,
+           .earlier = {.address = reinterpret_cast<void*>(granule + __builtin_ctz(entry.bytes)),
+                       .size = entry.size,
+                       .pc = stack[0],
+                       .thread = entry.thread,
+                       .writes = entry.writes,
+                       .atomic = entry.atomic}};
+  race_.earlier_stack.depth = std::find(stack, stack + stack_depth_, nullptr) - stack;
+  std::copy_n(stack, race_.earlier_stack.depth, race_.earlier_stack.return_addresses.begin());
+}
+
+[[gnu::always_inline]] inline bool AccessTable::add_part(const MemoryUse& use,
+                                                         std::uintptr_t granule,
+                                                         std::uint8_t bytes) {
+  const Epoch now = order_.epoch(use.thread);
+  bool races = false;
+  bool stood_for = false;
+  std::uint32_t& first = first_entries_[granule];
+  for (std::uint32_t* link = &first; *link != 0;) {
+    Entry& entry = entries_[*link];
+    if ((entry.bytes & bytes) == 0) {
+      link = &entry.next;
+      continue;
+    }
+    if (entry.thread == use.thread && entry.epoch == now && (bytes & ~entry.bytes) == 0 &&
+        entry.writes >= use.writes && entry.atomic <= use.atomic) {
+      stood_for = true;
+    } else if (!precedes(entry, use.thread)) {
+      if ((entry.writes || use.writes) && !(entry.atomic && use.atomic)) {
+        describe_race(use, granule, *link);
+        races = true;
+      }
+    } else if ((entry.bytes & ~bytes) == 0 && use.writes >= entry.writes &&
+               use.atomic <= entry.atomic) {
+      drop(*link);
+      continue;
+    }
+    link = &entry.next;
+  }
+  if (stood_for) return races;
+
+  std::uint32_t index = unused_entries_;
+  if (index != 0) {
+    unused_entries_ = entries_[index].next;
+  } else {
+    index = entries_.size();
+    entries_.emplace_back();
+  }
+  entries_[index] = {std::exchange(first, index),
+                     now,
+                     static_cast<std::uint32_t>(use.size),
+                     static_cast<std::uint8_t>(use.thread),
+                     bytes,
+                     use.writes,
+                     use.atomic};
+  save_stack(index, use);
+  return races;
+}
+
+bool AccessTable::add(const MemoryUse& use) {
+  bool races = false;
+  for_each_granule(
+      reinterpret_cast<std::uintptr_t>(use.address), use.size,
+      [&](std::uintptr_t granule, std::uint8_t bytes) { races |= add_part(use, granule, bytes); });
+  return races;
+}
+
+bool AccessTable::free(const MemoryUse& use) {
+  bool races = false;
+  first_entries_.for_each_set(reinterpret_cast<std::uintptr_t>(use.address), use.size,
+                              [&](std::uintptr_t granule, std::uint32_t& first) {
+                                for (; first != 0; drop(first)) {
+                                  if (races || precedes(entries_[first], use.thread)) continue;
+                                  describe_race(use, granule, first);
+                                  races = true;
+                                }
+                              });
+  return races;
+}
+
+bool AccessTable::find_other_writer(const MemoryUse& use) {
+  bool found = false;
+  const auto look = [&](std::uintptr_t granule, std::uint8_t bytes) {
+    for (std::uint32_t index = first_entries_[granule]; index != 0 && !found;
+         index = entries_[index].next) {
+      const Entry& entry = entries_[index];
+      found = entry.writes && entry.thread != use.thread && (entry.bytes & bytes) != 0;
+      if (found) describe_race(use, granule, index);
+    }
+  };
+  for_each_granule(reinterpret_cast<std::uintptr_t>(use.address), use.size, look);
+  return found;
+}
+
+void AccessTable::forget(const volatile void* begin, std::size_t size) {
+  first_entries_.for_each_set(reinterpret_cast<std::uintptr_t>(begin), size,
+                              [&](std::uintptr_t, std::uint32_t& first) {
+                                while (first != 0) drop(first);
+                              });
+}
+
+}  // namespace refrace

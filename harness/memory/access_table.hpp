@@ -1,0 +1,65 @@
+// The accesses of one execution with which a later one could race. None is ever evicted: one goes
+// only when a newer one follows it and would race with all that it would.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "memory/happens_before.hpp"
+#include "memory/race.hpp"
+#include "memory/shadow.hpp"
+#include "program/limits.hpp"
+
+namespace refrace {
+
+class AccessTable {
+ public:
+  explicit AccessTable(const HappensBefore& order) : order_(order) {}
+
+  // Each access keeps up to `stack_depth` return addresses.
+  void reset(std::uint32_t stack_depth);
+  // The thread's frames lie beneath this.
+  void set_stack_top(ThreadId thread, const void* top) { stack_tops_[thread] = top; }
+
+  // Both return whether it races, and race() then says with what.
+  bool add(const MemoryUse& use);
+  // A write, after which the memory has no past.
+  bool free(const MemoryUse& use);
+  // Whether another thread has written there. race() then names such a write.
+  bool find_other_writer(const MemoryUse& use);
+  const Race& race() const { return race_; }
+
+  void forget(const volatile void* begin, std::size_t size);
+
+ private:
+  struct Entry {
+    std::uint32_t next;  // in its granule, or among the unused
+    Epoch epoch;
+    std::uint32_t size;  // of the whole access
+    std::uint8_t thread;
+    std::uint8_t bytes;
+    bool writes;
+    bool atomic;
+  };
+
+  bool add_part(const MemoryUse& use, std::uintptr_t granule, std::uint8_t bytes);
+  bool precedes(const Entry& entry, ThreadId thread) const {
+    return order_.precedes(entry.thread, entry.epoch, entry.atomic, thread);
+  }
+  void drop(std::uint32_t& link);
+  void save_stack(std::uint32_t index, const MemoryUse& use);
+  void describe_race(const MemoryUse& use, std::uintptr_t granule, std::uint32_t index);
+
+  const HappensBefore& order_;
+  Shadow first_entries_;
+  std::vector<Entry> entries_;  // the one at 0 ends a list
+  std::uint32_t unused_entries_ = 0;
+  std::uint32_t stack_depth_ = 0;
+  std::vector<void*> stacks_;  // so many for each entry, ended by a null if there are fewer
+  std::array<const void*, kMaxThreads + 1> stack_tops_{};
+  Race race_{};
+};
+
+}  // namespace refrace

@@ -1,0 +1,86 @@
+// Happens-before as C++20 defines it ([intro.races], [atomics.order], [atomics.fences]), by vector
+// clocks, and no other order. docs/memory-model.md has the rules for code that is written for x86.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "memory/access.hpp"
+#include "memory/shadow.hpp"
+#include "program/program.hpp"
+
+namespace refrace {
+
+// A moment of one thread. The first is 1.
+using Epoch = std::uint32_t;
+
+class HappensBefore {
+ public:
+  // For threads 0 to `last`, of which none has yet done anything that another could race with.
+  // Without `old_values`, every load reads the newest write.
+  void reset(ThreadId last, bool old_values);
+
+  Epoch epoch(ThreadId thread) const { return clocks_[threads_[thread].now + place(thread, true)]; }
+  // Whether an access that `other` made at `epoch` happens before what `thread` does now.
+  bool precedes(ThreadId other, Epoch epoch, bool atomic, ThreadId thread) const {
+    return epoch <= clocks_[threads_[thread].now + place(other, atomic)];
+  }
+
+  // An update is both. The access itself comes after the first, and before the second.
+  void read(ThreadId thread, const Access& access);
+  void write(ThreadId thread, const Access& access);
+
+  void fence(ThreadId thread, Order order);
+  void compiler_barrier(ThreadId thread);
+  // What any thread has done happens before what any does next.
+  void fence_all_threads();
+  void release(ThreadId thread, const volatile void* key);
+  void acquire(ThreadId thread, const volatile void* key);
+  void forget(const volatile void* begin, std::size_t size);
+
+ private:
+  // Where a clock starts in `clocks_`. The one at 0 is all zero.
+  using Clock = std::uint32_t;
+
+  struct Thread {
+    Clock now;
+    Clock read;     // what its next acquire fence gains
+    Clock fenced;   // what its relaxed writes release
+    Epoch barrier;  // its last before a compiler barrier
+  };
+
+  // What the latest writes to some bytes of one granule released. Or a lock, which has no bytes.
+  struct Word {
+    std::uint32_t next;    // in its granule, or among the unused
+    std::uint16_t name;    // its bytes; or more than 255, for a lock
+    std::uint8_t current;  // those of its bytes that no write of another shape has since replaced
+    std::uint32_t writes;
+    std::array<Clock, kWritesKept> released;  // a ring; 0 until there is need of one
+  };
+
+  // A clock has two places for each thread, since a volatile store releases the thread's atomic
+  // accesses, but its plain ones only up to the last compiler barrier.
+  static std::size_t place(ThreadId thread, bool atomic) { return 2 * thread + (atomic ? 1 : 0); }
+
+  Clock new_clock();
+  void copy(Clock into, Clock from);
+  void join(Clock into, Clock from);
+  void tick(ThreadId thread);
+  Word& word(std::uintptr_t granule, std::uint16_t name);
+  Clock lock(const volatile void* key);
+  Clock released(const Word& word, std::uint32_t age) const;
+  void join_newest(Clock into, std::uintptr_t granule, std::uint8_t bytes);
+
+  std::uint32_t width_ = 0;
+  std::uint32_t ring_mask_ = 0;
+  std::vector<Epoch> clocks_;
+  std::uint32_t clocks_used_ = 0;
+  std::vector<Thread> threads_;
+  Clock scratch_ = 0;
+  std::vector<Word> words_;  // the one at 0 ends a list
+  std::uint32_t unused_words_ = 0;
+  Shadow first_words_;
+};
+
+}  // namespace refrace

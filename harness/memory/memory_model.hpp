@@ -1,0 +1,102 @@
+// What the running thread does to memory goes here, and on to the race check and to weak memory.
+// The two share no clock: weak memory adds order to keep to values that are surely legal, and the
+// race check must add none.
+#pragma once
+
+#include <array>
+#include <functional>
+
+#include "memory/access_table.hpp"
+#include "memory/happens_before.hpp"
+#include "memory/weak_memory.hpp"
+
+namespace refrace {
+
+class MemoryModel {
+ public:
+  struct Checks {
+    bool races = false;
+    bool weak = false;
+    bool whole_stacks = false;  // for a report; a search needs only enough to tell races apart
+  };
+
+  void on_race(std::function<void(const Race&)> handler) { on_race_ = std::move(handler); }
+
+  // Around the time in which several of the threads 0 to `last` may run. All that comes before it
+  // happens before all of it, and that before all that follows, so nothing else need be watched.
+  void begin_concurrency(ThreadId last, Checks checks);
+  void end_concurrency() { concurrent_ = races_ = weak_ = false; }
+  bool is_concurrent() const { return concurrent_; }
+  std::uint64_t concurrent_phases() const { return phases_; }
+  void set_running(ThreadId thread) { running_ = thread; }
+  void set_stack_top(ThreadId thread, const void* top) { table_.set_stack_top(thread, top); }
+  // Code runs whose synchronisation we cannot see, so a race or an old value could be a false one.
+  void lose_sight() { races_ = weak_ = false; }
+
+  bool checks_races() const { return races_; }
+  bool offers_old_values() const { return weak_; }
+  // See WeakMemory.
+  const std::vector<Word128>& older_values(const Access& load, Word128 newest) {
+    return weak_memory_.older_values(running_, load, newest);
+  }
+  // Since concurrency last began, with weak memory.
+  bool met_too_many_locations() const { return weak_memory_.gave_up(); }
+  bool dropped_an_old_value() const { return weak_memory_.dropped_an_old_value(); }
+
+  // After it has happened.
+  void atomic(const Access& access);
+  void plain(const volatile void* address, std::size_t size, bool writes, void* pc) {
+    if (races_) use({address, size, pc, running_, writes, false});
+  }
+  // A primitive's use of its own memory, which orders nothing and races only with a plain access.
+  // It goes after the acquire, and before the release.
+  void touch(const volatile void* address, std::size_t size, bool writes, void* pc) {
+    if (races_) use({address, size, pc, running_, writes, true});
+  }
+  void freed(const volatile void* block, std::size_t size, void* pc);
+  // The memory is being used anew.
+  void forget(const volatile void* begin, std::size_t size);
+
+  void fence(Order order);
+  void compiler_barrier();
+  // membarrier(2), and what stands in for it.
+  void fence_all_threads();
+  // Empties the thread's x86 store buffer, as any locked instruction does.
+  void drain();
+  // Each release of a key happens before each later acquire of it. Both drain.
+  void release(const volatile void* key);
+  void acquire(const volatile void* key);
+
+  // While the sum is above 0, the thread's accesses race with nothing.
+  void ignore_accesses(int delta) { threads_[running_].ignoring += delta; }
+
+ private:
+  struct Thread {
+    struct Loaded {
+      const volatile void* address;
+      Word128 value;
+    };
+
+    int ignoring;
+    // Its latest volatile loads, if it has not synchronised since: an `n++` may be under way.
+    std::array<Loaded, 4> loaded;
+    std::uint32_t loads;
+  };
+
+  void use(const MemoryUse& use);
+  void check_atomic(const Access& access);
+  void follow_volatile_updates(const Access& access, const MemoryUse& use);
+
+  std::function<void(const Race&)> on_race_;
+  ThreadId running_ = 0;
+  std::uint64_t phases_ = 0;
+  bool concurrent_ = false;
+  bool races_ = false;
+  bool weak_ = false;
+  std::array<Thread, kMaxThreads + 1> threads_{};
+  HappensBefore order_;
+  AccessTable table_{order_};
+  WeakMemory weak_memory_;
+};
+
+}  // namespace refrace
