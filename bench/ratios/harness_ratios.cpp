@@ -103,7 +103,8 @@ std::vector<double> interleaved(const std::vector<std::function<double()>>& riva
   return medians;
 }
 
-// A whole `refrace check` with its default options and time: generated programs, in both profiles.
+// A whole `refrace check` with its default options and time: generated programs, in the full
+// profile.
 double real_check_rate(const std::string& target) {
   const auto run = [&](std::vector<std::string> limit) {
     limit.insert(limit.begin(), {"check", target, "--jobs", "1", "--seed", "1", "--out",
@@ -124,25 +125,23 @@ void add_one_core(Sheet& sheet) {
     return [=] { return Search{profile, fibers}.rate_on_one_core(); };
   };
   const std::vector<double> rates =
-      interleaved({relacy_rate, rate_of("race", true), rate_of("memory", true),
-                   rate_of("race", false), rate_of("memory", false)});
+      interleaved({relacy_rate, rate_of("race", true), rate_of("full", true),
+                   rate_of("race", false), rate_of("full", false)});
   const double relacy = rates[0];
   sheet.ratios.push_back({"race profile / Relacy", rates[1], relacy, "/s", Bound::AtLeast, 0.33});
-  sheet.ratios.push_back({"memory profile / Relacy", rates[2], relacy, "/s", Bound::AtLeast, 1});
+  sheet.ratios.push_back({"full profile / Relacy", rates[2], relacy, "/s", Bound::AtLeast, 1});
   const auto add = [&](const char* name, double rate) {
     sheet.figures.push_back({name, fmt::format("{} /s, {:.3f} of Relacy",
                                                with_commas(std::llround(rate)), rate / relacy)});
   };
   add("race profile on real threads alone", rates[3]);
-  add("memory profile on real threads alone", rates[4]);
+  add("full profile on real threads alone", rates[4]);
 
-  // Both profiles get as many executions in a search.
-  const double fixed = 2 / (1 / rates[1] + 1 / rates[2]);
   for (const std::string target : {"std-shared-ptr", "runtime-lockfree"}) {
     const double rate = real_check_rate(target);
-    sheet.figures.push_back(
-        {"a real check of " + target, fmt::format("{} /s, {:.2f} of the one program's",
-                                                  with_commas(std::llround(rate)), rate / fixed)});
+    sheet.figures.push_back({"a real check of " + target,
+                             fmt::format("{} /s, {:.2f} of the one program's",
+                                         with_commas(std::llround(rate)), rate / rates[2])});
   }
 }
 

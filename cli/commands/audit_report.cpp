@@ -83,6 +83,7 @@ std::string print_audit_totals(const std::vector<AuditedSite>& sites, const Summ
   }
   for (const std::string& gap : print_unchecked(whole)) text += wrapped(gap, "  note  ");
   for (const std::string& note : all_notes(whole)) text += wrapped(note, "  note  ");
+  text += wrapped(fmt::format("limits: {}", fmt::join(limits_of(whole), "; ")), "  note  ");
   return text;
 }
 

@@ -74,6 +74,12 @@ std::vector<std::string> Outcomes::notes() const {
   return notes;
 }
 
+std::vector<std::string> Outcomes::limits(const Summary& summary) const {
+  std::vector<std::string> all = limits_of(summary);
+  if (!request_.fresh && !keeps_state_) all.emplace_back("one process for all schedules");
+  return all;
+}
+
 std::string Outcomes::print_bounds() const {
   if (request_.random) return weak_memory_ ? "none" : "none; no weak memory";
   return fmt::format("{}; {} ({}early timeouts, wake-ups){}",
@@ -115,7 +121,7 @@ std::string Outcomes::print(const Summary& summary) const {
   text += wrapped(print_counts(schedules_), "  ran     ");
   for (const std::string& gap : print_unchecked(summary)) text += wrapped(gap, "  note    ");
   for (const std::string& note : all_notes(summary)) text += wrapped(note, "  note    ");
-  text += wrapped(fmt::format("{}", fmt::join(limits_of(summary), "; ")), "  limits  ");
+  text += wrapped(fmt::format("{}", fmt::join(limits(summary), "; ")), "  limits  ");
 
   std::map<OpResult, std::size_t> outcomes_with;
   for (const auto& [results, counts] : outcomes_) {
@@ -141,6 +147,7 @@ std::string Outcomes::json(const Summary& summary) const {
   using Json = nlohmann::ordered_json;
   Json json = Json::parse(summary_json(summary));
   const std::string why = why_incomplete(summary);
+  json["limits"] = limits(summary);
   json["complete"] = why.empty();
   if (!why.empty()) json["incomplete_because"] = why;
   if (!request_.random) {

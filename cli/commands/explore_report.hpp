@@ -29,6 +29,7 @@ class Outcomes {
 
   // Empty if the search was complete.
   std::string why_incomplete(const Summary& summary) const;
+  std::vector<std::string> limits(const Summary& summary) const;
   std::string print_bounds() const;
   std::string print_results(const Results& results, const Results& places) const;
   const Op& op_of(const OpResult& result) const;

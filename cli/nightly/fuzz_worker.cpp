@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "cli/campaign/finding_groups.hpp"
+#include "cli/workers/unseen_notes.hpp"
 
 namespace refrace {
 namespace {
@@ -108,6 +109,9 @@ std::vector<std::string> FuzzWorker::next_programs() {
 
 FuzzWorker::Turn FuzzWorker::end_turn() {
   const Turn turn{worker_->record().statistics.executions - executions_before_turn_, harvest()};
+  Summary unseen;
+  add_work(unseen, *worker_);
+  night_target_.add_notes(unseen);
   if (worker_->state() == Worker::State::Idle)
     job_ended(night_target_.tracker().follow_up(*worker_));
   return turn;

@@ -40,9 +40,7 @@ void search_for_tracker(NightTarget& night_target, SearchOptions options, const 
   TargetRecord& record = night_target.record();
   record.seconds += summary.seconds;
   record.executions += summary.statistics.executions;
-  for (const std::string& note : all_notes(summary)) {
-    if (std::ranges::count(record.notes, note) == 0) record.notes.push_back(note);
-  }
+  night_target.add_notes(summary);
   if (!summary.no_verdict.empty()) throw NoVerdict(summary.no_verdict);
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <ctime>
+#include <utility>
 
 #include "cli/base/errors.hpp"
 #include "cli/base/terminal.hpp"
@@ -43,6 +44,16 @@ std::size_t NightTarget::add_features(Profile profile, std::span<const std::uint
     if (features_[profile].insert(feature).second) in_order.push_back(feature);
   }
   return in_order.size() - before;
+}
+
+void NightTarget::add_notes(const Summary& summary) {
+  for (const std::string& note : summary.notes) {
+    if (std::ranges::count(record_.notes, note) == 0) record_.notes.push_back(note);
+  }
+  // Each search may name another line.
+  if (!summary.x86_place.empty() && !std::exchange(holds_only_for_x86_, true)) {
+    record_.notes.push_back(all_notes(summary).back());
+  }
 }
 
 void NightTarget::add_effort(Profile profile, double seconds, std::uint64_t executions) {

@@ -7,6 +7,7 @@
 
 #include "cli/campaign/corpus.hpp"
 #include "cli/nightly/finding_tracker.hpp"
+#include "report/summary.hpp"
 
 namespace refrace {
 
@@ -28,6 +29,7 @@ class NightTarget {
   // Returns how many of them are new tonight.
   std::size_t add_features(Profile profile, std::span<const std::uint32_t> features);
   // Adds to its totals, and to its curve of coverage.
+  void add_notes(const Summary& summary);
   void add_effort(Profile profile, double seconds, std::uint64_t executions);
 
  private:
@@ -37,6 +39,7 @@ class NightTarget {
   TargetRecord& record_;
   Corpus corpus_;
   FindingTracker tracker_;
+  bool holds_only_for_x86_ = false;
   std::map<Profile, std::set<std::uint32_t>> features_;
 };
 

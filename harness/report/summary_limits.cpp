@@ -1,6 +1,8 @@
 // The part of a summary that says what the search could not have found.
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "memory/weak_memory.hpp"
 #include "report/summary.hpp"
 #include "text/numbers.hpp"
@@ -60,6 +62,12 @@ std::vector<std::string> limits_of(const Summary& summary) {
   if (summary.generated_programs) {
     limits.emplace_back(scheduled ? "a sample of programs, with up to 4 threads and no retain cycle"
                                   : "a sample of programs, with no retain cycle");
+  }
+  const auto has = [&](const char* name) {
+    return std::ranges::count(summary.capabilities, name) != 0;
+  };
+  if (summary.generated_programs && !has("slot") && !has("weak-slot") && !has("associations")) {
+    limits.emplace_back("no race with an object's maker");
   }
   if (!ran("full"))
     limits.emplace_back(ran("race") ? "races only as ThreadSanitizer sees them" : "no race check");
