@@ -1,12 +1,14 @@
 # A thin front for CMake. Each target does its own set-up.
 BUILD ?= build
 PREFIX ?= /usr/local
+# The major version of the clang to build with. Each needs a BUILD folder of its own.
+export CLANG ?= 19
 JOBS ?= $(shell nproc)
 REFRACE := $(BUILD)/bin/refrace
 export REFRACE_CACHE ?= $(abspath $(BUILD))/cache
 
-configure = cmake -S . -B $(BUILD) -G Ninja -DCMAKE_C_COMPILER=clang-19 \
-  -DCMAKE_CXX_COMPILER=clang++-19 -DCMAKE_BUILD_TYPE=Release -DREFRACE_EXTENDED_TESTS=$(1) \
+configure = cmake -S . -B $(BUILD) -G Ninja -DCMAKE_C_COMPILER=clang-$(CLANG) \
+  -DCMAKE_CXX_COMPILER=clang++-$(CLANG) -DCMAKE_BUILD_TYPE=Release -DREFRACE_EXTENDED_TESTS=$(1) \
   --log-level=WARNING
 # One more than the cores, since some tests wait for a time limit.
 ctest = ctest --test-dir $(BUILD) --output-on-failure --no-tests=error -j $$(($(JOBS) + 1))

@@ -1,5 +1,6 @@
 # The tools and headers of the LLVM that the compiler is part of. Another's may be older than its
 # objects, or lay its classes out differently.
+include_guard()
 execute_process(COMMAND "${CMAKE_CXX_COMPILER}" -print-resource-dir OUTPUT_VARIABLE resources
                 OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 # That is ROOT/lib/clang/MAJOR.

@@ -1,5 +1,5 @@
 # refrace inside another project, through FetchContent or add_subdirectory. That project's compiler
-# builds the runtime. The command needs clang 19 and flags of its own, so it is a separate build,
+# builds the runtime. The command needs clang and flags of its own, so it is a separate build,
 # which is made only if the project adds a check.
 include("${CMAKE_CURRENT_LIST_DIR}/AddCheck.cmake")
 add_subdirectory(runtime EXCLUDE_FROM_ALL)
@@ -8,10 +8,31 @@ add_library(refrace::api INTERFACE IMPORTED GLOBAL)
 set_target_properties(refrace::api PROPERTIES INTERFACE_INCLUDE_DIRECTORIES
                       "${PROJECT_SOURCE_DIR}/harness/api")
 
+# Takes a clang++ only if it has LLVM's headers and its linker beside it.
+function(refrace_is_complete_clang result compiler)
+  file(REAL_PATH "${compiler}" compiler)
+  cmake_path(GET compiler PARENT_PATH programs)
+  if(NOT EXISTS "${programs}/../include/llvm/Pass.h" OR NOT EXISTS "${programs}/ld.lld")
+    set(${result} FALSE PARENT_SCOPE)
+  endif()
+endfunction()
+
+# The newest of Debian's, or else the one on the PATH.
+function(refrace_find_clang)
+  file(GLOB folders /usr/lib/llvm-*/bin)
+  list(SORT folders COMPARE NATURAL ORDER DESCENDING)
+  find_program(REFRACE_CLANGXX clang++ HINTS ${folders} VALIDATOR refrace_is_complete_clang)
+  if(NOT REFRACE_CLANGXX)
+    message(FATAL_ERROR "refrace needs a clang with lld and LLVM's headers: on Debian, clang-N, "
+                        "lld-N and llvm-N-dev. To name one, set REFRACE_CLANGXX.")
+  endif()
+  string(REGEX REPLACE "clang\\+\\+([^/]*)$" "clang\\1" clang "${REFRACE_CLANGXX}")
+  set(REFRACE_CLANG "${clang}" CACHE FILEPATH "The C compiler that goes with REFRACE_CLANGXX")
+endfunction()
+
 function(refrace_add_command_build)
   include(ExternalProject)
-  find_program(REFRACE_CLANG NAMES clang-19 clang REQUIRED)
-  find_program(REFRACE_CLANGXX NAMES clang++-19 clang++ REQUIRED)
+  refrace_find_clang()
   cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
   set(build "${refrace_BINARY_DIR}/command")
   ExternalProject_Add(
@@ -28,4 +49,8 @@ function(refrace_add_command_build)
     INSTALL_COMMAND "")
   add_executable(refrace::refrace IMPORTED GLOBAL)
   set_target_properties(refrace::refrace PROPERTIES IMPORTED_LOCATION "${build}/bin/refrace")
+  set(REFRACE_PASS "${build}/lib/refrace/pass.so" CACHE INTERNAL "")
+  add_library(refrace::pass MODULE IMPORTED GLOBAL)
+  set_target_properties(refrace::pass PROPERTIES IMPORTED_LOCATION "${REFRACE_PASS}")
+  add_dependencies(refrace::pass refrace_command)
 endfunction()

@@ -10,3 +10,10 @@ if(NOT TARGET refrace::api)
   set_target_properties(refrace::api PROPERTIES INTERFACE_INCLUDE_DIRECTORIES "${refrace_headers}")
   unset(refrace_headers)
 endif()
+
+# For -fpass-plugin, of the clang that built refrace.
+get_filename_component(REFRACE_PASS "${CMAKE_CURRENT_LIST_DIR}/../../refrace/pass.so" ABSOLUTE)
+if(NOT TARGET refrace::pass)
+  add_library(refrace::pass MODULE IMPORTED)
+  set_target_properties(refrace::pass PROPERTIES IMPORTED_LOCATION "${REFRACE_PASS}")
+endif()

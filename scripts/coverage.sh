@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Measures how many of runtime/'s lines fuzzing reaches from an empty corpus.
 #
-#   scripts/coverage.sh REFRACE FOLDER [EXECUTIONS]
+#   CLANG=MAJOR_VERSION scripts/coverage.sh REFRACE FOLDER [EXECUTIONS]
 #
 # Lists the lines that it did not. Fails below 95%, or on any finding.
 set -euo pipefail
@@ -10,6 +10,7 @@ if (($# < 2)); then
   echo "usage: $0 REFRACE FOLDER [EXECUTIONS]" >&2
   exit 2
 fi
+: "${CLANG:?is the major version of the clang that built refrace}"
 refrace=$1
 mkdir -p "$2"
 out=$(realpath "$2")
@@ -21,14 +22,14 @@ instrument=(-fprofile-instr-generate -fcoverage-mapping)
 add_lines() {
   local binary=$1
   shift
-  llvm-profdata-19 merge -sparse "$@" -o "$out/merged.profdata"
-  llvm-cov-19 export -format=lcov -skip-functions -instr-profile "$out/merged.profdata" "$binary" \
-    >>"$out/lines.info"
+  "llvm-profdata-$CLANG" merge -sparse "$@" -o "$out/merged.profdata"
+  "llvm-cov-$CLANG" export -format=lcov -skip-functions -instr-profile "$out/merged.profdata" \
+    "$binary" >>"$out/lines.info"
 }
 
 : >"$out/lines.info"
 : >"$out/empty.proftext"
-clang++-19 -std=c++20 "${instrument[@]}" -I"$root/runtime/include" \
+"clang++-$CLANG" -std=c++20 "${instrument[@]}" -I"$root/runtime/include" \
   -c "$root/targets/runtime/tests/every_member.cpp" -o "$out/every_member.o"
 add_lines "$out/every_member.o" "$out/empty.proftext"
 

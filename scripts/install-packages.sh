@@ -1,20 +1,21 @@
 #!/usr/bin/env bash
 # Installs the missing Debian 12 packages of the given groups: build, bench, optional, format, lint.
-# On any other system it says what they are, if it looks as if they are needed.
+# On any other system it says what they are, if it looks as if they are needed. CLANG is the major
+# version of clang.
 set -euo pipefail
 
-build=(binutils clang-19 cmake g++ git libbenchmark-dev libboost-context1.81-dev
-  libboost-thread1.81-dev valgrind
-  libboost1.81-dev libclang-rt-19-dev libcli11-dev libfmt-dev libgmock-dev libgtest-dev lld-19
-  libpugixml-dev libutfcpp-dev
-  llvm-19 ninja-build nlohmann-json3-dev)
-optional=(chromium cmark-gfm libxml2-utils unzip zip
-  gdb libc++-19-dev libc++abi-19-dev qt6-base-dev)
+clang=${CLANG:-19}
+build=(binutils "clang-$clang" cmake g++ git libbenchmark-dev libboost-context1.81-dev
+  libboost-thread1.81-dev libboost1.81-dev "libclang-rt-$clang-dev" libcli11-dev libfmt-dev
+  libgmock-dev libgtest-dev libpugixml-dev libutfcpp-dev "lld-$clang" "llvm-$clang"
+  "llvm-$clang-dev" ninja-build nlohmann-json3-dev valgrind)
+optional=(chromium cmark-gfm gdb "libc++-$clang-dev" "libc++abi-$clang-dev" libck-dev liburcu-dev
+  libxml2-utils qt6-base-dev unzip zip)
 bench=(libglib2.0-dev pkgconf relacy-dev)
 # A rustc from rustup serves as well as Debian's.
 command -v rustc >/dev/null || bench+=(rustc)
 format=(clang-format-19 git)
-lint=(clang-22 clang-tidy-22 libclang-rt-22-dev shellcheck)
+lint=(clang-22 clang-tidy-22 libclang-rt-22-dev llvm-22-dev shellcheck)
 
 wanted=()
 for group in "$@"; do
@@ -29,7 +30,7 @@ for group in "$@"; do
 done
 
 if ! grep -qsx 'VERSION_CODENAME=bookworm' /etc/os-release; then
-  for tool in clang++-19 cmake ninja ld.lld-19; do
+  for tool in "clang++-$clang" cmake ninja "ld.lld-$clang"; do
     command -v "$tool" >/dev/null && continue
     echo "$tool is missing, and this is not Debian 12. Install your system's equivalents of:" >&2
     printf '  %s\n' "${wanted[@]}" >&2

@@ -1,0 +1,100 @@
+// The compiler pass, which clang loads with -fpass-plugin. It puts the calls of
+// <refrace/detail/events.hpp> into a target. See docs/assembly.md.
+//
+// Its parts are headers, since each file that reads LLVM's takes seconds to compile and to lint.
+#include <llvm/Analysis/GlobalsModRef.h>
+#include <llvm/Passes/PassBuilder.h>
+#if __has_include(<llvm/Plugins/PassPlugin.h>)
+#include <llvm/Plugins/PassPlugin.h>
+#else
+#include <llvm/Passes/PassPlugin.h>
+#endif
+
+#include "assembly/assembly.hpp"
+#include "atomics.hpp"
+#include "exemptions.hpp"
+#include "lone_accesses.hpp"
+#include "plain_accesses.hpp"
+#include "seen_code.hpp"
+#include "volatiles.hpp"
+
+namespace refrace::pass {
+namespace {
+
+// A module may come by twice, as bitcode that is compiled again or optimised when it is linked.
+constexpr llvm::StringLiteral kDone = "refrace-instrumented";
+
+std::vector<llvm::Function*> functions_to_instrument(llvm::Module& module) {
+  // These run while the loader is still binding the hooks.
+  llvm::SmallPtrSet<const llvm::Function*, 4> resolvers;
+  for (const llvm::GlobalIFunc& chosen : module.ifuncs()) {
+    resolvers.insert(chosen.getResolverFunction());
+  }
+  std::vector<llvm::Function*> functions;
+  for (llvm::Function& function : module) {
+    if (function.isDeclaration() || function.hasFnAttribute(kDone) ||
+        function.hasFnAttribute(llvm::Attribute::Naked) || resolvers.contains(&function) ||
+        function.getName().starts_with(kThunkPrefix)) {
+      continue;
+    }
+    functions.push_back(&function);
+  }
+  return functions;
+}
+
+// What must be read from the functions as they were written.
+void prepare(llvm::Module& module) {
+  for (llvm::Function* function : functions_to_instrument(module)) {
+    mark_lone_accesses(*function);
+    if (is_exempt(*function)) keep_apart(*function);
+  }
+}
+
+void instrument(llvm::Module& module) {
+  const bool has_tsan = llvm::any_of(module, [](const llvm::Function& function) {
+    return function.hasFnAttribute(llvm::Attribute::SanitizeThread);
+  });
+  for (llvm::Function* function : functions_to_instrument(module)) {
+    const Sharing sharing(*function);
+    lift_volatiles(*function, sharing);
+    lift_atomics(*function);
+    assembly::lift_assembly(*function, sharing);
+    if (!has_tsan && !is_exempt(*function)) PlainAccesses(sharing).announce(*function);
+    announce_calls(*function);
+    mark_as_seen(*function);
+    function->addFnAttr(kDone);
+    // What was inferred of it is no longer so, and would mislead an optimiser at link time.
+    function->removeFnAttr(llvm::Attribute::Memory);
+    function->removeFnAttr(llvm::Attribute::NoSync);
+  }
+  mark_as_seen(module);
+}
+
+template <void (&Change)(llvm::Module&)>
+struct Pass : llvm::PassInfoMixin<Pass<Change>> {
+  static llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager&) {
+    // No worker can load other code.
+    if (module.getDataLayout().getPointerSize() != 8) return llvm::PreservedAnalyses::all();
+    Change(module);
+    llvm::PreservedAnalyses preserved = llvm::PreservedAnalyses::none();
+    // It outlives none(), and knows which globals each function used to touch.
+    preserved.abandon<llvm::GlobalsAA>();
+    return preserved;
+  }
+  static bool isRequired() { return true; }
+};
+
+void add_passes(llvm::PassBuilder& builder) {
+  builder.registerPipelineStartEPCallback(
+      [](llvm::ModulePassManager& passes, auto...) { passes.addPass(Pass<prepare>()); });
+  // A plugin's comes before those of coverage and the sanitizers, and so sees none of their code.
+  builder.registerOptimizerLastEPCallback(
+      [](llvm::ModulePassManager& passes, auto...) { passes.addPass(Pass<instrument>()); });
+}
+
+}  // namespace
+}  // namespace refrace::pass
+
+extern "C" [[gnu::visibility("default")]] llvm::PassPluginLibraryInfo llvmGetPassPluginInfo() {
+  return {LLVM_PLUGIN_API_VERSION, "refrace", "1", refrace::pass::add_passes};
+}

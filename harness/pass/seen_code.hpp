@@ -1,0 +1,53 @@
+// Lets the engine tell when a thread enters code that was built without the pass.
+#pragma once
+
+#include "library_functions.hpp"
+#include "sharing.hpp"
+#include "thunks.hpp"
+
+namespace refrace::pass {
+
+// Functions of the engine, the sanitizers and the C and C++ runtimes that are called often.
+inline bool is_known_function(llvm::StringRef name) {
+  static constexpr llvm::StringRef kPrefixes[] = {
+      kThunkPrefix, "llvm.",        "refrace_", "__asan_", "__lsan_", "__tsan_", "__ubsan_",
+      "__atomic_",  "__sanitizer_", "__cxa_",   "_Znw",    "_Zna",    "_Zdl",    "_Zda"};
+  static constexpr llvm::StringRef kNames[] = {"malloc", "calloc", "realloc", "free",
+                                               "__errno_location"};
+  return llvm::any_of(kPrefixes,
+                      [&](llvm::StringRef prefix) { return name.starts_with(prefix); }) ||
+         llvm::is_contained(kNames, name) || find_function(kBlockFunctions, name) != nullptr ||
+         find_function(kStringFunctions, name) != nullptr;
+}
+
+inline void announce_calls(llvm::Function& function) {
+  for (llvm::Instruction& instruction : llvm::instructions(function)) {
+    auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+    if (call == nullptr || call->isInlineAsm()) continue;
+    llvm::Value* callee = call->getCalledOperand();
+    const auto* named = llvm::dyn_cast<llvm::GlobalValue>(callee);
+    if (named != nullptr &&
+        (!named->isDeclarationForLinker() || is_known_function(named->getName()))) {
+      continue;
+    }
+    Builder builder(call);
+    call_hook(builder, "call", {callee});
+  }
+}
+
+inline void mark_as_seen(llvm::Function& function) {
+  // As many as keep the function aligned as it asks to be.
+  const std::vector<std::uint64_t> marks(
+      std::max<std::uint64_t>(1, function.getAlign().valueOrOne().value() / 8),
+      detail::kSeenFunction);
+  function.setPrefixData(llvm::ConstantDataArray::get(function.getContext(), marks));
+  // UBSan's signature would take the same place. It checks no call of a function that has none.
+  function.setMetadata(llvm::LLVMContext::MD_func_sanitize, nullptr);
+}
+
+// Neither --gc-sections nor strip removes it.
+inline void mark_as_seen(llvm::Module& module) {
+  module.appendModuleInlineAsm(".pushsection .refrace_pass,\"aR\"\n.byte 1\n.popsection");
+}
+
+}  // namespace refrace::pass
