@@ -84,8 +84,9 @@ Executables::Executables(const Target& target, const std::string& compiler)
   const std::vector<fs::path> built = build_programs(
       target, {recipe(compiler.empty() ? toolchain::kCompiler : compiler, {},
                       {parts / "librefrace_bench_timer.a", toolchain::kBenchmarkLibrary}),
-               recipe(toolchain::kCompiler, atomic_hook_flags() + Arguments{"-w"},
-                      {parts / "librefrace_bench_counter.a"})});
+               // The pass's references are weak, and would take nothing from an archive.
+               recipe(toolchain::kCompiler, {pass_flag(), "-w"},
+                      {"-Wl,--undefined=refrace_atomic", parts / "librefrace_bench_counter.a"})});
   timer_ = built[0];
   counter_ = built[1];
 

@@ -10,6 +10,7 @@
 #include "cli/targets/build.hpp"
 #include "cli/targets/build_cache.hpp"
 #include "program/lines.hpp"
+#include "toolchain.hpp"
 
 namespace refrace {
 namespace {
@@ -33,12 +34,13 @@ fs::path private_temporary_folder() {
   return folder;
 }
 
-fs::path plain_path_to(const fs::path& folder) {
-  if (needs_no_quotes(folder)) return folder;
+fs::path plain_path_to(const fs::path& file) {
+  if (needs_no_quotes(file)) return file;
   const fs::path home = needs_no_quotes(cache_root()) ? cache_root() : private_temporary_folder();
-  const fs::path link = home / fmt::format("include-{:016x}", fingerprint(folder.native()));
+  const fs::path link =
+      home / fmt::format("{:016x}-{}", fingerprint(file.native()), file.filename().string());
   fs::create_directories(home);
-  if (symlink(folder.c_str(), link.c_str()) != 0 && errno != EEXIST) {
+  if (symlink(file.c_str(), link.c_str()) != 0 && errno != EEXIST) {
     throw std::system_error(errno, std::generic_category(), link);
   }
   return link;
@@ -47,8 +49,9 @@ fs::path plain_path_to(const fs::path& folder) {
 class Flags final : public Command {
  public:
   About about() const override {
-    return {"flags", "Print the flags with which clang 19 instruments a library",
-            "make CC=clang-19 CFLAGS=\"-O1 $(refrace flags --profile race --compile)\""};
+    return {"flags", "Print the flags with which refrace's clang instruments a library",
+            fmt::format("make CC={} CFLAGS=\"-O1 $(refrace flags --profile race --compile)\"",
+                        fs::path(toolchain::kCCompiler).filename().string())};
   }
 
   void declare(OptionSet& options) override {
@@ -67,13 +70,15 @@ class Flags final : public Command {
     }
     Arguments flags;
     if (compile_ || !link_) {
-      flags = instrumentation_flags(*profile_, plain_path_to(installation() / "include"));
+      flags = instrumentation_flags(*profile_, plain_path_to(installed_pass()));
       // Build systems pass these to the linker too.
       flags.emplace_back("-Qunused-arguments");
     }
     if (link_ && *profile_ != Profile::Bench) {
       const bool race = *profile_ == Profile::Race;
       flags.emplace_back(race ? "-fsanitize=thread" : "-fsanitize=address,undefined");
+      // One command may both compile and link, and the last word on these counts.
+      if (!race) flags.emplace_back("-fno-sanitize=vptr,function");
       // The worker defines the hooks, so they are undefined here whatever the project asks for.
       flags.emplace_back("-Wl,-z,undefs");
     }

@@ -7,7 +7,6 @@
 
 #include "cli/base/errors.hpp"
 #include "cli/targets/availability.hpp"
-#include "cli/targets/build_cache.hpp"
 #include "cli/targets/library_build.hpp"
 #include "toolchain.hpp"
 
@@ -92,7 +91,7 @@ std::string explain_failure(const std::string& output) {
 
 }  // namespace
 
-Arguments instrumentation_flags(Profile profile, const fs::path& headers) {
+Arguments instrumentation_flags(Profile profile, const fs::path& pass) {
   Arguments flags;
 #ifdef __x86_64__
   flags.emplace_back("-mcx16");
@@ -103,25 +102,15 @@ Arguments instrumentation_flags(Profile profile, const fs::path& headers) {
     append(flags, {"-O2", "-DNDEBUG", "-DREFRACE_BENCH", "-gdwarf-4", "-falign-functions=64"});
     return flags;
   }
-  append(flags, {"-gline-tables-only", "-fno-omit-frame-pointer", "-fno-optimize-sibling-calls",
-                 "-fsanitize-coverage=inline-8bit-counters,pc-table"});
-  // Code that two branches share has no source line.
-  append(flags, {"-mllvm=-enable-tail-merge=0", "-mllvm=-simplifycfg-sink-common=0"});
+  append(flags, {"-gline-tables-only", "-fsanitize-coverage=inline-8bit-counters,pc-table",
+                 pass_flag(pass)});
   if (profile == Profile::Race) {
     flags.emplace_back("-fsanitize=thread");
-    return flags;
+  } else {
+    append(flags, {"-fsanitize=address,undefined", "-fno-sanitize-recover=all"});
   }
-  append(flags, {"-fsanitize=address,undefined", "-fno-sanitize=vptr,function",
-                 "-fno-sanitize-recover=all"});
-  append(flags, atomic_hook_flags(headers));
+  append(flags, {std::begin(toolchain::kTargetFlags), std::end(toolchain::kTargetFlags)});
   return flags;
-}
-
-// TSan's compiler pass with no TSan behind it.
-Arguments atomic_hook_flags(const fs::path& headers) {
-  return {"-Xclang=-fsanitize=thread", "-mllvm=-tsan-instrument-memory-accesses=0",
-          "-mllvm=-tsan-instrument-func-entry-exit=0", "-mllvm=-tsan-instrument-memintrinsics=0",
-          "--include=" + (headers / "refrace/detail/memory_profile.h").string()};
 }
 
 std::vector<fs::path> build_programs(const Target& target, const std::vector<Recipe>& recipes) {

@@ -6,17 +6,14 @@
 #include <vector>
 
 #include "cli/base/profile.hpp"
+#include "cli/targets/build_cache.hpp"
 #include "cli/targets/catalogue.hpp"
 
 namespace refrace {
 
 // What instruments a file of C or C++. Each flag is one word, which no shell or build system takes
 // apart or drops as a repeat.
-Arguments instrumentation_flags(Profile profile,
-                                const fs::path& headers = installation() / "include");
-
-// What turns each atomic into a call to a hook, and changes nothing else.
-Arguments atomic_hook_flags(const fs::path& headers = installation() / "include");
+Arguments instrumentation_flags(Profile profile, const fs::path& pass = installed_pass());
 
 // One way to make a program of a target. Both commands start with the compiler, and lack -o.
 struct Recipe {

@@ -19,6 +19,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
+constexpr std::string_view kLoadPass = "-fpass-plugin=";
+
 std::string environment(const char* name) {
   const char* value = std::getenv(name);
   return value != nullptr ? value : "";
@@ -91,6 +93,9 @@ class RunningStep {
     auto inputs = fs::exists(dependencies_) ? read_dependencies(read_file(dependencies_))
                                             : std::vector{step_.arguments.back()};
     inputs.push_back(step_.arguments[0]);
+    for (const std::string& argument : step_.arguments) {
+      if (argument.starts_with(kLoadPass)) inputs.push_back(argument.substr(kLoadPass.size()));
+    }
     std::string stamp;
     for (const std::string& input : inputs) {
       std::error_code missing;
@@ -125,6 +130,10 @@ class RunningStep {
 };
 
 }  // namespace
+
+fs::path installed_pass() { return installation() / "lib/refrace/pass.so"; }
+
+std::string pass_flag(const fs::path& pass) { return std::string(kLoadPass) + pass.string(); }
 
 fs::path cache_root() {
   if (const std::string own = environment("REFRACE_CACHE"); !own.empty()) return fs::absolute(own);

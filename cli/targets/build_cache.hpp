@@ -19,6 +19,10 @@ struct BuildStep {
   Arguments dependency_arguments;
 };
 
+// The compiler pass, and the flag that loads one. A step with that flag depends on the file.
+fs::path installed_pass();
+std::string pass_flag(const fs::path& pass = installed_pass());
+
 fs::path cache_root();
 // Differs whenever the file has changed.
 std::string state_of(const std::string& path);

@@ -19,10 +19,11 @@ namespace refrace {
 namespace {
 
 // Holds the lock, and for each profile a folder and a stamp. A build system does not notice that
-// its command line or compiler has changed, so another of either gets another folder.
+// its command line, its compiler or our pass has changed, so another of any gets another folder.
 fs::path folder_of(const Target& target) {
-  std::string key = fmt::format("{}\n{}\n{}\n{}", target.catalogue.string(), target.name,
-                                installation().string(), state_of(toolchain::kCompiler));
+  std::string key = fmt::format("{}\n{}\n{}\n{}\n{}", target.catalogue.string(), target.name,
+                                installation().string(), state_of(toolchain::kCompiler),
+                                state_of(installed_pass()));
   for (const Arguments& command : target.build)
     key += fmt::format("\n{}", fmt::join(command, "\n"));
   for (const auto& [name, value] : target.environment) key += fmt::format("\n{}={}", name, value);

@@ -1,5 +1,5 @@
 # A project of its own, which build-fuzzer.sh builds with a fuzzing service's compiler. It makes
-# standalone.o, and needs only Boost.
+# standalone.o and flags.txt, and needs only Boost. With LLVM's headers it can make pass.so too.
 cmake_minimum_required(VERSION 3.25)
 project(refrace_standalone LANGUAGES CXX)
 
@@ -11,6 +11,7 @@ find_package(Boost 1.81 REQUIRED COMPONENTS thread context)
 
 set(root "${PROJECT_SOURCE_DIR}/../..")
 include("${root}/cmake/Layers.cmake")
+include("${root}/cmake/Pass.cmake")
 include("${root}/cmake/Seal.cmake")
 # The service chooses the compiler, and a new warning of its must not stop the fuzzing.
 add_library(refrace_warnings INTERFACE)
@@ -27,3 +28,10 @@ target_sources(refrace_standalone PRIVATE ../fuzzer.cpp "${root}/harness/worker/
 refrace_objects_of(objects runtime_families hooks)
 refrace_seal("${PROJECT_BINARY_DIR}/standalone.o" ${objects} refrace_standalone)
 add_custom_target(standalone ALL DEPENDS "${PROJECT_BINARY_DIR}/standalone.o")
+
+list(JOIN REFRACE_TARGET_FLAGS "\n" flags)
+file(WRITE "${PROJECT_BINARY_DIR}/flags.txt" "${flags}\n")
+if(REFRACE_LLVM_HEADERS)
+  set(REFRACE_LIB_DIR "${PROJECT_BINARY_DIR}")
+  add_subdirectory("${root}/harness/pass" harness/pass EXCLUDE_FROM_ALL)
+endif()

@@ -29,14 +29,24 @@ cmake -S "$root/fuzz/standalone" -B "$engine" -G Ninja --log-level=WARNING \
   -DCMAKE_CXX_FLAGS="-O2 -DNDEBUG -w"
 cmake --build "$engine"
 
-# What the memory profile of cli/targets/build.cpp adds to the sanitizers.
 read -ra flags <<<"$CXXFLAGS"
-flags+=(-std=c++20 -Qunused-arguments -fno-optimize-sibling-calls "-fno-sanitize=vptr,function"
-  "-fno-sanitize-coverage=stack-depth,trace-cmp" -fsanitize-address-use-after-return=never
-  -mllvm -enable-tail-merge=0 -mllvm -simplifycfg-sink-common=0
-  -Xclang -fsanitize=thread -mllvm -tsan-instrument-memory-accesses=0
-  -mllvm -tsan-instrument-func-entry-exit=0 -mllvm -tsan-instrument-memintrinsics=0
-  -include "$root/harness/api/refrace/detail/memory_profile.h" "-I$root/harness/api")
+mapfile -t -O "${#flags[@]}" flags <"$engine/flags.txt"
+flags+=(-std=c++20 -Qunused-arguments "-fno-sanitize-coverage=stack-depth,trace-cmp"
+  -fsanitize-address-use-after-return=never "-I$root/harness/api")
+# The compiler may lack LLVM's headers, or have been built to load no plugin.
+pass=-fpass-plugin=$engine/pass.so
+if { cmake --build "$engine" --target refrace_pass &&
+  "$CXX" "$pass" -xc++ -c /dev/null -o "$engine/empty.o"; } >"$engine/pass.log" 2>&1; then
+  profile=full
+  flags+=("$pass")
+else
+  echo "$CXX cannot build or load refrace's pass (see $engine/pass.log), so $name will not see" \
+    "data races, assembly, volatile or spurious failures of compare-exchange." >&2
+  profile=memory
+  flags+=(-Xclang=-fsanitize=thread -mllvm=-tsan-instrument-memory-accesses=0
+    -mllvm=-tsan-instrument-func-entry-exit=0 -mllvm=-tsan-instrument-memintrinsics=0
+    -include "$root/harness/api/refrace/detail/memory_profile.h")
+fi
 [[ $(uname -m) == x86_64 ]] && flags+=(-mcx16)
 read -ra libfuzzer <<<"$LIB_FUZZING_ENGINE"
 "$CXX" "${flags[@]}" "$engine/standalone.o" "$@" "${libfuzzer[@]}" -pthread -rdynamic \
@@ -50,7 +60,8 @@ count=0
 find "${seed_folders[@]}" -name '*.ops' -print0 | sort -z | while read -rd '' seed; do
   count=$((count + 1))
   sed -E -e '/^\s*schedule\s*:/I,$d' -e '/^\s*(target|flags|profile|finding|seed)\s+[^=]/Id' \
-    -e "/^[^#]*refrace\s+[0-9]/Ia target $name\nprofile memory\nseed $count" "$seed" >"$seeds/$count.ops"
+    -e "/^[^#]*refrace\s+[0-9]/Ia target $name\nprofile $profile\nseed $count" "$seed" \
+    >"$seeds/$count.ops"
 done
 zip -qjr "$OUT/${name}_seed_corpus.zip" "$seeds"
 printf '[libfuzzer]\nmax_len = 16384\n' >"$OUT/$name.options"
