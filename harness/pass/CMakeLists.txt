@@ -7,3 +7,7 @@ target_link_libraries(refrace_pass PRIVATE refrace_api refrace_warnings)
 target_compile_options(refrace_pass PRIVATE -O1 -fno-rtti -fno-exceptions -fvisibility=hidden)
 set_target_properties(refrace_pass PROPERTIES PREFIX "" OUTPUT_NAME pass
                       LIBRARY_OUTPUT_DIRECTORY "${REFRACE_LIB_DIR}")
+
+if(REFRACE_BUILD_TESTS AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,42 @@
+add_library(refrace_pass_trials OBJECT trials.cpp)
+target_link_libraries(refrace_pass_trials PUBLIC refrace_warnings)
+target_compile_options(refrace_pass_trials PRIVATE -O0)
+
+set(cases idiom_cases.cpp instruction_cases.cpp intel_cases.cpp language_cases.cpp)
+set_source_files_properties(intel_cases.cpp PROPERTIES COMPILE_OPTIONS -masm=intel)
+set_source_files_properties(${cases} PROPERTIES OBJECT_DEPENDS "${REFRACE_LIB_DIR}/pass.so")
+
+function(add_variant variant type)
+  set(library refrace_pass_${variant}_cases)
+  add_library(${library} ${type} ${cases})
+  target_link_libraries(${library} PRIVATE refrace_warnings)
+  target_compile_definitions(${library} PRIVATE REFRACE_VARIANT="${variant}")
+  target_compile_options(${library} PRIVATE -mcx16 -fno-strict-aliasing ${ARGN})
+  add_dependencies(${library} refrace_pass)
+  if(NOT variant STREQUAL "native")
+    target_compile_options(${library} PRIVATE "-fpass-plugin=${REFRACE_LIB_DIR}/pass.so"
+                           ${REFRACE_TARGET_FLAGS} -fverify-intermediate-code)
+    set_target_properties(${library} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  endif()
+  set(variants ${variants} ${library} PARENT_SCOPE)
+endfunction()
+
+set(checks -fsanitize=undefined -fno-sanitize-recover=all)
+add_variant(native OBJECT -O0)
+add_variant(unoptimised OBJECT -O0 ${checks})
+add_variant(checked OBJECT -O1 -gline-tables-only ${checks})
+# All that could bind a library to something other than the program's hooks.
+add_variant(shared SHARED -O2 -flto -fvisibility=hidden)
+file(CONFIGURE OUTPUT hide-all.map CONTENT "{ local: *; };")
+target_link_options(refrace_pass_shared_cases PRIVATE -flto -fuse-ld=lld -Wl,-Bsymbolic
+                    "-Wl,--version-script=${CMAKE_CURRENT_BINARY_DIR}/hide-all.map")
+
+refrace_test(pass SOURCES pass_test.cpp recorder.cpp)
+target_link_libraries(pass_test PRIVATE refrace_api)
+add_executable(pass_without_engine without_engine.cpp)
+target_compile_options(pass_without_engine PRIVATE -O0)
+add_test(NAME pass_without_engine COMMAND pass_without_engine)
+foreach(program pass_test pass_without_engine)
+  target_link_libraries(${program} PRIVATE refrace_pass_trials ${variants})
+  target_link_options(${program} PRIVATE -fsanitize=undefined -rdynamic -Wl,--no-as-needed)
+endforeach()
