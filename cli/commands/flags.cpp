@@ -50,15 +50,16 @@ class Flags final : public Command {
  public:
   About about() const override {
     return {"flags", "Print the flags with which refrace's clang instruments a library",
-            fmt::format("make CC={} CFLAGS=\"-O1 $(refrace flags --profile race --compile)\"",
+            fmt::format("make CC={} CFLAGS=\"-O1 $(refrace flags --profile full --compile)\"",
                         fs::path(toolchain::kCCompiler).filename().string())};
   }
 
   void declare(OptionSet& options) override {
-    options.value("--profile", "race|memory|bench", "The profile to build for (required)",
+    options.value("--profile", "full|memory|race|bench", "The profile to build for (required)",
                   [this](const std::string& text) {
-                    profile_ = lower_case(text) == name_of(Profile::Bench) ? Profile::Bench
-                                                                           : parse_profile(text);
+                    profile_ = lower_case(text) == name_of(Profile::Bench)
+                                   ? Profile::Bench
+                                   : build_of(parse_profile(text));
                   });
     options.flag("--compile", "For compiling C or C++ (the default)", compile_);
     options.flag("--link", "For linking a shared library", link_);
@@ -66,7 +67,7 @@ class Flags final : public Command {
 
   int run(const Arguments&) override {
     if (!profile_) {
-      throw UsageError("give --profile race or --profile memory: a library is built for each");
+      throw UsageError("give --profile full, or --profile race: a library is built for each");
     }
     Arguments flags;
     if (compile_ || !link_) {
