@@ -8,9 +8,9 @@ set_source_files_properties(std_atomic_load.cpp PROPERTIES COMPILE_OPTIONS
 
 if(REFRACE_EXTENDED_TESTS)
   find_package(PkgConfig REQUIRED)
-  pkg_check_modules(optional_libraries REQUIRED IMPORTED_TARGET gobject-2.0 Qt6Core)
-  target_sources(refrace_library_adapters PRIVATE glib_object.cpp glib_toggle_ref.cpp
-                 qt_shared_pointer.cpp)
+  pkg_check_modules(optional_libraries REQUIRED IMPORTED_TARGET ck gobject-2.0 liburcu-mb Qt6Core)
+  target_sources(refrace_library_adapters PRIVATE ck_epoch.cpp ck_epoch_slot.c glib_object.cpp
+                 glib_toggle_ref.cpp liburcu.cpp qt_shared_pointer.cpp)
   target_link_libraries(refrace_library_adapters PRIVATE PkgConfig::optional_libraries)
   target_compile_options(refrace_library_adapters PRIVATE -fPIC)
 endif()
