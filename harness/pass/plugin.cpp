@@ -12,7 +12,7 @@
 
 #include "assembly/assembly.hpp"
 #include "atomics.hpp"
-#include "exemptions.hpp"
+#include "checked_functions.hpp"
 #include "lone_accesses.hpp"
 #include "plain_accesses.hpp"
 #include "seen_code.hpp"
@@ -32,9 +32,8 @@ std::vector<llvm::Function*> functions_to_instrument(llvm::Module& module) {
   }
   std::vector<llvm::Function*> functions;
   for (llvm::Function& function : module) {
-    if (function.isDeclaration() || function.hasFnAttribute(kDone) ||
-        function.hasFnAttribute(llvm::Attribute::Naked) || resolvers.contains(&function) ||
-        function.getName().starts_with(kThunkPrefix)) {
+    if (function.isDeclaration() || function.hasFnAttribute(kDone) || is_naked(function) ||
+        resolvers.contains(&function) || function.getName().starts_with(kThunkPrefix)) {
       continue;
     }
     functions.push_back(&function);
@@ -44,22 +43,18 @@ std::vector<llvm::Function*> functions_to_instrument(llvm::Module& module) {
 
 // What must be read from the functions as they were written.
 void prepare(llvm::Module& module) {
-  for (llvm::Function* function : functions_to_instrument(module)) {
-    mark_lone_accesses(*function);
-    if (is_exempt(*function)) keep_apart(*function);
-  }
+  const std::vector<llvm::Function*> functions = functions_to_instrument(module);
+  choose_checked_functions(module, functions);
+  for (llvm::Function* function : functions) mark_lone_accesses(*function);
 }
 
 void instrument(llvm::Module& module) {
-  const bool has_tsan = llvm::any_of(module, [](const llvm::Function& function) {
-    return function.hasFnAttribute(llvm::Attribute::SanitizeThread);
-  });
   for (llvm::Function* function : functions_to_instrument(module)) {
     const Sharing sharing(*function);
     lift_volatiles(*function, sharing);
     lift_atomics(*function);
     assembly::lift_assembly(*function, sharing);
-    if (!has_tsan && !is_exempt(*function)) PlainAccesses(sharing).announce(*function);
+    if (take_if_checked(*function)) PlainAccesses(sharing).announce(*function);
     announce_calls(*function);
     mark_as_seen(*function);
     function->addFnAttr(kDone);

@@ -1,6 +1,7 @@
 // Lets the engine tell when a thread enters code that was built without the pass.
 #pragma once
 
+#include "assembly/text.hpp"
 #include "library_functions.hpp"
 #include "sharing.hpp"
 #include "thunks.hpp"
@@ -20,16 +21,25 @@ inline bool is_known_function(llvm::StringRef name) {
          find_function(kStringFunctions, name) != nullptr;
 }
 
+// It is all assembly, with no frame from which to call a hook.
+inline bool is_naked(const llvm::Function& function) {
+  return function.hasFnAttribute(llvm::Attribute::Naked);
+}
+
+inline bool may_be_unseen(const llvm::Value& callee) {
+  const auto* named = llvm::dyn_cast<llvm::GlobalValue>(&callee);
+  if (named == nullptr) return true;
+  if (named->isDeclarationForLinker()) return !is_known_function(named->getName());
+  const auto* function = llvm::dyn_cast<llvm::Function>(named);
+  return function != nullptr && is_naked(*function);
+}
+
 inline void announce_calls(llvm::Function& function) {
   for (llvm::Instruction& instruction : llvm::instructions(function)) {
     auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
     if (call == nullptr || call->isInlineAsm()) continue;
     llvm::Value* callee = call->getCalledOperand();
-    const auto* named = llvm::dyn_cast<llvm::GlobalValue>(callee);
-    if (named != nullptr &&
-        (!named->isDeclarationForLinker() || is_known_function(named->getName()))) {
-      continue;
-    }
+    if (!may_be_unseen(*callee)) continue;
     Builder builder(call);
     call_hook(builder, "call", {callee});
   }
@@ -45,8 +55,15 @@ inline void mark_as_seen(llvm::Function& function) {
   function.setMetadata(llvm::LLVMContext::MD_func_sanitize, nullptr);
 }
 
-// Neither --gc-sections nor strip removes it.
+inline bool has_functions_in_assembly(const llvm::Module& module) {
+  const auto is_directive = [](llvm::StringRef line) { return line.ltrim().starts_with("."); };
+  return llvm::any_of(module, is_naked) ||
+         !llvm::all_of(assembly::split_lines(module.getModuleInlineAsm()), is_directive);
+}
+
+// The section says that the pass has seen all the object's code. No linker or strip removes it.
 inline void mark_as_seen(llvm::Module& module) {
+  if (has_functions_in_assembly(module)) return;
   module.appendModuleInlineAsm(".pushsection .refrace_pass,\"aR\"\n.byte 1\n.popsection");
 }
 

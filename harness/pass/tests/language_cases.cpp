@@ -143,6 +143,10 @@ CASE(strings, "write1 string0 string1:5 string7:9") {
 
 CASE(call_of_another_file, "call") { s.a = getpid(); }
 
+[[gnu::naked]] static uint64_t naked_load(const uint64_t*) { asm("movq (%rdi), %rax; ret"); }
+
+CASE(call_of_a_naked_function, "call") { s.a = naked_load(s.memory); }
+
 CASE(call_through_a_pointer, "call write8") {
   void (*volatile clear)(uint64_t&) = [](uint64_t& word) { word = 0; };
   clear(s.memory[0]);
@@ -170,3 +174,9 @@ CASE(same_vptr_is_no_write, "write8 write8") {
 }
 
 CASE(exempt_function, "write8") { s.memory[1] = peek(s.memory); }
+
+CASE(load_that_is_never_reached, "") {
+  const uint64_t& word = s.memory[0];
+  volatile bool never = false;
+  s.a = never ? word : 1;
+}
