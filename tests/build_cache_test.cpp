@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "tests/support.hpp"
+#include "toolchain.hpp"
 
 namespace refrace::test {
 namespace {
@@ -11,7 +12,8 @@ class BuildCache : public CommandTest {
  protected:
   // A real compiler, behind a script that counts its runs.
   void install_compiler(const std::string& version) const {
-    write("cc", "#!/bin/sh\n# " + version + "\necho >> \"$0.runs\"\nexec clang-19 \"$@\"\n");
+    write("cc", "#!/bin/sh\n# " + version + "\necho >> \"$0.runs\"\nexec " + toolchain::kCCompiler +
+                    " \"$@\"\n");
     fs::permissions(folder / "cc", fs::perms::owner_all);
   }
 
@@ -38,6 +40,19 @@ TEST_F(BuildCache, NoticesAChangedHeaderFlagOrCompiler) {
   install_compiler("2");
   EXPECT_EQ(runs_after_building("-DB"), 4);
   EXPECT_EQ(runs_after_building("-DB"), 4);
+}
+
+TEST_F(BuildCache, NoticesAChangedPass) {
+  setenv("REFRACE_CACHE", (folder / "cache").c_str(), 1);
+  write("a.c", "int a;\n");
+  install_compiler("1");
+  const fs::path built = fs::path(command_path()).parent_path() / "../lib/refrace/pass.so";
+  fs::copy_file(built, folder / "pass.so");
+  const std::string flag = pass_flag(folder / "pass.so");
+  EXPECT_EQ(runs_after_building(flag), 1);
+  EXPECT_EQ(runs_after_building(flag), 1);
+  fs::copy_file(built, folder / "pass.so", fs::copy_options::overwrite_existing);
+  EXPECT_EQ(runs_after_building(flag), 2);
 }
 
 }  // namespace

@@ -53,5 +53,88 @@ TEST_F(Libraries, ReproducersShowTheirBugOrNothing) {
   EXPECT_GT(reproducers, 0);
 }
 
+// Libraries that synchronise by assembly, volatile and compiler barriers.
+class WrittenForX86 : public CommandTest {
+ protected:
+  // Checks a copy of the adapter's files, with `from` replaced in the last of them.
+  Finished check_with(const Words& files, const std::string& from, const std::string& to,
+                      Median median, Words arguments) const {
+    for (const std::string& file : files)
+      write(file, read_file(source("targets/libraries/" + file)));
+    std::string text = read(files.back());
+    write(files.back(), text.replace(text.find(from), from.size(), to));
+    arguments.insert(arguments.begin(), "--");
+    return check(files.front(), median.for_bug(), arguments);
+  }
+
+  // What the pass makes of all the functions that the text declares.
+  std::string instrumented(const std::string& file, const std::string& text) const {
+    const char* script =
+        R"("$0" $("$1" flags --profile full) -w -femit-all-decls -S -emit-llvm -o - "$2")";
+    const Finished run =
+        run_process({{"sh", "-c", script, REFRACE_CC, command_path(), folder / write(file, text)}});
+    EXPECT_TRUE(exits(run, 0));
+    return run.out;
+  }
+
+  const Words too_early = {"use-after-free", "data-race"};
+};
+
+TEST_F(WrittenForX86, LiburcuIsCleanAndNeedsItsGracePeriodAndFence) {
+  const Median no_fence{3000};
+  const Finished clean = check("liburcu", no_fence.for_twin());
+  EXPECT_TRUE(exits(clean, 0));
+  EXPECT_THAT(clean.out, testing::Not(testing::HasSubstr("unseen")));
+  const auto planted = [&](const std::string& from, const std::string& to, Median median) {
+    return finds_one_of(check_with({"liburcu.cpp"}, from, to, median, {"-lurcu-mb"}), too_early);
+  };
+  EXPECT_TRUE(planted("if (old) readers.synchronize();", "", {150}));
+  const std::string header = "#include <urcu/urcu-mb.h>\n";
+  EXPECT_TRUE(planted(header,
+                      "#pragma push_macro(\"cmm_smp_mb\")\n#undef cmm_smp_mb\n"
+                      "#define cmm_smp_mb cmm_barrier\n" +
+                          header + "#pragma pop_macro(\"cmm_smp_mb\")\n",
+                      no_fence));
+}
+
+TEST_F(WrittenForX86, CkEpochIsCleanAndNeedsItsGracePeriodAndFence) {
+  const Median no_fence{1550};
+  for (const Words& more : {Words{}, Words{"--", "-DCK_USE_CC_BUILTINS=1"}}) {
+    const Finished clean = check("ck-epoch", no_fence.for_twin(), more);
+    EXPECT_TRUE(exits(clean, 0));
+    EXPECT_THAT(clean.out, testing::Not(testing::HasSubstr("unseen")));
+  }
+  const auto planted = [&](const std::string& from, const std::string& to, Median median) {
+    const Words files = {"ck_epoch.cpp", "ck_epoch_slot.h", "ck_epoch_slot.c"};
+    return finds_one_of(check_with(files, from, to, median, {files.back(), "-lck"}), too_early);
+  };
+  EXPECT_TRUE(planted("if (old != NULL) synchronize();", "", {180}));
+  EXPECT_TRUE(planted("ck_epoch_begin(&self.record, NULL);",
+                      "ck_pr_store_uint(&self.record.active, 1);", no_fence));
+}
+
+TEST_F(WrittenForX86, AllTheAssemblyOfTheirHeadersIsRead) {
+  const Environment texts = {
+      {"ck.c", "#include <ck_ec.h>\n#include <ck_pr.h>\n#include <ck_spinlock.h>\n"},
+      {"urcu.c", "#define _LGPL_SOURCE\n#include <urcu/urcu-memb.h>\n#include <urcu/wfcqueue.h>\n"},
+      {"boost.cpp", R"(
+#include <boost/atomic/detail/core_arch_operations.hpp>
+#include <boost/atomic/detail/extra_operations.hpp>
+#include <boost/smart_ptr/detail/sp_counted_base_gcc_x86.hpp>
+namespace boost::atomics::detail {
+#define SIZE(n) \
+  template struct core_arch_operations<n, false, false>; \
+  template struct extra_operations<core_arch_operations<n, false, false>, n, false, true>;
+SIZE(1) SIZE(2) SIZE(4) SIZE(8)
+template struct gcc_dcas_x86_64<false, false>;
+})"}};
+  for (const auto& [file, text] : texts) {
+    const std::string code = instrumented(file, text);
+    EXPECT_TRUE(code.find("refrace_atomic") != std::string::npos) << file;
+    EXPECT_TRUE(code.find("refrace_unread_assembly") == std::string::npos) << file;
+    EXPECT_TRUE(code.find("\"lock") == std::string::npos) << file;
+  }
+}
+
 }  // namespace
 }  // namespace refrace::test

@@ -1,5 +1,6 @@
 // A library of several files, built by refrace or by its own Makefile: examples/c_library.
 #include "tests/support.hpp"
+#include "toolchain.hpp"
 
 namespace refrace::test {
 namespace {
@@ -39,7 +40,9 @@ TEST_F(OwnLibrary, IsCheckedThroughItsMakefileAndRebuiltWhenItChanges) {
 TEST_F(OwnLibrary, GetsNoVerdictUnlessInstrumented) {
   for (const std::string counting : {"ATOMIC", "MUTEX"}) {
     const std::string define = "CPPFLAGS=-DBLOB_USE_" + counting;
-    ASSERT_TRUE(exits(run({"make", "CC=clang-19", "CFLAGS=-O1 -g", define, "OUT=" + counting}), 0));
+    ASSERT_TRUE(exits(run({"make", std::string("CC=") + toolchain::kCCompiler, "CFLAGS=-O1 -g",
+                           define, "OUT=" + counting}),
+                      0));
     for (const char* library : {"/libblob.a", "/libblob.so"}) {
       const Finished unseen = check("adapter.cpp", 600, {"--", "-Iinclude", counting + library});
       EXPECT_TRUE(exits(unseen, 3)) << counting << library;
@@ -125,7 +128,7 @@ TEST_F(OwnLibrary, BadCataloguesAreRefused) {
           {with(R"("build": ["make", "P={profile}"])"), "same files for both"},
           {with(
                R"("build": ["sh", "-c", "echo $WORD; exit 4"], "environment": {"WORD": "{profile}"})"),
-           "status 4:\nrace"}}) {
+           "status 4:\nmemory"}}) {
     write("refrace.json", text);
     EXPECT_TRUE(refuses(check("t", 1), cause)) << text;
   }
@@ -145,10 +148,21 @@ TEST_F(OwnLibrary, BuildWithInputsRunsOnlyWhenOneChanges) {
   EXPECT_EQ(runs(), 2);
 }
 
+TEST_F(OwnLibrary, AToolThatIsBuiltWithItsFlagsRunsWithoutRefrace) {
+  write("tool.c", "int n; int main(void) { return __sync_add_and_fetch(&n, 7); }\n");
+  for (const char* profile : {"full", "race"}) {
+    const char* script = R"("$0" tool.c $("$1" flags --profile $2 --compile --link) && ./a.out)";
+    EXPECT_TRUE(
+        exits(run({"sh", "-c", script, toolchain::kCCompiler, command_path(), profile}), 7));
+  }
+}
+
 TEST_F(OwnLibrary, FlagsNeedAProfileAndNoQuotes) {
   EXPECT_TRUE(refuses(refrace({"flags", "--compile"}), "--profile race"));
   const Finished flags = refrace({"flags", "--profile", "memory", "--compile"});
   EXPECT_THAT(flags.out, HasSubstr("-fsanitize=address"));
+  EXPECT_THAT(flags.out, HasSubstr("-fpass-plugin="));
+  EXPECT_EQ(refrace({"flags", "--profile", "full", "--compile"}).out, flags.out);
   EXPECT_THAT(flags.out, Not(testing::ContainsRegex("[()'\"$*;]")));
 }
 

@@ -21,6 +21,8 @@ else()
 endif()
 refrace_add_check(NAME races ADAPTER adapter.cpp LIBRARIES user::blob
                   OPTIONS --seed 1 --jobs 1 --executions 2000)
+get_target_property(pass refrace::pass IMPORTED_LOCATION)
+add_test(NAME pass COMMAND cmp "${pass}" "${REFRACE_PASS}")
 add_library(count STATIC src/count.c)
 target_compile_definitions(count PRIVATE "PART=\"the count\"" ORDER=${ORDER})
 target_compile_options(count PRIVATE -fipa-pta)
@@ -109,11 +111,11 @@ TEST_F(Package, FlagsSurviveAShellMakeAndCMakeFromAPathWithASpace) {
   const std::string command = install_this_build() / "bin/refrace";
   copy_example("lib");
   succeed({command, "check", "blob-shared", "--executions", "200"}, "lib");
-  succeed(
-      {"sh", "-c", R"(clang-19 -Werror -c src/count.c $("$0" flags --profile memory))", command},
-      "lib");
+  succeed({"sh", "-c", R"("$1" -Werror -c src/count.c $("$0" flags --profile memory))", command,
+           REFRACE_CC},
+          "lib");
   const std::string flags = run({command, "flags", "--profile", "memory", "--compile"}).out;
-  succeed({"cmake", "-S.", "-Bmemory", "-GNinja", "-DCMAKE_C_COMPILER=clang-19",
+  succeed({"cmake", "-S.", "-Bmemory", "-GNinja", std::string("-DCMAKE_C_COMPILER=") + REFRACE_CC,
            "-DCMAKE_C_FLAGS=" + flags.substr(0, flags.size() - 1)},
           "lib");
   succeed({"cmake", "--build", "memory"}, "lib");

@@ -80,7 +80,8 @@ TEST_F(Standalone, TheRuntimesFuzzersStartAndPassTheirSeeds) {
     EXPECT_TRUE(exits(run, 0));
     EXPECT_THAT(run.err, HasSubstr("INITED cov: "));
     EXPECT_THAT(run.err, HasSubstr("NEW "));
-    EXPECT_THAT(read_file(fs::path(seeds) / "1.ops"), HasSubstr("target " + name + "\n"));
+    EXPECT_THAT(read_file(fs::path(seeds) / "1.ops"),
+                HasSubstr("target " + name + "\nprofile full\n"));
   }
 }
 
@@ -105,6 +106,22 @@ TEST_F(Standalone, AFindingAbortsAndItsArtifactReplays) {
   EXPECT_TRUE(finds(replay("counted", "second-look"), "use-after-free"));
   // Too little room for any program.
   EXPECT_THAT(fuzz("counted", {"-runs=10", "-max_len=8"}).err, HasSubstr("Done 10 runs"));
+}
+
+TEST_F(Standalone, ACompilerThatLoadsNoPassStillGivesAFuzzer) {
+  write("cxx",
+        "#!/bin/sh\ncase \"$*\" in *-fpass-plugin*) exit 1 ;; esac\nexec " REFRACE_CXX " \"$@\"\n");
+  fs::permissions(folder / "cxx", fs::perms::owner_all);
+  // The engine is shared, so CMake must have met the real compiler first.
+  ASSERT_NO_FATAL_FAILURE(build_adapter("counted"));
+  fs::remove_all(folder / "moved");
+  ASSERT_NO_FATAL_FAILURE(
+      build({"env", "CXX=" + (folder / "cxx").string(), source("fuzz/standalone/build-fuzzer.sh"),
+             "counted", "--", source("tests/adapters/counted.cpp")}));
+  EXPECT_THAT(read_file(fs::path(unpacked_seeds("counted")) / "1.ops"),
+              HasSubstr("profile memory\n"));
+  EXPECT_TRUE(exits(fuzz("counted", {"-runs=500"}), 0));
+  EXPECT_THAT(fuzz("counted", {"-runs=20000"}, "second-look").err, HasSubstr("use-after-free"));
 }
 
 TEST_F(Standalone, AHangTimesOutAndItsArtifactReplays) {

@@ -1,5 +1,6 @@
 // Bad usage and bad input exit 2, and name the cause.
 #include "tests/support.hpp"
+#include "toolchain.hpp"
 
 namespace refrace::test {
 namespace {
@@ -63,7 +64,7 @@ TEST_F(Usage, TargetsListsTheBuiltInOnes) {
 }
 
 TEST_F(Usage, TheAdapterHeaderCompilesAsPlainCxx17WithBothCompilers) {
-  for (const char* compiler : {"g++", "clang++-19"}) {
+  for (const char* compiler : {"g++", toolchain::kCompiler}) {
     for (const char* binding : {"-UREFRACE_BENCH", "-DREFRACE_BENCH"}) {
       EXPECT_TRUE(
           exits(run_process({{compiler, binding, "-std=c++17", "-fno-exceptions", "-fno-rtti",
