@@ -3,7 +3,7 @@ refrace_layer(tests DRIVER SOURCES support.cpp USES cli/base LIBRARIES GTest::gm
 target_compile_definitions(refrace_tests PRIVATE REFRACE_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                            REFRACE_COMMAND="${PROJECT_BINARY_DIR}/bin/refrace")
 
-file(GLOB adapters CONFIGURE_DEPENDS adapters/*.cpp)
+file(GLOB adapters CONFIGURE_DEPENDS adapters/*.c adapters/*.cpp)
 refrace_lint_only(refrace_test_adapters ${adapters})
 target_compile_options(refrace_test_adapters PRIVATE -Wno-atomic-alignment)
 
@@ -11,8 +11,9 @@ refrace_test(command
   SOURCES audit_test.cpp build_cache_test.cpp check_test.cpp elusive_test.cpp explore_test.cpp
           files_test.cpp hooks_test.cpp libstdcxx_test.cpp members_test.cpp newcomer_test.cpp
           nightly_test.cpp nightly_verdict_test.cpp own_library_test.cpp released_test.cpp
-          report_test.cpp supervision_test.cpp usage_test.cpp
+          report_test.cpp sight_test.cpp supervision_test.cpp usage_test.cpp
   SUITES Each/Misbehaving Members Elusive Released Nightly NightlyVerdict OwnLibrary Libstdcxx Check Explore
+         Sight
   LAYERS tests runtime_families cli/nightly)
 add_dependencies(command_test refrace)
 # A new build folder has no record of times, and a long test that starts last leaves a core idle.

@@ -10,12 +10,13 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
 endif()
 
 if(REFRACE_BUILD_TESTS)
-  refrace_test(litmus SOURCES tests/axioms.cpp tests/litmus_test.cpp tests/machine.cpp
-               tests/synchronisation_test.cpp LAYERS hooks)
-  # As in the memory profile, atomics become calls to the hooks.
-  set_source_files_properties(tests/litmus_test.cpp tests/synchronisation_test.cpp PROPERTIES
-    SKIP_PRECOMPILE_HEADERS ON
-    COMPILE_OPTIONS "-Xclang;-fsanitize=thread;-mllvm;-tsan-instrument-memory-accesses=0;-mllvm;\
--tsan-instrument-func-entry-exit=0;-mllvm;-tsan-instrument-memintrinsics=0;\
--include;${PROJECT_SOURCE_DIR}/harness/api/refrace/detail/spurious_cas.h")
+  refrace_test(litmus SOURCES tests/axioms.cpp tests/instructions.cpp tests/litmus.cpp
+               tests/litmus_test.cpp tests/machine.cpp tests/race_rules_test.cpp
+               tests/synchronisation_test.cpp LAYERS hooks SUITES X86)
+  if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+    target_sources(litmus_test PRIVATE tests/store_buffers.cpp tests/x86_test.cpp)
+  endif()
+  refrace_use_pass(litmus_test tests/instructions.cpp tests/race_rules_test.cpp
+                   tests/synchronisation_test.cpp)
+  set_source_files_properties(tests/race_rules_test.cpp PROPERTIES COMPILE_FLAGS -Wno-atomic-alignment)
 endif()

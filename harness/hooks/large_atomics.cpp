@@ -1,6 +1,7 @@
 // An atomic object of a size that the processor has no instruction for becomes a call to libatomic.
 // These take its place, and make each an event like any other. A digest stands for the value.
 #include <algorithm>
+#include <boost/container/small_vector.hpp>
 #include <cstddef>
 #include <cstring>
 #include <map>
@@ -14,7 +15,7 @@
 namespace refrace {
 namespace {
 
-using Bytes = std::vector<std::uint8_t>;
+using Bytes = boost::container::small_vector<std::uint8_t, 64>;
 
 // For free threads.
 constinit EngineLock objects_lock;
@@ -33,7 +34,12 @@ Word128 digest_of(const Bytes& bytes) {
   }
   std::uint64_t low = 1;
   std::uint64_t high = 2;
-  for (const std::uint8_t byte : bytes) low = mix(low, byte), high = mix(high, byte);
+  for (std::size_t at = 0; at < bytes.size(); at += sizeof low) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, &bytes[at], std::min(sizeof word, bytes.size() - at));
+    low = mix(low ^ word);
+    high = mix(high + word);
+  }
   return Word128{high} << 64 | low;
 }
 

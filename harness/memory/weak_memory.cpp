@@ -79,6 +79,8 @@ const std::vector<Word128>& WeakMemory::older_values(ThreadId thread, const Acce
   const Location* location = find(load, newest);
   if (location == nullptr) return older_;
   const Clock clock = view(thread, load.order);
+  // A compare-exchange is a locked instruction, whether or not it succeeds.
+  if (load.act == Act::FailedCas) drain(thread);
   // Coherence: nothing older than a write that was made or read before this load.
   const auto binds = [&](const Write& write) {
     for (std::size_t i = 0; i < clock.size(); ++i) {

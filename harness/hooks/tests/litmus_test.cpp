@@ -2,86 +2,17 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
-#include <array>
 
-#include "axioms.hpp"
-#include "machine.hpp"
+#include "litmus.hpp"
 #include "program/random.hpp"
 
 namespace refrace::test {
 namespace {
 
-using Kind = Instruction::Kind;
-using enum Order;
-enum Location : int { X, Y, Z };
-
-Instruction load(int at, Order order = Relaxed) { return {Kind::Load, order, at}; }
-Instruction store(int at, int value, Order order = Relaxed) {
-  return {Kind::Store, order, at, value};
-}
-Instruction swap(int at, int value, Order order = Relaxed) {
-  return {Kind::Exchange, order, at, value};
-}
-Instruction cas(int at, int expected, int value, Order order) {
-  return {Kind::Cas, order, at, value, expected};
-}
-Instruction fence(Order order) { return {Kind::Fence, order}; }
-
-// Returns what it read, or -1.
-int perform(const Instruction& instruction, int* memory) {
-  int* at = memory + instruction.location;
-  const int order = static_cast<int>(instruction.order);
-  int seen = instruction.expected;
-  switch (instruction.kind) {
-    case Kind::Load:
-      return __atomic_load_n(at, order);
-    case Kind::Exchange:
-      return __atomic_exchange_n(at, instruction.value, order);
-    case Kind::Cas:
-      __atomic_compare_exchange_n(at, &seen, instruction.value, false, order, __ATOMIC_RELAXED);
-      return seen;
-    case Kind::Store:
-      __atomic_store_n(at, instruction.value, order);
-      break;
-    case Kind::Fence:
-      __atomic_thread_fence(order);
-  }
-  return -1;
-}
-
-std::set<Values> observed_outcomes(const Litmus& litmus) {
-  std::array<int, kLocations> memory{};
-  std::vector<Values> seen(litmus.size());
-  std::vector<Body> threads;
-  threads.reserve(litmus.size());
-  for (std::size_t t = 0; t < litmus.size(); ++t) {
-    threads.emplace_back([&, t] {
-      for (const Instruction& instruction : litmus[t]) {
-        if (const int value = perform(instruction, memory.data()); value >= 0) {
-          seen[t].push_back(value);
-        }
-      }
-    });
-  }
-  std::set<Values> outcomes;
-  Values values;
-  const auto collect = [&] {
-    values.clear();
-    for (Values& own : seen) {
-      for (const int value : own) values.push_back(value);
-      own.clear();
-    }
-    for (const int value : memory) values.push_back(value);
-    outcomes.insert(values);
-  };
-  run_every_schedule(threads, [&] { memory = {}; }, collect);
-  return outcomes;
-}
-
 enum Expectation : std::uint8_t {
   Shown,
   Forbidden,
-  Omitted,  // C++20 allows it, and docs/clean-run.md says that refrace does not show it
+  Omitted,  // C++20 allows it, and docs/memory-model.md says that refrace does not show it
 };
 
 // `telling` is the start of the outcome that the test is known for. Unless that is an omission, the

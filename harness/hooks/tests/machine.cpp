@@ -45,15 +45,19 @@ extern "C" int __sanitizer_install_malloc_and_free_hooks(void (*on_malloc)(const
 void announce_allocation(const void* block, std::size_t size) { malloc_hook(block, size); }
 
 std::uint64_t run_every_schedule(const std::vector<Body>& threads, const Body& before,
-                                 const Body& after, Bounds bounds) {
+                                 const Body& after, Bounds bounds,
+                                 const std::function<void(const Race&)>& on_race) {
   watch_heap();
   const auto log = std::make_unique<RunLog>();
   const auto path = std::make_unique<ChoicePath>();
   const auto scheduler = std::make_unique<Scheduler>(*log, give_up);
+  scheduler->memory().on_race(on_race);
   Bodies bodies(*scheduler, threads);
   for (std::uint64_t schedules = 1;; ++schedules) {
     Exhaustive strategy(bounds, *path);
-    scheduler->set_up({.strategy = &strategy, .conditions = {.weak_memory = true}});
+    scheduler->set_up({.strategy = &strategy,
+                       .conditions = {.weak_memory = true},
+                       .checks_races = on_race != nullptr});
     before();
     scheduler->run(bodies, threads.size());
     after();
