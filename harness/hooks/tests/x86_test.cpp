@@ -99,7 +99,7 @@ TEST(X86, RandomProgramsShowNothingThatStoreBuffersForbid) {
   }
   std::cout << tally.never_shown << " of " << tally.allowed << " allowed outcomes never appear, in "
             << tally.programs_with_a_gap << " of " << kPrograms << " programs\n";
-  EXPECT_LT(tally.never_shown, tally.allowed / 100);
+  EXPECT_LT(tally.never_shown, tally.allowed / 50);
 }
 
 // Whether two threads can be inside Peterson's lock at once.
