@@ -19,7 +19,7 @@ class Audit : public CommandTest {
   Finished replay_with(const std::string& setting) {
     const std::string program =
         "setup:\n a = make\n b = clone a\nthread 1:\n read a\n drop a\nthread 2:\n drop b\n";
-    return refrace({"replay", write("weakened.ops", "refrace 1\n" + setting + "\n" + program),
+    return refrace({"replay", write("weakened.ops", "refrace 2\n" + setting + "\n" + program),
                     "--target", ordered});
   }
 

@@ -83,7 +83,7 @@ using Check = CommandTest;
 TEST_F(Check, ACleanRunSaysWhatItCovered) {
   const Finished run = check(counted(), 20'000);
   EXPECT_TRUE(exits(run, 0));
-  for (const char* part : {"counted: nothing found", "20,000 (10,000 memory, 10,000 race)",
+  for (const char* part : {"counted: nothing found", "20,000 (20,000 full)",
                            "distinct", "follow", "strong, slot, use_count"}) {
     EXPECT_THAT(run.out, HasSubstr(part));
   }
@@ -91,7 +91,7 @@ TEST_F(Check, ACleanRunSaysWhatItCovered) {
 
 TEST_F(Check, HistoriesWithAStaleLoadAreCountedAsUnchecked) {
   const std::string program = write("a.ops",
-                                    "refrace 1\nsetup:\n a = make\n b = clone a\n"
+                                    "refrace 2\nsetup:\n a = make\n b = clone a\n"
                                     "thread 1:\n drop a\nthread 2:\n use_count b\n");
   const auto run = [&](const Words& more) {
     Words options = {"--profile", "memory", "--programs", program};
@@ -140,7 +140,7 @@ TEST_F(Check, WithoutLeavesOperationsOut) {
 
 TEST_F(Check, ARunThatMadeNoObjectIsNoVerdict) {
   EXPECT_TRUE(exits(check(counted(), 500, {"--without", "make"}), 3));
-  EXPECT_TRUE(exits(check(counted(), 10, {"--programs", write("a.ops", "refrace 1\n")}), 3));
+  EXPECT_TRUE(exits(check(counted(), 10, {"--programs", write("a.ops", "refrace 2\n")}), 3));
 }
 
 TEST_F(Check, KeepGoingReportsEachBugOnce) {
@@ -153,7 +153,7 @@ TEST_F(Check, KeepGoingReportsEachBugOnce) {
 }
 
 TEST_F(Check, ImmortalsAreNotTakenForMissingInstrumentation) {
-  const std::string immortal = "refrace 1\nthread 1:\n  a = make_immortal tagged\n  b = clone a\n";
+  const std::string immortal = "refrace 2\nthread 1:\n  a = make_immortal tagged\n  b = clone a\n";
   const Finished idle = check("runtime-lockfree", 10, {"--programs", write("a.ops", immortal)});
   EXPECT_TRUE(exits(idle, 3));
   EXPECT_THAT(idle.err, HasSubstr("no program made an object that is counted"));
@@ -179,7 +179,7 @@ TEST_F(Check, AReproducerReplaysFromAnotherCheckout) {
 }
 
 TEST_F(Check, AReplayRunsNoScheduleButItsOwn) {
-  const std::string file = write("a.ops", "refrace 1\nthread 1:\n a = make\n");
+  const std::string file = write("a.ops", "refrace 2\nthread 1:\n a = make\n");
   const Finished run = refrace({"replay", file, "--target", counted(), "--json"});
   ASSERT_TRUE(exits(run, 0));
   EXPECT_EQ(json::parse(run.out).at("executions"), 2 * 32);
@@ -187,7 +187,7 @@ TEST_F(Check, AReplayRunsNoScheduleButItsOwn) {
 
 TEST_F(Check, ALongRunOfAccessesIsShownToItsEnd) {
   const std::string file =
-      write("a.ops", "refrace 1\nthread 1:\n a = make\n p = clone_many a 99\n use_count a => 1\n");
+      write("a.ops", "refrace 2\nthread 1:\n a = make\n p = clone_many a 99\n use_count a => 1\n");
   const Finished run = refrace({"replay", file, "--target", counted()});
   ASSERT_TRUE(finds(run, "wrong-result"));
   for (const char* line : {": 1 -> 2 ", "... and 67 more", ": 99 -> 100 "}) {
@@ -196,7 +196,7 @@ TEST_F(Check, ALongRunOfAccessesIsShownToItsEnd) {
 }
 
 TEST_F(Check, AReplayThatDivergesNamesTheStep) {
-  const Finished run = refrace({"replay", write("a.ops", R"(refrace 1
+  const Finished run = refrace({"replay", write("a.ops", R"(refrace 2
 target std-shared-ptr
 thread 1:
   a = make
@@ -211,7 +211,7 @@ schedule:
 
 TEST_F(Check, AFileWithNoScheduleGetsTheDefaultAndItsExpectedResultsAreChecked) {
   const std::string program =
-      "refrace 1\ntarget std-shared-ptr\nsetup:\n a = make\n w = downgrade a\n"
+      "refrace 2\ntarget std-shared-ptr\nsetup:\n a = make\n w = downgrade a\n"
       "thread 1:\n drop a\nthread 2:\n b = upgrade w => ";
   EXPECT_TRUE(exits(refrace({"replay", write("a.ops", program + "empty")}), 0));
   EXPECT_TRUE(finds(refrace({"replay", write("a.ops", program + "obj1")}), "wrong-result"));

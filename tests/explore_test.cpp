@@ -12,7 +12,7 @@ namespace {
 using Json = nlohmann::json;
 using testing::HasSubstr;
 
-constexpr const char* kUpgrade = R"(refrace 1
+constexpr const char* kUpgrade = R"(refrace 2
 target std-shared-ptr
 setup:
   a = make
@@ -23,7 +23,7 @@ thread 2:
   b = upgrade w
 )";
 
-constexpr const char* kLoadAndStore = R"(refrace 1
+constexpr const char* kLoadAndStore = R"(refrace 2
 setup:
   a = make
   b = make
@@ -36,7 +36,7 @@ thread 2:
 )";
 
 constexpr const char* kTwoLoads =
-    "refrace 1\nsetup:\n c = make\nthread 1:\n a = load s\nthread 2:\n b = load s\n";
+    "refrace 2\nsetup:\n c = make\nthread 1:\n a = load s\nthread 2:\n b = load s\n";
 
 class Explore : public CommandTest {
  protected:
@@ -70,10 +70,10 @@ TEST_F(Explore, ListsEachOutcomeWithItsCount) {
   EXPECT_THAT(run.out, HasSubstr("thread 2  b = upgrade w  => obj1"));
 
   const Json report = explored(kUpgrade, {"--preemptions", "0", "--no-weak-memory"});
-  EXPECT_EQ(report["schedules"], 4);
+  EXPECT_EQ(report["schedules"], 2);
   ASSERT_EQ(report["outcomes"].size(), 2);
   for (const Json& outcome : report["outcomes"]) {
-    EXPECT_EQ(outcome["profiles"], (Json{{"race", 1}, {"memory", 1}}));
+    EXPECT_EQ(outcome["profiles"], (Json{{"full", 1}}));
   }
 }
 
@@ -102,7 +102,7 @@ TEST_F(Explore, GivesEachScheduleAColdCache) {
 }
 
 TEST_F(Explore, DoesNotCallItCompleteIfTheTargetNeverRepeatsItself) {
-  const Json report = explored("refrace 1\nthread 1:\n a = load s\nthread 2:\n b = make\n",
+  const Json report = explored("refrace 2\nthread 1:\n a = load s\nthread 2:\n b = make\n",
                                {"--target", ordered, "--profile", "memory", "--executions", "60"},
                                {{"MODE", "moody"}});
   EXPECT_EQ(report["complete"], false);
@@ -130,7 +130,7 @@ std::string random_program(std::mt19937& random) {
                             "use_count a{0}", "drop w{0}",          "b{0} = clone a{0}",
                             "use_count a{0}", "a{0} = upgrade w{0}"};
   std::string text =
-      "refrace 1\ntarget std-shared-ptr\nsetup:\n a1 = make\n a2 = clone a1\n"
+      "refrace 2\ntarget std-shared-ptr\nsetup:\n a1 = make\n a2 = clone a1\n"
       " w1 = downgrade a1\n w2 = downgrade a1\n";
   for (const int thread : {1, 2}) {
     text += fmt::format("thread {}:\n", thread);

@@ -69,7 +69,7 @@ TEST_F(Members, AWaitMustNotReturnEarly) {
 }
 
 TEST_F(Members, WaitsThatNobodyEndsAreNoFinding) {
-  const std::string program = write("waits.ops", R"(refrace 1
+  const std::string program = write("waits.ops", R"(refrace 2
 setup:
   a = make
   b = clone a

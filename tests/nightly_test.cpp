@@ -152,8 +152,8 @@ TEST_F(Nightly, RefusesAFolderThatItMustNotTouch) {
 std::set<int> features_in(const Files& runs) {
   std::set<int> features;
   for (const auto& [name, text] : runs) {
-    const Json race = Json::parse(text).at("record").at("targets").at(0).at("profiles").at(0);
-    features.merge(race.at("features").get<std::set<int>>());
+    const Json full = Json::parse(text).at("record").at("targets").at(0).at("profiles").at(0);
+    features.merge(full.at("features").get<std::set<int>>());
   }
   return features;
 }
@@ -175,7 +175,7 @@ TEST_F(Nightly, FourShardsMergeInAnyOrderToTheirUnion) {
   EXPECT_EQ(files("all/corpus"), corpus);
   EXPECT_GT(corpus.size(), files("4/corpus").size());
   const Json coverage = summary("all").at("targets").at(0).at("coverage");
-  EXPECT_EQ(coverage.at("race").back().at("features"), features_in(runs).size());
+  EXPECT_EQ(coverage.at("full").back().at("features"), features_in(runs).size());
   EXPECT_GT(features_in(runs).size(), features_in(files("4/runs")).size());
 
   const Files at_once = files("all");

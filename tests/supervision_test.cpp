@@ -25,7 +25,7 @@ class Misbehaving : public CommandTest, public testing::WithParamInterface<Misbe
 
 TEST_P(Misbehaving, GivesAFindingThatReplays) {
   const auto [mode, kind, said] = GetParam();
-  for (const char* profile : {"race", "memory"}) {
+  for (const char* profile : {"full", "race"}) {
     const Finished run = check(source("tests/adapters/misbehaving.cpp"), 5000,
                                {"--profile", profile}, {{"MODE", mode}});
     ASSERT_TRUE(finds(run, kind));

@@ -70,13 +70,13 @@ TEST_F(Stress, TheModelChecksShortRounds) {
 TEST_F(Stress, GrowthWithoutEndIsALeakAndACacheIsNot) {
   expect_small_reproducer("drips", {"--profile", "memory", "--threads", "2"}, {"leak"});
   const std::string program = write(
-      "store.ops", "refrace 1\nsetup:\na = make\nthread 1:\nclear slot\nthread 2:\nclear slot\n");
+      "store.ops", "refrace 2\nsetup:\na = make\nthread 1:\nclear slot\nthread 2:\nclear slot\n");
   EXPECT_TRUE(exits(stress("caches", 4000, {"--profile", "memory", "--programs", program}), 0));
 }
 
 TEST_F(Stress, WhatTheSchedulerCannotRepeatIsReportedWithItsHistory) {
   const std::string program = write("loads.ops",
-                                    "refrace 1\nsetup:\na = make\nstore slot a\n"
+                                    "refrace 2\nsetup:\na = make\nstore slot a\n"
                                     "thread 1:\nb = load slot\nthread 2:\nc = load slot\n");
   const Finished run =
       stress("gives-up-unscheduled", 200'000, {"--profile", "memory", "--programs", program});
@@ -95,7 +95,7 @@ TEST_F(Stress, TheWatchdogShowsWhereThreadsAreBlocked) {
 TEST_F(Stress, ALockLeftHeldByOneExecutionIsNoRaceInTheNext) {
   const std::string program =
       write("left.ops",
-            "refrace 1\nprofile race\nthread 1:\na = load slot\nthread 2:\nclear slot\n"
+            "refrace 2\nprofile race\nthread 1:\na = load slot\nthread 2:\nclear slot\n"
             "schedule:\nat start run thread 2\n");
   EXPECT_TRUE(
       exits(refrace({"replay", program, "--target", planted()}, {{"MODE", "stays-locked"}}), 0));

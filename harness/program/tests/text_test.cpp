@@ -39,18 +39,21 @@ OpsFile random_file(Random& random) {
   for (std::size_t code = 0; code < op_count(); ++code) all[code] = !op_info(code).internal;
   OpsFile file{.target = "my dir/a \"b\"#\\\n.cpp",
                .flags = {"-DX=a:b", "", "\xC3\xA9"},
-               .profile = "memory",
+               .profile = "full",
                .finding = "leak",
                .seed = random.next(),
                .conditions = {random.percent(50), true, random.percent(50), random.below(9)},
                .program = generate(random, all)};
   for (std::uint32_t i = random.below(4); i > 0; --i) mutate(file.program, random, all);
   for (std::uint32_t i = file.program.threads; i > 0; --i) {
-    const auto kind = static_cast<Decision::Kind>(random.below(4));
+    const auto kind = static_cast<Decision::Kind>(random.below(8));
     const std::uint16_t op = random.percent(20) ? Position::kEnd : random.below(5);
-    file.schedule.push_back({{static_cast<ThreadId>(random.below(3)), op, random.below(3)},
-                             kind,
-                             kind == Decision::Kind::Fail ? 1 : i});
+    using enum Decision::Kind;
+    const std::uint32_t value = kind == Fail || kind == Wake || kind == Timeout ? 1
+                                : kind == Leap ? random.between(1, kLeaps.size())
+                                               : i;
+    file.schedule.push_back(
+        {{static_cast<ThreadId>(random.below(3)), op, random.below(3)}, kind, value});
   }
   return file;
 }
@@ -126,13 +129,14 @@ TEST(Text, AnErrorNamesItsLineAndCause) {
       {"thread 1:\nschedule:\nat start run thread 2", "4: there is no thread 2"},
       {"thread 1:\nschedule:\nat thread 1 op 1 step 1 read older 1",
        "4: this line needs the setting"},
+      {"thread 1:\nschedule:\nat thread 1 op 1 step 1 leap 3 s", "4: a leap is `250 ms`"},
   };
   for (const auto& [body, error] : cases) {
     EXPECT_THAT(error_of(std::string("refrace 1\n") + body), testing::HasSubstr(error));
   }
   EXPECT_THAT(error_of("\n# nothing\n"), testing::HasSubstr("the file is empty"));
-  EXPECT_THAT(error_of("setup:"), testing::HasSubstr("starts with the line `refrace 1`"));
-  EXPECT_THAT(error_of("refrace 2"), testing::HasSubstr("needs a newer refrace"));
+  EXPECT_THAT(error_of("setup:"), testing::HasSubstr("starts with the line `refrace 2`"));
+  EXPECT_THAT(error_of("refrace 3"), testing::HasSubstr("needs a newer refrace"));
   EXPECT_THAT(error_of(std::string("\xFF\xFEr\0e\0", 6)), testing::HasSubstr("UTF-16"));
 }
 
