@@ -13,6 +13,7 @@ set(root "${PROJECT_SOURCE_DIR}/../..")
 include("${root}/cmake/Layers.cmake")
 include("${root}/cmake/Pass.cmake")
 include("${root}/cmake/Seal.cmake")
+include("${root}/cmake/Tests.cmake")
 # The service chooses the compiler, and a new warning of its must not stop the fuzzing.
 add_library(refrace_warnings INTERFACE)
 add_library(refrace_api INTERFACE)

@@ -31,7 +31,7 @@ class Readers {
 
  private:
   void begin_phase() {
-    CMM_STORE_SHARED(urcu_mb_gp.ctr, urcu_mb_gp.ctr ^ URCU_GP_CTR_PHASE);
+    CMM_ACCESS_ONCE(urcu_mb_gp.ctr) = urcu_mb_gp.ctr ^ URCU_GP_CTR_PHASE;
     // Pairs with the fence of read_lock: either it sees the slot as it is now, or we see it
     // reading.
     cmm_smp_mb();
