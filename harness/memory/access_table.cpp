@@ -17,6 +17,7 @@ void AccessTable::reset(std::uint32_t stack_depth) {
   first_entries_.clear();
   entries_.resize(1);
   unused_entries_ = 0;
+  any_write_after_fence_ = false;
   stack_depth_ = stack_depth;
 }
 
@@ -71,8 +72,8 @@ void AccessTable::describe_race(const MemoryUse& use, std::uintptr_t granule, st
       link = &entry.next;
       continue;
     }
-    if (entry.thread == use.thread && entry.epoch == now && (bytes & ~entry.bytes) == 0 &&
-        entry.writes >= use.writes && entry.atomic <= use.atomic) {
+    if (entry.thread == use.thread && entry.epoch == now && entry.once_met == 0 &&
+        (bytes & ~entry.bytes) == 0 && entry.writes >= use.writes && entry.atomic <= use.atomic) {
       stood_for = true;
     } else if (!precedes(entry, use.thread)) {
       if ((entry.writes || use.writes) && !(entry.atomic && use.atomic)) {
@@ -80,7 +81,7 @@ void AccessTable::describe_race(const MemoryUse& use, std::uintptr_t granule, st
         races = true;
       }
     } else if ((entry.bytes & ~bytes) == 0 && use.writes >= entry.writes &&
-               use.atomic <= entry.atomic) {
+               (!use.atomic || (entry.atomic && entry.thread == use.thread))) {
       drop(*link);
       continue;
     }
@@ -97,6 +98,7 @@ void AccessTable::describe_race(const MemoryUse& use, std::uintptr_t granule, st
   }
   entries_[index] = {std::exchange(first, index),
                      now,
+                     0,
                      static_cast<std::uint32_t>(use.size),
                      static_cast<std::uint8_t>(use.thread),
                      bytes,
@@ -127,18 +129,42 @@ bool AccessTable::free(const MemoryUse& use) {
   return races;
 }
 
+template <class Visit>
+void AccessTable::for_each_entry(const MemoryUse& use, Visit visit) {
+  for_each_granule(reinterpret_cast<std::uintptr_t>(use.address), use.size,
+                   [&](std::uintptr_t granule, std::uint8_t bytes) {
+                     for (std::uint32_t index = first_entries_[granule]; index != 0;
+                          index = entries_[index].next) {
+                       if ((entries_[index].bytes & bytes) != 0) visit(granule, index);
+                     }
+                   });
+}
+
 bool AccessTable::find_other_writer(const MemoryUse& use) {
   bool found = false;
-  const auto look = [&](std::uintptr_t granule, std::uint8_t bytes) {
-    for (std::uint32_t index = first_entries_[granule]; index != 0 && !found;
-         index = entries_[index].next) {
-      const Entry& entry = entries_[index];
-      found = entry.writes && entry.thread != use.thread && (entry.bytes & bytes) != 0;
-      if (found) describe_race(use, granule, index);
-    }
-  };
-  for_each_granule(reinterpret_cast<std::uintptr_t>(use.address), use.size, look);
+  for_each_entry(use, [&](std::uintptr_t granule, std::uint32_t index) {
+    if (found || !entries_[index].writes || entries_[index].thread == use.thread) return;
+    describe_race(use, granule, index);
+    found = true;
+  });
   return found;
+}
+
+void AccessTable::note_write_after_fence(const MemoryUse& write, Epoch fence) {
+  any_write_after_fence_ = true;
+  for_each_entry(write, [&](std::uintptr_t, std::uint32_t index) {
+    Entry& entry = entries_[index];
+    if (entry.atomic && entry.thread == write.thread && entry.once_met == 0) entry.once_met = fence;
+  });
+}
+
+void AccessTable::note_newest_value_met(const MemoryUse& use) {
+  if (!any_write_after_fence_) return;
+  for_each_entry(use, [&](std::uintptr_t, std::uint32_t index) {
+    Entry& entry = entries_[index];
+    if (entry.once_met != 0 && entry.thread != use.thread)
+      entry.epoch = std::min(entry.epoch, entry.once_met);
+  });
 }
 
 void AccessTable::forget(const volatile void* begin, std::size_t size) {

@@ -31,12 +31,20 @@ class AccessTable {
   bool find_other_writer(const MemoryUse& use);
   const Race& race() const { return race_; }
 
+  // By the letter of C++20, the decrement in `fence(release); count.fetch_sub(1, relaxed)` races
+  // with the last owner's delete, since it comes after the fence. But that owner has read it. So
+  // once another thread has met such a write, it and its thread's earlier accesses to that atomic
+  // count as made before the fence.
+  void note_write_after_fence(const MemoryUse& write, Epoch fence);
+  void note_newest_value_met(const MemoryUse& use);
+
   void forget(const volatile void* begin, std::size_t size);
 
  private:
   struct Entry {
     std::uint32_t next;  // in its granule, or among the unused
     Epoch epoch;
+    Epoch once_met;      // what its epoch then becomes, unless this is 0
     std::uint32_t size;  // of the whole access
     std::uint8_t thread;
     std::uint8_t bytes;
@@ -48,6 +56,8 @@ class AccessTable {
   bool precedes(const Entry& entry, ThreadId thread) const {
     return order_.precedes(entry.thread, entry.epoch, entry.atomic, thread);
   }
+  template <class Visit>
+  void for_each_entry(const MemoryUse& use, Visit visit);
   void drop(std::uint32_t& link);
   void save_stack(std::uint32_t index, const MemoryUse& use);
   void describe_race(const MemoryUse& use, std::uintptr_t granule, std::uint32_t index);
@@ -56,6 +66,7 @@ class AccessTable {
   Shadow first_entries_;
   std::vector<Entry> entries_;  // the one at 0 ends a list
   std::uint32_t unused_entries_ = 0;
+  bool any_write_after_fence_ = false;
   std::uint32_t stack_depth_ = 0;
   std::vector<void*> stacks_;  // so many for each entry, ended by a null if there are fewer
   std::array<const void*, kMaxThreads + 1> stack_tops_{};

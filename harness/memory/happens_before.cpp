@@ -23,7 +23,7 @@ void HappensBefore::reset(ThreadId last, bool old_values) {
   scratch_ = new_clock();
   threads_.clear();
   for (ThreadId thread = 0; thread <= last; ++thread) {
-    threads_.push_back({new_clock(), new_clock(), new_clock(), 0});
+    threads_.push_back({new_clock(), new_clock(), new_clock(), 0, 0});
     tick(thread);
   }
   words_.resize(1);
@@ -128,9 +128,12 @@ void HappensBefore::write(ThreadId id, const Access& access) {
 }
 
 void HappensBefore::fence(ThreadId id, Order order) {
-  const Thread& thread = threads_[id];
+  Thread& thread = threads_[id];
   if (acquires(order)) join(thread.now, thread.read);
-  if (releases(order)) copy(thread.fenced, thread.now);
+  if (releases(order)) {
+    copy(thread.fenced, thread.now);
+    thread.fence = epoch(id);
+  }
   compiler_barrier(id);
 }
 

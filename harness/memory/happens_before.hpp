@@ -27,6 +27,9 @@ class HappensBefore {
     return epoch <= clocks_[threads_[thread].now + place(other, atomic)];
   }
 
+  // The thread's last moment before a release fence, or 0.
+  Epoch last_release_fence(ThreadId thread) const { return threads_[thread].fence; }
+
   // An update is both. The access itself comes after the first, and before the second.
   void read(ThreadId thread, const Access& access);
   void write(ThreadId thread, const Access& access);
@@ -48,6 +51,7 @@ class HappensBefore {
     Clock read;     // what its next acquire fence gains
     Clock fenced;   // what its relaxed writes release
     Epoch barrier;  // its last before a compiler barrier
+    Epoch fence;
   };
 
   // What the latest writes to some bytes of one granule released. Or a lock, which has no bytes.

@@ -50,7 +50,12 @@ void MemoryModel::check_atomic(const Access& access) {
   const MemoryUse made{access.address, access.size, access.pc, running_, writes, true};
   follow_volatile_updates(access, made);
   if (access.act != Act::Store) order_.read(running_, access);
+  if (access.age == 0) table_.note_newest_value_met(made);
   use(made);
+  if (const Epoch fence = order_.last_release_fence(running_);
+      writes && fence != 0 && !releases(access.order)) {
+    table_.note_write_after_fence(made, fence);
+  }
   if (writes) order_.write(running_, access);
   if (access.source == Source::Assembly) order_.compiler_barrier(running_);
 }

@@ -174,7 +174,8 @@ class BlockParser {
   }
 
   // Lines with one meaning fix the kinds of their variables, which narrows the others. What stays
-  // open names only handles that nothing ever fills, so any row will do.
+  // open names only handles that nothing ever fills, so any row will do that suits the other lines:
+  // `drop_many` has fewer meanings than `drop`, and goes first.
   void infer_kinds() {
     std::vector<Statement*> open;
     open.reserve(statements_.size());
@@ -185,7 +186,8 @@ class BlockParser {
         settle(*statement);
         return true;
       });
-      if (settled == 0) settle(*open.front());
+      const auto meanings = [](const Statement* statement) { return statement->rows.size(); };
+      if (settled == 0) settle(**std::ranges::min_element(open, {}, meanings));
     }
   }
 

@@ -29,7 +29,8 @@ void misbehave() {
   if (mode("overflow")) recurse(&zero);
   if (mode("thread")) std::thread([] {}).join();
   if (mode("inherit")) syscall(SYS_futex, &zero, FUTEX_LOCK_PI_PRIVATE, 0, nullptr);
-  while (mode("loop") && zero == 0) {
+  if (mode("loop")) {
+    for (;;) asm volatile("");
   }
   if (mode("block")) pause();
 }

@@ -82,14 +82,22 @@ struct Keeping : Lingering {
   static constexpr bool weak_keeps_payload = true;
 };
 
-// The hooks see none of its atomics, as if it had been compiled without them.
+// The pass reads no assembly outside functions.
+asm(R"(
+  .pushsection .text
+unseen_add:
+  movl %esi, %eax
+  lock xaddl %eax, (%rdi)
+  addl %esi, %eax
+  ret
+  .popsection
+)");
+extern "C" int unseen_add(int* count, int by);
+
 struct Unseen {
-  [[clang::disable_sanitizer_instrumentation, gnu::noinline]] static int add(int* count, int by) {
-    return __atomic_add_fetch(count, by, __ATOMIC_SEQ_CST);
-  }
   struct Count {
-    void add() { Unseen::add(&owners, 1); }
-    bool remove() { return Unseen::add(&owners, -1) == 0; }
+    void add() { unseen_add(&owners, 1); }
+    bool remove() { return unseen_add(&owners, -1) == 0; }
     int owners = 1;
   };
   using Strong = Intrusive<Count>::Strong;

@@ -68,6 +68,23 @@ TEST(RaceRules, AReleaseFenceCoversOnlyWhatCameBeforeIt) {
                      }}));
 }
 
+TEST(RaceRules, ARelaxedDecrementBetweenFencesIsNoRaceWithTheLastOwner) {
+  const auto drop = [](bool fences, const Body& meanwhile) {
+    return [=] {
+      if (fences) std::atomic_thread_fence(memory_order_release);
+      meanwhile();
+      if (__atomic_fetch_add(&shared.word, 1, __ATOMIC_RELAXED) == 0) return;
+      std::atomic_thread_fence(memory_order_acquire);
+      shared.word = shared.second_word = 0;
+    };
+  };
+  const Body peek = [] { get(__ATOMIC_RELAXED); };
+  EXPECT_FALSE(races({drop(true, peek), drop(true, peek)}));
+  EXPECT_TRUE(races({drop(false, peek), drop(true, peek)}));
+  EXPECT_TRUE(
+      races({drop(true, [] { put(1, __ATOMIC_RELAXED, shared.second_word); }), drop(true, peek)}));
+}
+
 TEST(RaceRules, AnAcquireFenceGainsOnlyWhatWasRead) {
   const auto receive_once_past = [](int value) {
     const bool got = get(__ATOMIC_RELAXED) > value;

@@ -50,6 +50,27 @@ Edges happens_before(const std::vector<Step>& steps) {
   return edges;
 }
 
+// Whether the atomic access `a` counts as made before a release fence that happens before `b`.
+bool is_covered_by_fence(const std::vector<Step>& steps, const Edges& before, int a, int b) {
+  const auto on_its_atomic = [&](int i) {
+    return steps[i].kind == Kind::Atomic && steps[i].begin == steps[a].begin;
+  };
+  if (steps[a].kind != Kind::Atomic) return false;
+  for (int write = a; write < b; ++write) {
+    if (!on_its_atomic(write) || steps[write].thread != steps[a].thread || !steps[write].writes ||
+        releases(steps[write].order)) {
+      continue;
+    }
+    const std::vector<int> fences = ends_of_edge(steps, write, releases, -1);
+    if (fences.empty() || !before[fences[0]][b]) continue;
+    for (int met = write + 1; met < b; ++met) {
+      if (on_its_atomic(met) && steps[met].thread != steps[a].thread && !steps[met].stale)
+        return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
 std::vector<Conflicts> conflicts_of(const std::vector<Step>& steps) {
@@ -65,7 +86,8 @@ std::vector<Conflicts> conflicts_of(const std::vector<Step>& steps) {
           (x.kind == Kind::Atomic && y.kind == Kind::Atomic)) {
         continue;
       }
-      if (before[a][b]) {
+      if (before[a][b] ||
+          is_covered_by_fence(steps, before, static_cast<int>(a), static_cast<int>(b))) {
         ++all[b].ordered;
       } else {
         all[b].racing.push_back(static_cast<int>(a));

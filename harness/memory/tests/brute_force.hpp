@@ -1,5 +1,6 @@
 // The races of one execution, by the words of [intro.races] and [atomics.fences]: happens-before as
-// a relation, closed by brute force. It shares nothing with HappensBefore.
+// a relation, closed by brute force. It shares nothing with HappensBefore. It has the one addition
+// of docs/memory-model.md, for a relaxed write after a release fence.
 #pragma once
 
 #include <cstddef>
@@ -20,6 +21,7 @@ struct Step {
   std::size_t begin = 0;  // of its bytes, or the number of its lock
   std::size_t size = 0;
   int reads_from = -1;  // the step whose atomic write it saw, if any
+  bool stale = false;
 };
 
 struct Conflicts {

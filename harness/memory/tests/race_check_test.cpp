@@ -99,7 +99,8 @@ class RandomExecution {
     access.after = only_reads(act) ? access.before : newest = steps.size() + 1;
     memory_.atomic(access);
     steps.push_back({Step::Kind::Atomic, thread_, act != Act::Store, !only_reads(act), access.order,
-                     begin, size, act == Act::Store ? -1 : static_cast<int>(access.before) - 1});
+                     begin, size, act == Act::Store ? -1 : static_cast<int>(access.before) - 1,
+                     access.age != 0});
   }
 
   void fence() {

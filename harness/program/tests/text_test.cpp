@@ -74,6 +74,10 @@ bool fills_every_handle(const Program& program) {
   return std::ranges::count(filled, false) == 0;
 }
 
+TEST(Text, APileThatNothingFillsIsStillAPile) {
+  EXPECT_EQ(error_of("refrace 2\nthread 1:\ndrop p\ndrop_many p 2"), "no error");
+}
+
 TEST(Text, GeneratedAndMutatedProgramsAreValidAndRoundTrip) {
   Random random(1);
   int exact = 0;
