@@ -65,6 +65,7 @@ void AccessTable::describe_race(const MemoryUse& use, std::uintptr_t granule, st
   const Epoch now = order_.epoch(use.thread);
   bool races = false;
   bool stood_for = false;
+  std::uint32_t same_place = 0;
   std::uint32_t& first = first_entries_[granule];
   for (std::uint32_t* link = &first; *link != 0;) {
     Entry& entry = entries_[*link];
@@ -82,6 +83,11 @@ void AccessTable::describe_race(const MemoryUse& use, std::uintptr_t granule, st
       }
     } else if ((entry.bytes & ~bytes) == 0 && use.writes >= entry.writes &&
                (!use.atomic || (entry.atomic && entry.thread == use.thread))) {
+      // A loop comes by again and again. Its callers are looked up anew only for a report.
+      if (stack_depth_ < CallStack::kDeepest &&
+          stacks_[std::size_t{*link} * stack_depth_] == use.pc) {
+        same_place = *link;
+      }
       drop(*link);
       continue;
     }
@@ -104,7 +110,7 @@ void AccessTable::describe_race(const MemoryUse& use, std::uintptr_t granule, st
                      bytes,
                      use.writes,
                      use.atomic};
-  save_stack(index, use);
+  if (index != same_place) save_stack(index, use);
   return races;
 }
 

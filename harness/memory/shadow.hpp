@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <vector>
 
@@ -26,9 +27,12 @@ template <class Visit>
 
 class Shadow {
  public:
-  // In constant time.
+  Shadow() { clear(); }
+
+  // In constant time. It shrinks too, or each small execution after a large one would miss the
+  // cache.
   void clear() {
-    ++generation_;
+    resize(std::max(kLeastBits, static_cast<int>(std::bit_width(2 * used_.size()))));
     used_.clear();
   }
 
@@ -65,6 +69,8 @@ class Shadow {
  private:
   static constexpr std::uintptr_t kLineBytes = 64;
 
+  static constexpr int kLeastBits = 8;
+
   struct Line {
     std::uintptr_t number = 0;
     std::uint64_t generation = 0;  // any but the current one: vacant
@@ -73,8 +79,12 @@ class Shadow {
 
   // The line, or the vacancy where it belongs.
   Line& find(std::uintptr_t number) {
-    for (std::size_t index = (number * kGoldenGamma) >> shift_;; index = (index + 1) & last_) {
-      Line& line = lines_[index];
+    // Neighbours stay together, for the cache.
+    constexpr std::uintptr_t kTogether = 4;
+    for (std::size_t index =
+             ((number / kTogether * kGoldenGamma) >> (64 - bits_)) + number % kTogether;
+         ; ++index) {
+      Line& line = lines_[index & last_];
       if (line.generation != generation_ || line.number == number) return line;
     }
   }
@@ -86,20 +96,28 @@ class Shadow {
     return line;
   }
 
-  void grow() {
-    std::vector<Line> old(2 * lines_.size());
-    old.swap(lines_);
-    last_ = lines_.size() - 1;
-    --shift_;
-    for (std::uint32_t& index : used_)
-      index = &(find(old[index].number) = old[index]) - lines_.data();
+  // Leaves every line vacant.
+  void resize(int bits) {
+    ++generation_;
+    bits_ = bits;
+    last_ = (std::size_t{1} << bits) - 1;
+    if (lines_.size() <= last_) lines_.resize(last_ + 1);
   }
 
-  std::vector<Line> lines_ = std::vector<Line>(256);  // open addressing
-  std::size_t last_ = 255;
-  int shift_ = 56;
+  void grow() {
+    moving_.clear();
+    for (const std::uint32_t index : used_) moving_.push_back(lines_[index]);
+    used_.clear();
+    resize(bits_ + 2);
+    for (const Line& line : moving_) add(line.number).values = line.values;
+  }
+
+  std::vector<Line> lines_;  // open addressing, up to `last_`
+  std::size_t last_ = 0;
+  int bits_ = 0;
+  std::vector<Line> moving_;
   std::vector<std::uint32_t> used_;
-  std::uint64_t generation_ = 1;
+  std::uint64_t generation_ = 0;
 };
 
 }  // namespace refrace
