@@ -9,7 +9,7 @@ target_compile_options(refrace_test_adapters PRIVATE -Wno-atomic-alignment)
 
 refrace_test(command
   SOURCES audit_test.cpp build_cache_test.cpp check_test.cpp elusive_test.cpp explore_test.cpp
-          files_test.cpp hooks_test.cpp libstdcxx_test.cpp members_test.cpp newcomer_test.cpp
+          files_test.cpp hooks_test.cpp impatient_test.cpp libstdcxx_test.cpp members_test.cpp newcomer_test.cpp
           nightly_test.cpp nightly_verdict_test.cpp own_library_test.cpp released_test.cpp
           report_test.cpp sight_test.cpp supervision_test.cpp usage_test.cpp
   SUITES Each/Misbehaving Members Elusive Released Nightly NightlyVerdict OwnLibrary Libstdcxx Check Explore

@@ -83,8 +83,8 @@ using Check = CommandTest;
 TEST_F(Check, ACleanRunSaysWhatItCovered) {
   const Finished run = check(counted(), 20'000);
   EXPECT_TRUE(exits(run, 0));
-  for (const char* part : {"counted: nothing found", "20,000 (20,000 full)",
-                           "distinct", "follow", "strong, slot, use_count"}) {
+  for (const char* part : {"counted: nothing found", "20,000 (20,000 full)", "distinct", "follow",
+                           "strong, slot, use_count"}) {
     EXPECT_THAT(run.out, HasSubstr(part));
   }
 }

@@ -33,6 +33,29 @@ TEST_F(Released, ReproducersGiveTheirFindings) {
   EXPECT_EQ(read, 41);
 }
 
+TEST_F(Released, AScheduleThatNoLongerFitsIsOnlyAGuide) {
+  const std::string file = write("old.ops", R"(refrace 1
+profile memory
+finding use-after-free
+setup:
+  a = make
+  b = clone a
+thread 1:
+  drop a
+thread 2:
+  drop b
+schedule:
+  at thread 1 op 1 step 900 run thread 2
+)");
+  const Words replay = {"replay", file, "--target", source("tests/adapters/counted.cpp")};
+  const Finished faulty = refrace(replay, {{"MODE", "second-look"}});
+  EXPECT_TRUE(finds(faulty, "use-after-free"));
+  EXPECT_THAT(faulty.out, HasSubstr("this file is of format 1"));
+  const Finished mended = refrace(replay);
+  EXPECT_TRUE(exits(mended, 0));
+  EXPECT_THAT(mended.out, HasSubstr("or in a search"));
+}
+
 TEST_F(Released, ACampaignIsReportedAsItWas) {
   copy_campaign();
   EXPECT_TRUE(exits(refrace({"report", "c", "--out", "r"}), 1));

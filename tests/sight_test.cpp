@@ -1,6 +1,4 @@
 // Code that refrace sees only in part gets no false alarm, and no verdict that claims too much.
-#include <regex>
-
 #include "tests/support.hpp"
 #include "toolchain.hpp"
 
@@ -24,11 +22,10 @@ class Sight : public CommandTest {
     return check(source("tests/adapters/sight.cpp"), 3000, more, environment);
   }
 
-  // The summary, with its rows on one line each.
   std::string clean(const Environment& environment, const Words& more = {}) const {
     const Finished finished = run(environment, more);
     EXPECT_TRUE(exits(finished, 0));
-    return std::regex_replace(finished.out, std::regex("\n {3,}"), " ");
+    return unwrapped(finished);
   }
 };
 

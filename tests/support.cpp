@@ -1,6 +1,7 @@
 #include "tests/support.hpp"
 
 #include <cstdlib>
+#include <regex>
 
 namespace refrace::test {
 
@@ -41,6 +42,10 @@ std::string CommandTest::reproducer_of(const Finished& run) {
   if (start == std::string::npos) return "";
   const std::string rest = run.out.substr(start + marker.size());
   return rest.substr(0, rest.find('\n'));
+}
+
+std::string unwrapped(const Finished& run) {
+  return std::regex_replace(run.out, std::regex("\n {3,}"), " ");
 }
 
 testing::AssertionResult exits(const Finished& run, int status) {

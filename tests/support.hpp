@@ -50,6 +50,9 @@ class CommandTest : public testing::Test {
   fs::path folder;
 };
 
+// What it printed, with each row or note that was wrapped on one line again.
+std::string unwrapped(const Finished& run);
+
 // The exit status, and on failure all that was printed.
 testing::AssertionResult exits(const Finished& run, int status);
 // Exit status 1 and a report that starts with this kind.
