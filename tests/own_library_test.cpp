@@ -137,7 +137,7 @@ TEST_F(OwnLibrary, BadCataloguesAreRefused) {
 TEST_F(OwnLibrary, BuildWithInputsRunsOnlyWhenOneChanges) {
   write("refrace.json", R"({"version": 1, "targets": {"t": {
     "adapter": "adapter.cpp", "inputs": ["src"], "flags": ["-Iinclude", "{out}/libblob.a"],
-    "build": [["make", "PROFILE={profile}", "OUT={out}"], ["sh", "-c", "echo >> runs"]]}}})");
+    "build": [["make", "CC={cc}", "PROFILE={profile}", "OUT={out}"], ["sh", "-c", "echo >> runs"]]}}})");
   const auto runs = [&] {
     EXPECT_TRUE(exits(check("t", 20, {"--profile", "memory"}, {{"REFRACE_CACHE", "cache"}}), 0));
     return read("runs").size();

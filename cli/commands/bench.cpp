@@ -61,7 +61,7 @@ class Bench final : public Command {
     options.value("--against-rev", "GIT_REV",
                   "Build that revision too, and compare both counts and times",
                   [this](Text text) { revision_ = text; });
-    options.value("--cxx", "COMPILER", "Build the targets with this compiler (default: clang 19)",
+    options.value("--cxx", "COMPILER", "Build the targets with this compiler (default: our clang)",
                   [this](Text text) { compiler_ = parse_compiler(text); });
     options.value("--only", "OP,...", "Measure only these operations",
                   [this](Text text) { only_ = split_list(text); });

@@ -1,9 +1,9 @@
-# The library's own build. With PROFILE=race or PROFILE=memory it is instrumented for refrace.
+# The library's own build. With PROFILE=race or PROFILE=memory, and with the clang that built refrace
+# as CC, it is instrumented for refrace.
 OUT ?= build
 CFLAGS ?= -O1
 
 ifdef PROFILE
-CC := clang-19
 CFLAGS += $(shell refrace flags --profile $(PROFILE) --compile)
 LDFLAGS += $(shell refrace flags --profile $(PROFILE) --link)
 endif
