@@ -19,7 +19,11 @@ function(refrace_seal engine)
     COMMAND "${REFRACE_LD}" -r --force-group-allocation --strip-debug -o engine-whole.o ${objects}
             "$<TARGET_FILE:Boost::thread>" "$<TARGET_FILE:Boost::context>" "${libstdcxx}"
     COMMAND "${REFRACE_OBJCOPY}" --wildcard "--keep-global-symbols=${symbols}" engine-whole.o
-            "${engine}"
+            engine-sealed.o
+    # See REFRACE_RUNTIME_HOOK.
+    COMMAND sh -c "\"$0\" engine-sealed.o | sed -n 's/.* \\(refrace_as_\\(.*\\)\\)/\\1 \\2/p' >engine.renames"
+            "${CMAKE_NM}"
+    COMMAND "${REFRACE_OBJCOPY}" --redefine-syms=engine.renames engine-sealed.o "${engine}"
     DEPENDS ${ARGN} ${objects} "${symbols}"
     COMMENT "Linking the engine"
     COMMAND_EXPAND_LISTS VERBATIM)

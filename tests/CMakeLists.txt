@@ -12,7 +12,7 @@ refrace_test(command
           files_test.cpp hooks_test.cpp impatient_test.cpp libstdcxx_test.cpp members_test.cpp newcomer_test.cpp
           nightly_test.cpp nightly_verdict_test.cpp own_library_test.cpp released_test.cpp
           report_test.cpp sight_test.cpp supervision_test.cpp usage_test.cpp
-  SUITES Each/Misbehaving Members Elusive Released Nightly NightlyVerdict OwnLibrary Libstdcxx Check Explore
+  SUITES Each/Misbehaving Each/LibraryCalls Members Elusive Released Nightly NightlyVerdict OwnLibrary Libstdcxx Check Explore
          Sight
   LAYERS tests runtime_families cli/nightly)
 add_dependencies(command_test refrace)

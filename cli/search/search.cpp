@@ -44,7 +44,9 @@ class Search {
       const std::uint64_t share =
           options.executions / count + (i < options.executions % count ? 1 : 0);
       if (options.executions != 0 && share == 0) break;
-      slots_.push_back({built.new_worker(profiles[i % profiles.size()], plan.programs), share});
+      slots_.push_back({built.new_worker(profiles[i % profiles.size()], plan.programs,
+                                         plan.request.threads != 0),
+                        share});
       workers_.push_back(slots_.back().worker.get());
     }
   }

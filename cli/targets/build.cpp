@@ -53,7 +53,8 @@ Arguments link_worker(const Arguments& objects, const SortedArguments& given, Pr
   append(arguments, objects);
   append(arguments, {parts / "engine.o", parts / "fuzzer.a"});
   append(arguments, given.link);
-  // libFuzzer needs libstdc++ even where the target has another.
+  // libFuzzer needs libstdc++ even where the target has another, whose exceptions must come first.
+  if (std::ranges::count(given.common, "-stdlib=libc++") != 0) arguments.emplace_back("-lc++");
   append(arguments, {"-l:libstdc++.so.6", "-lresolv", "-Wl,--as-needed", "-latomic"});
   return arguments;
 }

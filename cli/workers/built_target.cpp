@@ -8,6 +8,7 @@
 #include "cli/targets/build.hpp"
 #include "cli/targets/library_build.hpp"
 #include "program/lines.hpp"
+#include "sched/virtual_clock.hpp"
 
 namespace refrace {
 namespace {
@@ -147,9 +148,12 @@ std::vector<std::string> BuiltTarget::caveats() const {
 }
 
 std::unique_ptr<Worker> BuiltTarget::new_worker(Profile profile,
-                                                const std::vector<std::string>& programs) const {
+                                                const std::vector<std::string>& programs,
+                                                bool free_threads) const {
+  auto environment = environment_of(target_, build_of(profile));
+  if (free_threads) environment[kFreeThreadsVariable] = "1";
   auto worker = std::make_unique<Worker>(executables_.at(build_of(profile)), profile, programs,
-                                         environment_of(target_, build_of(profile)));
+                                         std::move(environment));
   if (sites_ != nullptr) worker->consult(*sites_);
   return worker;
 }

@@ -43,8 +43,8 @@ class BuiltTarget {
   // Only after weaken().
   const AtomicSites& sites() const { return *sites_; }
 
-  std::unique_ptr<Worker> new_worker(Profile profile,
-                                     const std::vector<std::string>& programs = {}) const;
+  std::unique_ptr<Worker> new_worker(Profile profile, const std::vector<std::string>& programs = {},
+                                     bool free_threads = false) const;
   // One for short jobs, kept between them.
   Worker& replay_worker(Profile profile);
 

@@ -6,6 +6,7 @@
 
 #include "fuzz/fuzzer.hpp"
 #include "fuzz/standalone/alarm.hpp"
+#include "hooks/kernel/time.hpp"
 #include "hooks/process.hpp"
 #include "hooks/unseen_code.hpp"
 #include "sched/this_thread.hpp"
@@ -50,6 +51,7 @@ extern "C" {
 
 int LLVMFuzzerInitialize(int*, char***) {
   refrace_bind_target();
+  end_start_up();
   if (target_started_a_thread()) die(kOwnThread);
   record = new Record();
   // libFuzzer starts threads too.

@@ -3,7 +3,12 @@ refrace_layer(hooks APART USES sched SOURCES
   annotations.cpp atomics.cpp heap_reuse.cpp large_atomics.cpp plain_accesses.cpp
   private_memory.cpp process.cpp stock_atomics.cpp unseen_code.cpp
 
-  locks.cpp once.cpp system_calls.cpp)
+  kernel/descriptors.cpp kernel/futex.cpp kernel/futex_pi.cpp kernel/polling.cpp
+  kernel/randomness.cpp kernel/remote_fences.cpp kernel/signal_state.cpp kernel/signals.cpp
+  kernel/sleeps.cpp kernel/system_call.cpp kernel/time.cpp kernel/timers.cpp kernel/transfers.cpp
+  locks/barriers.cpp locks/conditions.cpp locks/held_locks.cpp locks/mutexes.cpp locks/once.cpp
+  locks/rwlocks.cpp locks/semaphores.cpp locks/spin_locks.cpp locks/streams.cpp
+  runtimes/counts.cpp runtimes/globals.cpp runtimes/libcxx.cpp)
 set_source_files_properties(private_memory.cpp PROPERTIES COMPILE_OPTIONS -fno-builtin)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   set_source_files_properties(atomics.cpp PROPERTIES COMPILE_OPTIONS -mcx16)
@@ -19,4 +24,5 @@ if(REFRACE_BUILD_TESTS)
   refrace_use_pass(litmus_test tests/instructions.cpp tests/race_rules_test.cpp
                    tests/synchronisation_test.cpp)
   set_source_files_properties(tests/race_rules_test.cpp PROPERTIES COMPILE_FLAGS -Wno-atomic-alignment)
+  add_subdirectory(tests/primitives)
 endif()

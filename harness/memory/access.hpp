@@ -35,6 +35,12 @@ enum class Act : std::uint8_t {
   Leap,  // of the clock, at the read that comes next
   EarlyTimeout,
   SpuriousWakeup,
+  Poll,  // a look at a descriptor, a semaphore or the pending signals
+  Send,
+  Receive,
+  Barrier,
+  Signal,
+  Handler,  // of a signal; it starts
 };
 
 constexpr bool is_atomic(Act act) { return act <= Act::Cas; }
@@ -61,7 +67,9 @@ struct Access {
 
   // Whether another thread could tell that it happened.
   bool changes() const {
-    return is_atomic(act) ? before != after : act == Act::Lock || act == Act::Unlock;
+    return is_atomic(act) ? before != after
+                          : act == Act::Lock || act == Act::Unlock || act == Act::Send ||
+                                act == Act::Receive || act == Act::Barrier;
   }
   bool operator==(const Access&) const = default;
 };

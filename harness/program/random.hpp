@@ -21,7 +21,7 @@ constexpr std::uint64_t mix(std::uint64_t a, std::uint64_t b) {
 
 class Random {
  public:
-  explicit Random(std::uint64_t seed) : state_(mix(seed)) {}
+  constexpr explicit Random(std::uint64_t seed) : state_(mix(seed)) {}
 
   std::uint64_t next() { return mix(state_ += kGoldenGamma); }
   // In [0, bound).

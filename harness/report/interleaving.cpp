@@ -37,8 +37,14 @@ constexpr std::string_view kActs[] = {"load",
                                       "read the clock",
                                       "the clock leaps",
                                       "times out early",
-                                      "wakes spuriously"};
-static_assert(std::size(kActs) == static_cast<std::size_t>(Act::SpuriousWakeup) + 1);
+                                      "wakes spuriously",
+                                      "poll",
+                                      "send to",
+                                      "receive from",
+                                      "pass the barrier",
+                                      "send a signal",
+                                      "a signal handler starts"};
+static_assert(std::size(kActs) == static_cast<std::size_t>(Act::Handler) + 1);
 
 // Short names, in order of appearance, in place of addresses: L1 for a location, p1 for a pointer.
 class Names {

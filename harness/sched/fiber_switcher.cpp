@@ -40,15 +40,14 @@ struct Fiber {
 
 // Lends its thread-local storage and the rest of its stack, which the sanitizers already take for
 // this thread's, and then never runs again.
-[[noreturn]] void donate(Fiber& fiber, ThreadId id) {
+[[noreturn]] void donate(Fiber& fiber, Identity& identity, ThreadId id) {
   constexpr std::size_t kKeptForItself = std::size_t{32} << 10;
   sigset_t all;
   sigfillset(&all);
   pthread_sigmask(SIG_BLOCK, &all, nullptr);
-  name_this_thread(id);
-  this_thread.kernel_id = gettid();
+  identity = enlist_this_thread(id);
   fiber.stack_top = static_cast<char*>(__builtin_frame_address(0)) - kKeptForItself;
-  // Release: pairs with the acquire in start_donor(), and publishes stack_top.
+  // Release: pairs with the acquire in start_donor(), and publishes the rest.
   fiber.tls_base.store(read_tls_base(), std::memory_order_release);
   // Not pause(3): libc and its interceptors would touch the storage that is now lent.
   for (;;) {
@@ -62,17 +61,19 @@ class FiberSwitcher final : public Switcher {
   void run(Client& client, std::uint32_t count) override {
     client_ = &client;
     while (started_ <= count) start_donor(started_++);
-    // Relaxed: the driver is one thread, and reads only what it wrote.
-    fibers_[kDriver].tls_base.store(read_tls_base(), std::memory_order_relaxed);
     pass(kDriver, 0);
   }
 
   void pass(ThreadId from, ThreadId to) override {
     running_ = to;
-    // Relaxed: start_donor() has acquired it, on this same kernel thread.
+    // Relaxed, both: start_donor() has acquired it, on this same kernel thread. It is saved each
+    // time because of run_with_storage_of().
+    fibers_[from].tls_base.store(read_tls_base(), std::memory_order_relaxed);
     write_tls_base(fibers_[to].tls_base.load(std::memory_order_relaxed));
     remember(context::jump_fcontext(fibers_[to].context, &fibers_[from]));
   }
+
+  std::span<const Identity> identities() const override { return identities_; }
 
  private:
   static constexpr ThreadId kDriver = kMaxThreads + 1;
@@ -95,13 +96,14 @@ class FiberSwitcher final : public Switcher {
     boost::thread::attributes attributes;
     attributes.set_stack_size(kThreadStackBytes);
     const StartingEngineThreads starting;
-    boost::thread(attributes, [&fiber, id] { donate(fiber, id); }).detach();
+    boost::thread(attributes, [this, id] { donate(fibers_[id], identities_[id], id); }).detach();
     // Acquire: pairs with the release in donate().
     while (fiber.tls_base.load(std::memory_order_acquire) == 0) sched_yield();
     fiber.context = context::make_fcontext(fiber.stack_top, kThreadStackBytes / 2, fiber_main);
   }
 
   std::array<Fiber, kDriver + 1> fibers_;
+  std::array<Identity, kMaxThreads + 1> identities_;
   Client* client_ = nullptr;
   ThreadId started_ = 0;
   ThreadId running_ = kDriver;
@@ -120,12 +122,21 @@ Switcher& fiber_switcher() {
   return *switcher;
 }
 
+// On x86-64 a thread's handle is the base of its storage.
+void run_with_storage_of(pthread_t thread, void (*function)(void*), void* argument) {
+  const std::uint64_t own = read_tls_base();
+  write_tls_base(thread);
+  function(argument);
+  write_tls_base(own);
+}
+
 }  // namespace refrace
 #else
 namespace refrace {
 
 bool fibers_available() { return false; }
 Switcher& fiber_switcher() { return thread_switcher(); }
+void run_with_storage_of(pthread_t, void (*)(void*), void*) { std::abort(); }
 
 }  // namespace refrace
 #endif

@@ -33,7 +33,9 @@ void Scheduler::run(Threads& threads, std::uint32_t count) {
     threads_[id] = {.scheduler = this, .id = id, .spin = {}};
   }
   runnable_ = blocked_ = timed_ = awaited_ = {};
-  runnable_.add(0);
+  count_ = count;
+  ++runs_begun_;
+  rouse(threads_[0]);
   suspended_.reset();
   steps_ = offers_ = stalled_ = turn_ = 0;
   code_digest_ = 0;
@@ -44,7 +46,7 @@ void Scheduler::run(Threads& threads, std::uint32_t count) {
   coverage_.begin_execution();
   windows_.begin_execution(setup_.salt);
   weak_ = setup_.conditions.weak_memory && count < WeakMemory::kThreads;
-  clock_.begin_execution();
+  virtual_clock.begin_execution();
   passed_early_ = 0;
   log_.generous_timeout = false;
   random_ = Random(setup_.conditions.layout);
@@ -53,7 +55,7 @@ void Scheduler::run(Threads& threads, std::uint32_t count) {
   switcher_->run(*this, count);
   sanitizer::acquire(&threads_[0].stopped);
   weak_ = false;
-  log_.clock_is_old = clock_.is_old();
+  log_.clock_is_old = virtual_clock.is_old();
   freed_blocks_.release_all();
 }
 
@@ -61,13 +63,24 @@ void Scheduler::run_thread(ThreadId thread) {
   this_thread.scheduled = &threads_[thread];
   this_thread.fences.reset();
   memory_.set_stack_top(thread, __builtin_frame_address(0));
+  run_errands();
+  if (threads_[thread].ended) return;
   sanitizer::acquire(&threads_[thread].resumed);
   sanitizer::shift_evictions(mix(setup_.salt, thread) % 4);
   bodies_->run_thread(thread);
 }
 
 std::optional<ThreadId> Scheduler::thread_ended(ThreadId thread) {
+  // A fiber that ran again only for an errand.
+  if (running().ended) {
+    this_thread.scheduled = nullptr;
+    set_running(stop_running());
+    return log_.running;
+  }
+  if (thread == 0) await_errands();
+  if (on_thread_end != nullptr) on_thread_end(*this, thread);
   bodies_->thread_ended(thread);
+  running().ended = true;
   this_thread.scheduled = nullptr;
   if (thread == 0) {
     sanitizer::release(&running().stopped);
@@ -82,26 +95,30 @@ void Scheduler::resume(ThreadId first, ThreadId last) {
   for (ThreadId id = first; id <= last; ++id) {
     sanitizer::release(&threads_[id].resumed);
     threads_[id].fresh = true;
-    runnable_.add(id);
+    rouse(threads_[id]);
     awaited_.add(id);
   }
   if (first != last) {
     memory_.begin_concurrency(last, {setup_.checks_races, weak_, setup_.trace_clock != nullptr});
   }
+  running().idle = true;
   switch_to(stop_running());
+  run_errands();
   memory_.end_concurrency();
   for (ThreadId id = first; id <= last; ++id) sanitizer::acquire(&threads_[id].stopped);
 }
 
 void Scheduler::park() {
   switch_to(stop_and_report_to_thread_0());
+  run_errands();
   sanitizer::acquire(&running().resumed);
 }
 
 ThreadId Scheduler::stop_and_report_to_thread_0() {
   sanitizer::release(&running().stopped);
   awaited_.remove(log_.running);
-  if (awaited_.empty()) runnable_.add(0);
+  running().idle = true;
+  if (awaited_.empty()) rouse(threads_[0]);
   progress();
   return stop_running();
 }
@@ -192,9 +209,12 @@ void Scheduler::step() { point(Offer::Reason::Step); }
 void Scheduler::give_way() { point(Offer::Reason::Yield); }
 
 void Scheduler::offer_a_switch(Position at, Offer::Reason reason) {
+  if (indivisible_ != 0) return;
   if (running().spin.spinning() || turn_is_over(turn_, stalled_)) reason = Offer::Reason::Yield;
   const bool yields = reason == Offer::Reason::Yield;
   switch_to(decide(at, reason, yields ? runnable_.after(at.thread) : at.thread));
+  if (running().interruption != nullptr) [[unlikely]]
+    take_interruptions();
 }
 
 // Returns the thread that runs in its place.
@@ -231,7 +251,7 @@ void Scheduler::handle_stall() {
     }
   }
   if (stalled_ >= kLivelockSteps) on_stuck_(Stuck::Livelock);
-  if (clock_.is_watched()) let_time_pass();
+  if (virtual_clock.is_watched()) let_time_pass();
 }
 
 void Scheduler::handle_idle() {

@@ -23,15 +23,21 @@ namespace refrace {
 
 class Scheduler;
 
+struct WaitKey {
+  const volatile void* address = nullptr;
+  std::uint64_t bits = ~std::uint64_t{0};  // only a wake that shares one reaches it
+};
+
 struct Wait {
   const volatile void* address = nullptr;  // null for a sleep
   void* pc = nullptr;
   Nanoseconds deadline = kNever;
   bool may_wake_spuriously = false;
-  std::uint32_t bits = ~0U;  // only a wake that shares one reaches it
+  std::uint64_t bits = ~std::uint64_t{0};
+  std::span<WaitKey> also = {};  // a wake of any of these ends it too
 };
 
-enum class Woken : std::uint8_t { Notified, TimedOut, Spuriously };
+enum class Woken : std::uint8_t { Notified, TimedOut, Spuriously, Interrupted };
 
 struct ScheduledThread {
   Scheduler* scheduler = nullptr;
@@ -45,6 +51,10 @@ struct ScheduledThread {
   Wait wait;
   std::uint64_t waiting_since = 0;
   Woken woken = Woken::Notified;
+  std::uint32_t woken_by = 0;  // 0 for the wait's own address, and from 1 for the others
+  void (*interruption)() = nullptr;
+  bool idle = true;  // it is not yet resumed, parked or ended; thread 0 is while it awaits others
+  bool ended = false;
   bool fresh = false;  // it was just picked to start, so its first point would offer the same again
   bool lock_free = false;
   // Addresses for TSan's happens-before edges from and to thread 0.
@@ -71,6 +81,25 @@ class Scheduler final : public Runner, private Switcher::Client {
     Liberties liberties;
     bool generous_timeouts = true;  // among the early ones
   };
+
+  // Within its scope no other thread runs, as in a system call that holds a lock of the kernel's.
+  class Indivisible {
+   public:
+    explicit Indivisible(Scheduler& scheduler) : scheduler_(scheduler) {
+      ++scheduler_.indivisible_;
+    }
+    Indivisible(const Indivisible&) = delete;
+    Indivisible& operator=(const Indivisible&) = delete;
+    ~Indivisible() { --scheduler_.indivisible_; }
+
+   private:
+    Scheduler& scheduler_;
+  };
+
+  // For the hooks. It is called on each thread as it ends, which thread 0 does last.
+  static inline constinit void (*on_thread_end)(Scheduler& scheduler, ThreadId thread) = nullptr;
+  // In this process.
+  static std::uint64_t runs_begun() { return runs_begun_; }
 
   // `on_stuck` must not return.
   Scheduler(RunLog& log, std::function<void(Stuck)> on_stuck);
@@ -111,12 +140,18 @@ class Scheduler final : public Runner, private Switcher::Client {
   // By default it times out only when no other thread can move things on.
   Woken block(const Wait& wait);
   // By default the longest waiter first. Both return how many they reached.
-  int wake(const volatile void* address, int most, std::uint32_t bits = ~0U);
-  int requeue(const volatile void* from, const volatile void* to, int most);
+  int wake(const volatile void* address, int most, std::uint64_t bits = ~std::uint64_t{0}) {
+    return blocked_.empty() ? 0 : wake_blocked({address, bits}, most);
+  }
+  int requeue(WaitKey from, const volatile void* to, int most);
+  std::optional<ThreadId> wake_one(WaitKey key);
   int waiters(const volatile void* address) const;
   // A step, at which the clock may leap.
-  Nanoseconds read_clock(void* pc);
-  Nanoseconds now() { return clock_.read(); }
+  void read_clock(void* pc);
+  // Of this run's threads, by ThreadId.
+  std::span<const Identity> identities() const { return switcher_->identities().first(count_ + 1); }
+  // Has another thread call `handle` before it does anything else. A wait of its ends for that.
+  void interrupt(ThreadId thread, void (*handle)());
   // The target's random numbers, which follow Conditions::layout.
   Random& random() { return random_; }
   // A decision that switches no thread. It counts as a step of its own, also if it is not
@@ -152,12 +187,22 @@ class Scheduler final : public Runner, private Switcher::Client {
 
   // In waiting.cpp.
   template <class Reach>
-  int reach_waiters(const volatile void* address, int most, std::uint32_t bits, Reach reach);
+  int reach_waiters(WaitKey key, int most, Reach reach);
+  int wake_blocked(WaitKey key, int most);
   void make_runnable(ScheduledThread& thread, Woken woken);
   bool times_out_early(const Wait& wait);
   void advance_clock(Nanoseconds to, bool early);
   bool jump_to_next_deadline(bool early);
   void let_time_pass();
+
+  // In interrupts.cpp.
+  void take_interruptions();
+  void rouse(ScheduledThread& thread);
+  // On a thread that was idle. Returns once it is roused, or at once after one if it has ended.
+  void run_errands();
+  void await_errands();
+
+  static inline constinit std::uint64_t runs_begun_ = 0;
 
   RunLog& log_;
   std::function<void(Stuck)> on_stuck_;
@@ -170,6 +215,8 @@ class Scheduler final : public Runner, private Switcher::Client {
   ThreadSet blocked_;
   ThreadSet timed_;    // those of the blocked that have a deadline
   ThreadSet awaited_;  // by thread 0
+  ThreadSet on_errand_;
+  std::uint32_t count_ = 0;
   std::optional<ThreadId> suspended_;
   std::uint64_t steps_ = 0;
   std::uint64_t code_digest_ = 0;
@@ -177,9 +224,9 @@ class Scheduler final : public Runner, private Switcher::Client {
   std::uint32_t stalled_ = 0;  // steps since the last progress
   std::uint32_t turn_ = 0;     // steps since then, or since the last switch
   int initialisers_ = 0;
+  int indivisible_ = 0;
   bool weak_ = false;
   MemoryModel memory_;
-  VirtualClock clock_;
   Nanoseconds passed_early_ = 0;
   Random random_{0};
   FreedBlocks freed_blocks_;

@@ -1,12 +1,21 @@
 // Two ways to run threads one at a time. Neither adds a happens-before edge that TSan can see.
 #pragma once
 
+#include <pthread.h>
+
 #include <cstdint>
 #include <optional>
+#include <span>
 
 #include "program/program.hpp"
 
 namespace refrace {
+
+// By which the target knows a thread. It is all 0 for one that does not exist.
+struct Identity {
+  pthread_t handle = 0;
+  int kernel_id = 0;
+};
 
 class Switcher {
  public:
@@ -24,6 +33,8 @@ class Switcher {
   virtual void run(Client& client, std::uint32_t count) = 0;
   // Returns when some thread passes back to `from`.
   virtual void pass(ThreadId from, ThreadId to) = 0;
+  // By ThreadId. A fiber keeps its own from one run to the next.
+  virtual std::span<const Identity> identities() const = 0;
 
  protected:
   ~Switcher() = default;
@@ -41,7 +52,13 @@ Switcher& thread_switcher();
 bool fibers_available();
 Switcher& fiber_switcher();
 
+// Calls `function` with the thread-local storage of a thread that is stopped. It needs fibers to be
+// available.
+void run_with_storage_of(pthread_t thread, void (*function)(void*), void* argument);
+
 // Gives the calling thread the name by which sanitizer reports tell the program's threads apart.
 void name_this_thread(ThreadId thread);
+// That, and tells the hooks that it is one which the scheduler runs.
+Identity enlist_this_thread(ThreadId thread);
 
 }  // namespace refrace

@@ -15,7 +15,8 @@ struct ThisThread {
   ScheduledThread* scheduled = nullptr;  // null: hooks go straight to the real thing
   void (*on_free_step)() = nullptr;      // called at each hook of a thread that is not scheduled
   std::uint64_t synchronisations = 0;    // atomics and locks met
-  long kernel_id = 0;                    // of the thread that a fiber stands for; else 0
+  int kernel_id = 0;       // of a thread or fiber that runs programs under the scheduler; else 0
+  bool set_aside = false;  // see Unscheduled
   bool starts_engine_thread = false;
   FenceModel fences;
 };
@@ -25,13 +26,19 @@ extern constinit thread_local ThisThread this_thread;
 // Within its scope the thread runs freely, while any others stay stopped.
 class Unscheduled {
  public:
-  Unscheduled() : scheduled_(std::exchange(this_thread.scheduled, nullptr)) {}
+  Unscheduled()
+      : scheduled_(std::exchange(this_thread.scheduled, nullptr)),
+        outer_(std::exchange(this_thread.set_aside, true)) {}
   Unscheduled(const Unscheduled&) = delete;
   Unscheduled& operator=(const Unscheduled&) = delete;
-  ~Unscheduled() { this_thread.scheduled = scheduled_; }
+  ~Unscheduled() {
+    this_thread.scheduled = scheduled_;
+    this_thread.set_aside = outer_;
+  }
 
  private:
   ScheduledThread* scheduled_;
+  bool outer_;
 };
 
 // A thread that is started outside such a scope is the target's own, which we cannot schedule.

@@ -80,6 +80,8 @@ class ThreadSwitcher final : public Switcher {
     threads_[from].baton.take();
   }
 
+  std::span<const Identity> identities() const override { return identities_; }
+
  private:
   struct Thread {
     ThreadSwitcher* switcher = nullptr;
@@ -94,7 +96,7 @@ class ThreadSwitcher final : public Switcher {
     self.switcher = this;
     self.id = id;
     self.exit_rounds = 0;
-    name_this_thread(id);
+    identities_[id] = enlist_this_thread(id);
     pthread_setspecific(exit_key_, &self);
     driver_.give();
     self.baton.take();
@@ -112,11 +114,13 @@ class ThreadSwitcher final : public Switcher {
     }
     switcher.next_ = switcher.client_->thread_ended(self.id);
     switcher.ended_ = self.id;
+    switcher.identities_[self.id] = {};
     this_thread.scheduled = nullptr;
     switcher.driver_.give();
   }
 
   std::array<Thread, kMaxThreads + 1> threads_;
+  std::array<Identity, kMaxThreads + 1> identities_;
   Baton driver_;
   Client* client_ = nullptr;
   pthread_key_t exit_key_{};
@@ -134,6 +138,12 @@ Switcher& thread_switcher() {
 void name_this_thread(ThreadId thread) {
   // The one way of naming a thread that both sanitizers notice.
   prctl(PR_SET_NAME, ("thread " + std::to_string(thread)).c_str());
+}
+
+Identity enlist_this_thread(ThreadId thread) {
+  name_this_thread(thread);
+  this_thread.kernel_id = gettid();
+  return {pthread_self(), this_thread.kernel_id};
 }
 
 }  // namespace refrace

@@ -20,7 +20,7 @@ inline constexpr Nanoseconds kYear = kHour * 24 * 365;
 
 class VirtualClock {
  public:
-  // Later than any reading of the real clock that a static initialiser took.
+  // Far from 0, as on a machine that has been up for long.
   static constexpr Nanoseconds kStart = 5 * kYear;
 
   // On a whole minute, well after the last one, so that it goes much as in a fresh process.
@@ -39,6 +39,10 @@ class VirtualClock {
   bool is_watched() const { return watched_; }
   void advance_to(Nanoseconds time) { now_ = std::clamp(time, now_, kEnd); }
 
+  // The processor time: what has passed while some thread was running.
+  Nanoseconds busy() const { return busy_; }
+  void count_as_busy(Nanoseconds duration) { busy_ = std::min(busy_ + duration, kEnd); }
+
   // A deadline so far ahead stands for none.
   bool will_reach(Nanoseconds deadline) const {
     return deadline < std::min(now_ + 10 * kYear, kEnd);
@@ -50,7 +54,14 @@ class VirtualClock {
   static constexpr Nanoseconds kEnd = 150 * kYear;
 
   Nanoseconds now_ = kStart;
+  Nanoseconds busy_ = 0;
   bool watched_ = false;
 };
+
+// One for the process, since the target reads it before there is any scheduler.
+inline constinit VirtualClock virtual_clock;
+
+// Set in the environment of a worker whose threads will run freely, and so by the real clock.
+inline constexpr const char* kFreeThreadsVariable = "REFRACE_FREE_THREADS";
 
 }  // namespace refrace

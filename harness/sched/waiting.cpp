@@ -10,6 +10,17 @@ namespace {
 // A second, less what passes between reading the clock and waiting.
 constexpr Nanoseconds kGenerous = 990 * kMillisecond;
 
+// Which of its keys the wake meets: see ScheduledThread::woken_by.
+std::optional<std::uint32_t> key_met(const Wait& wait, WaitKey wake) {
+  const auto meets = [&](WaitKey key) {
+    return key.address == wake.address && (key.bits & wake.bits) != 0;
+  };
+  if (meets({wait.address, wait.bits})) return 0;
+  const auto found = std::ranges::find_if(wait.also, meets);
+  if (found == wait.also.end()) return std::nullopt;
+  return found - wait.also.begin() + 1;
+}
+
 }  // namespace
 
 void Scheduler::make_runnable(ScheduledThread& thread, Woken woken) {
@@ -21,9 +32,9 @@ void Scheduler::make_runnable(ScheduledThread& thread, Woken woken) {
 
 // Time passes `early` if some thread could have run instead.
 void Scheduler::advance_clock(Nanoseconds to, bool early) {
-  if (early) passed_early_ += std::max<Nanoseconds>(to - clock_.read(), 0);
+  if (early) passed_early_ += std::max<Nanoseconds>(to - virtual_clock.read(), 0);
   log_.generous_timeout |= passed_early_ >= kGenerous;
-  clock_.advance_to(to);
+  virtual_clock.advance_to(to);
   timed_.for_each([&](ThreadId id) {
     if (threads_[id].wait.deadline <= to) make_runnable(threads_[id], Woken::TimedOut);
   });
@@ -43,29 +54,33 @@ void Scheduler::let_time_pass() {
   constexpr std::uint32_t kStepsPerDoubling = 512;
   constexpr std::uint32_t kMostDoublings = 22;
   const Nanoseconds pace = kMillisecond << std::min(stalled_ / kStepsPerDoubling, kMostDoublings);
-  advance_clock(clock_.read() + pace, runnable_.has_several() || !timed_.empty() || suspended_);
+  virtual_clock.count_as_busy(pace);
+  advance_clock(virtual_clock.read() + pace,
+                runnable_.has_several() || !timed_.empty() || suspended_);
 }
 
-Nanoseconds Scheduler::read_clock(void* pc) {
+void Scheduler::read_clock(void* pc) {
   step();
   const std::uint32_t leap =
       choose_value(Decision::Kind::Leap, setup_.generous_timeouts ? kLeaps.size() + 1 : 2,
                    setup_.liberties.early_timeouts);
   if (leap != 0) {
     trace({.act = Act::Leap, .pc = pc});
-    advance_clock(clock_.read() + kLeaps[leap - 1].milliseconds * kMillisecond, true);
+    const Nanoseconds length = kLeaps[leap - 1].milliseconds * kMillisecond;
+    virtual_clock.count_as_busy(length);
+    advance_clock(virtual_clock.read() + length, true);
   }
-  advance_clock(clock_.read() + kMicrosecond, false);
-  const Nanoseconds time = clock_.read();
+  advance_clock(virtual_clock.read() + kMicrosecond, false);
+  virtual_clock.count_as_busy(kMicrosecond);
   observe({.act = Act::ReadClock, .pc = pc});
-  return time;
 }
 
 // To run out at once and then be held back is as good as to run out at any later moment.
 bool Scheduler::times_out_early(const Wait& wait) {
   if (!runnable_.has_several() && timed_.empty()) return false;
-  const bool offered = setup_.liberties.early_timeouts &&
-                       (setup_.generous_timeouts || wait.deadline - clock_.read() < kGenerous);
+  const bool offered =
+      setup_.liberties.early_timeouts &&
+      (setup_.generous_timeouts || wait.deadline - virtual_clock.read() < kGenerous);
   if (choose_value(Decision::Kind::Timeout, 2, offered) == 0) return false;
   trace({.act = Act::EarlyTimeout, .pc = wait.pc});
   advance_clock(wait.deadline, true);
@@ -76,11 +91,11 @@ Woken Scheduler::block(const Wait& wait) {
   ScheduledThread& thread = running();
   trace({.act = Act::Wait, .address = wait.address, .pc = wait.pc});
   memory_.drain();
-  const bool timed = clock_.will_reach(wait.deadline);
+  const bool timed = virtual_clock.will_reach(wait.deadline);
   if (timed) {
     // Or a loop of sleeps would never be a livelock.
     count_step();
-    if (wait.deadline <= clock_.read() || times_out_early(wait)) {
+    if (wait.deadline <= virtual_clock.read() || times_out_early(wait)) {
       give_way();
       return Woken::TimedOut;
     }
@@ -96,17 +111,23 @@ Woken Scheduler::block(const Wait& wait) {
   blocked_.add(thread.id);
   if (timed) timed_.add(thread.id);
   switch_to(stop_running());
-  return thread.woken;
+  if (thread.interruption == nullptr) return thread.woken;
+  // The handler may wait too.
+  const Woken woken = thread.woken;
+  const std::uint32_t woken_by = thread.woken_by;
+  take_interruptions();
+  thread.woken_by = woken_by;
+  return woken;
 }
 
 template <class Reach>
-int Scheduler::reach_waiters(const volatile void* address, int most, std::uint32_t bits,
-                             Reach reach) {
-  if (blocked_.empty()) return 0;
+int Scheduler::reach_waiters(WaitKey key, int most, Reach reach) {
   boost::container::static_vector<ScheduledThread*, kMaxThreads + 1> waiting;
   blocked_.for_each([&](ThreadId id) {
-    const Wait& wait = threads_[id].wait;
-    if (wait.address == address && (wait.bits & bits) != 0) waiting.push_back(&threads_[id]);
+    if (const auto met = key_met(threads_[id].wait, key)) {
+      threads_[id].woken_by = *met;
+      waiting.push_back(&threads_[id]);
+    }
   });
   std::ranges::sort(waiting, {}, &ScheduledThread::waiting_since);
   const bool reaches_all = most >= std::ssize(waiting);
@@ -120,14 +141,24 @@ int Scheduler::reach_waiters(const volatile void* address, int most, std::uint32
   return reached;
 }
 
-int Scheduler::wake(const volatile void* address, int most, std::uint32_t bits) {
-  return reach_waiters(address, most, bits,
+std::optional<ThreadId> Scheduler::wake_one(WaitKey key) {
+  std::optional<ThreadId> woken;
+  reach_waiters(key, 1, [&](ScheduledThread& thread) {
+    make_runnable(thread, Woken::Notified);
+    woken = thread.id;
+  });
+  return woken;
+}
+
+int Scheduler::wake_blocked(WaitKey key, int most) {
+  return reach_waiters(key, most,
                        [&](ScheduledThread& thread) { make_runnable(thread, Woken::Notified); });
 }
 
-int Scheduler::requeue(const volatile void* from, const volatile void* to, int most) {
-  return reach_waiters(from, most, ~0U, [&](ScheduledThread& thread) {
-    thread.wait.address = to;
+int Scheduler::requeue(WaitKey from, const volatile void* to, int most) {
+  return reach_waiters(from, most, [&](ScheduledThread& thread) {
+    Wait& wait = thread.wait;
+    (thread.woken_by == 0 ? wait.address : wait.also[thread.woken_by - 1].address) = to;
     thread.waiting_since = ++steps_;
   });
 }

@@ -14,6 +14,7 @@
 
 #include "hooks/process.hpp"
 #include "hooks/unseen_code.hpp"
+#include "sched/this_thread.hpp"
 #include "worker/weakened_orders.hpp"
 
 // There in a build for llvm-cov.
@@ -152,11 +153,13 @@ std::vector<std::string> given_programs() {
 
 // Not write() and read(), which TSan takes to order the threads that call them.
 void tell_driver(Signal signal) {
+  const Unscheduled unscheduled;
   if (TEMP_FAILURE_RETRY(syscall(SYS_write, kControlFd, &signal, std::size_t{1})) != 1) leave();
 }
 
 // Any other byte was meant for a job that has since been killed.
 void await_from_driver(Signal signal) {
+  const Unscheduled unscheduled;
   for (Signal heard{}; heard != signal;) {
     if (TEMP_FAILURE_RETRY(syscall(SYS_read, kControlFd, &heard, std::size_t{1})) != 1) leave();
   }

@@ -9,6 +9,7 @@
 #include <csignal>
 #include <cstdio>
 
+#include "hooks/kernel/time.hpp"
 #include "hooks/process.hpp"
 #include "sched/switcher.hpp"
 #include "worker/job.hpp"
@@ -66,6 +67,7 @@ int main() {
   }
   Record& record = *static_cast<Record*>(shared);
   refrace_bind_target();
+  end_start_up();
   describe(record.description);
   list_modules(record);
   // The unwinder sets itself up now, and not under the scheduler while a sanitizer is reporting.

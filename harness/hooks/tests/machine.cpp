@@ -4,6 +4,7 @@
 
 #include <memory>
 
+#include "hooks/kernel/time.hpp"
 #include "hooks/process.hpp"
 #include "sched/exhaustive.hpp"
 #include "sched/scheduler.hpp"
@@ -12,6 +13,8 @@ namespace refrace::test {
 namespace {
 
 void (*malloc_hook)(const volatile void*, std::size_t) = nullptr;
+
+[[maybe_unused]] const bool started_up = (end_start_up(), true);
 
 class Bodies final : public Runner::Threads {
  public:

@@ -72,7 +72,7 @@ TEST_F(Synchronisation, AConditionWaitReleasesAndAcquiresItsMutex) {
     locked(mutex, send);
     pthread_cond_signal(&condition);
   };
-  EXPECT_EQ(outcomes({[&] { locked(mutex, wait); }, signal}), (Pairs{{1, 1}}));
+  EXPECT_EQ(outcomes({[&] { locked(mutex, wait); }, signal}, {200, 3}), (Pairs{{1, 1}}));
 }
 
 TEST_F(Synchronisation, EveryCallerOfOnceSeesWhatTheInitialiserDid) {
@@ -98,6 +98,7 @@ TEST_F(Synchronisation, MembarrierFencesTheOtherThreadToo) {
                        b = x.load(kRelaxed);
                      }});
   };
+  ASSERT_EQ(syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, 0), 0);
   EXPECT_EQ(store_buffering([] { syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0); }),
             (Pairs{{0, 1}, {1, 0}, {1, 1}}));
   EXPECT_EQ(store_buffering([] { std::atomic_thread_fence(std::memory_order_seq_cst); }), kAll);

@@ -1,0 +1,43 @@
+// How a signal's handler comes to run on its thread, whatever that thread is doing. One that is
+// idle runs for the handler alone, which is called an errand.
+#include "sched/scheduler.hpp"
+
+namespace refrace {
+
+void Scheduler::interrupt(ThreadId id, void (*handle)()) {
+  ScheduledThread& thread = threads_[id];
+  thread.interruption = handle;
+  if (blocked_.has(id)) {
+    make_runnable(thread, Woken::Interrupted);
+  } else if (thread.idle && !on_errand_.has(id)) {
+    on_errand_.add(id);
+    runnable_.add(id);
+  }
+}
+
+void Scheduler::take_interruptions() {
+  while (void (*handle)() = std::exchange(running().interruption, nullptr)) handle();
+}
+
+void Scheduler::rouse(ScheduledThread& thread) {
+  thread.idle = false;
+  if (!on_errand_.has(thread.id)) runnable_.add(thread.id);
+}
+
+void Scheduler::run_errands() {
+  ScheduledThread& thread = running();
+  take_interruptions();
+  while (on_errand_.has(thread.id)) {
+    on_errand_.remove(thread.id);
+    wake(&on_errand_, 1);
+    if (!thread.idle || thread.ended) return;
+    switch_to(stop_running());
+    take_interruptions();
+  }
+}
+
+void Scheduler::await_errands() {
+  while (!on_errand_.empty()) block({&on_errand_});
+}
+
+}  // namespace refrace
