@@ -18,7 +18,7 @@ TEST_P(Locks, GuardAPlainCount) {
 INSTANTIATE_TEST_SUITE_P(Each, Locks,
                          testing::Values("mutex", "try", "recursive", "timed", "rwlock", "spinlock",
                                          "semaphore", "condition", "c11", "futex", "atomic-wait",
-                                         "sleep", "busy", "owner"));
+                                         "pipe", "stream", "sleep", "busy", "owner"));
 
 using Hooks = CommandTest;
 
@@ -61,6 +61,13 @@ TEST_F(Hooks, EachFunctionThatAHookGoesOnToIsExported) {
         << name;
   }
   EXPECT_GT(hooks, 100);
+}
+
+TEST_F(Hooks, AGracePeriodByMeansOfSignalsNeedsThem) {
+  const std::string adapter = source("tests/adapters/signal_rcu.cpp");
+  EXPECT_TRUE(exits(check(adapter, 10'000, kNoBulk), 0));
+  EXPECT_TRUE(finds_one_of(check(adapter, 100'000, kNoBulk, {{"MODE", "no-signals"}}),
+                           {"use-after-free", "data-race"}));
 }
 
 TEST_F(Hooks, WithoutFibersItFallsBackToThreadsAndSaysSo) {

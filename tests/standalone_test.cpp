@@ -131,7 +131,6 @@ TEST_F(Standalone, AHangTimesOutAndItsArtifactReplays) {
   EXPECT_THAT(hung.err, HasSubstr("libFuzzer: timeout"));
   EXPECT_TRUE(finds(replay("misbehaving", "block"), "deadlock"));
   EXPECT_THAT(fuzz("misbehaving", {}, "thread").err, HasSubstr("a thread of its own"));
-  EXPECT_THAT(fuzz("misbehaving", {}, "inherit").err, HasSubstr("priority inheritance"));
 }
 
 }  // namespace

@@ -58,13 +58,6 @@ TEST_F(Supervision, ATargetWithAThreadOfItsOwnGetsNoVerdict) {
   EXPECT_THAT(run.err, HasSubstr("thread of its own"));
 }
 
-TEST_F(Supervision, AFutexThatCannotBeScheduledGetsNoVerdict) {
-  const Finished run =
-      check(source("tests/adapters/misbehaving.cpp"), 5000, {}, {{"MODE", "inherit"}});
-  EXPECT_TRUE(exits(run, 3));
-  EXPECT_THAT(run.err, HasSubstr("priority inheritance"));
-}
-
 std::vector<int> children_of(int process) {
   const std::string id = std::to_string(process);
   std::ifstream list("/proc/" + id + "/task/" + id + "/children");

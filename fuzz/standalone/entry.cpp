@@ -58,7 +58,6 @@ int LLVMFuzzerInitialize(int*, char***) {
   on_target_thread([] {
     if (record->in_target) die(kOwnThread);
   });
-  on_unsupported([](const char* reason) { die(reason); });
   on_misuse([](const char* cause, const CallStack&) { die(cause); });
   watch_unseen_code(record->unseen, classify);
   watch_heap();

@@ -24,7 +24,6 @@ constinit std::atomic<std::int64_t> live_blocks = 0;
 constinit bool started_a_thread = false;
 constinit void (*thread_handler)() = nullptr;
 constinit void (*double_free_handler)() = nullptr;
-constinit void (*unsupported_handler)(const char*) = nullptr;
 constinit void (*misuse_handler)(const char*, const CallStack&) = nullptr;
 
 void on_malloc(const volatile void* block, std::size_t size) {
@@ -61,13 +60,6 @@ void watch_heap() { __sanitizer_install_malloc_and_free_hooks(on_malloc, on_free
 std::int64_t live_heap_blocks() { return live_blocks.load(std::memory_order_relaxed); }
 
 void on_double_free(void (*handler)()) { double_free_handler = handler; }
-
-void on_unsupported(void (*handler)(const char*)) { unsupported_handler = handler; }
-
-void refuse(const char* reason) {
-  if (unsupported_handler != nullptr) unsupported_handler(reason);
-  std::abort();
-}
 
 void on_misuse(void (*handler)(const char*, const CallStack&)) { misuse_handler = handler; }
 

@@ -14,10 +14,6 @@ std::int64_t live_heap_blocks();
 // Under TSan only; ASan reports it by itself.
 void on_double_free(void (*handler)());
 
-// For a call that the scheduler cannot stand in for. `handler` gets the reason, and ends the job.
-void on_unsupported(void (*handler)(const char* reason));
-[[noreturn]] void refuse(const char* reason);
-
 // For a call whose behaviour is undefined. `handler` ends the job with a finding.
 void on_misuse(void (*handler)(const char* cause, const CallStack& stack));
 [[noreturn]] void misuse(const char* cause, void* pc);

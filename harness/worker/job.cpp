@@ -69,10 +69,6 @@ void run_job(Record& record) {
   static Record* current = nullptr;
   current = &record;
   on_target_thread([] { end_job(*current, JobEnd::OwnThread); });
-  on_unsupported([](const char* what) {
-    current->fault.cause.assign(what);
-    end_job(*current, JobEnd::Failed);
-  });
   on_double_free(
       [] { end_job(*current, {FindingKind::DoubleFree, "one block of memory is freed twice"}); });
   on_misuse([](const char* cause, const CallStack& stack) {

@@ -1,5 +1,6 @@
 // A plain count, correctly guarded by the kind of lock that MODE names; with no MODE, by none.
 #include <linux/futex.h>
+#include <poll.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <sys/syscall.h>
@@ -8,6 +9,7 @@
 
 #include <atomic>
 #include <condition_variable>
+#include <cstdio>
 #include <mutex>
 #include <shared_mutex>
 #include <string>
@@ -25,6 +27,7 @@ struct Locks {
     sem_init(&semaphore, 0, 1);
     mtx_init(&c11_mutex, mtx_plain);
     cnd_init(&c11_condition);
+    if (pipe(ends) != 0 || write(ends[1], "", 1) != 1) std::abort();
   }
 
   std::mutex mutex;
@@ -36,6 +39,8 @@ struct Locks {
   sem_t semaphore{};
   mtx_t c11_mutex{};
   cnd_t c11_condition{};
+  int ends[2] = {};
+  FILE* stream = std::fopen("/dev/null", "w");
   // Sequentially consistent throughout: each taking pairs with the giving before it.
   std::atomic<int> word = 0;
   bool taken = false;
@@ -112,6 +117,17 @@ constexpr Kind kKinds[] = {
        while (l.word.exchange(1) != 0) l.word.wait(1);
      },
      [](Locks& l) { l.word = 0, l.word.notify_all(); }},
+    {"pipe",
+     [](Locks& l) {
+       pollfd entry{l.ends[0], POLLIN, 0};
+       char token = 0;
+       if (poll(&entry, 1, -1) != 1 || read(l.ends[0], &token, 1) != 1) std::abort();
+     },
+     [](Locks& l) {
+       if (write(l.ends[1], "", 1) != 1) std::abort();
+     }},
+    {"stream", [](Locks& l) { std::fprintf(l.stream, "%d", 1), flockfile(l.stream); },
+     [](Locks& l) { funlockfile(l.stream); }},
     {"sleep",
      [](Locks& l) {
        while (l.word.exchange(1) != 0) sleep(1000);

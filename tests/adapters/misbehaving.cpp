@@ -1,6 +1,6 @@
 // A pointer whose third owner ends, or stalls, the process in the way that MODE names.
-#include <linux/futex.h>
-#include <sys/syscall.h>
+#include <fcntl.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -28,11 +28,11 @@ void misbehave() {
   if (mode("kill")) kill(getpid(), SIGKILL);
   if (mode("overflow")) recurse(&zero);
   if (mode("thread")) std::thread([] {}).join();
-  if (mode("inherit")) syscall(SYS_futex, &zero, FUTEX_LOCK_PI_PRIVATE, 0, nullptr);
   if (mode("loop")) {
     for (;;) asm volatile("");
   }
-  if (mode("block")) pause();
+  // The scheduler knows nothing of file locks.
+  for (int i = 0; i < 2 && mode("block"); ++i) flock(open(".", O_RDONLY), LOCK_EX);
 }
 
 struct Count {

@@ -76,17 +76,17 @@ extern "C" int getentropy(void* bytes, std::size_t size) {
   return get_random(bytes, size, 0) < 0 ? -1 : 0;
 }
 
-REFRACE_NAMED_HOOK(std::uint32_t, arc4random, ()) {
+REFRACE_REPLACEABLE_HOOK(std::uint32_t, arc4random, ()) {
   Random* random = seeded_random();
   return random != nullptr ? random->next() : REFRACE_REAL(arc4random)();
 }
 
-REFRACE_NAMED_HOOK(std::uint32_t, arc4random_uniform, (std::uint32_t bound)) {
+REFRACE_REPLACEABLE_HOOK(std::uint32_t, arc4random_uniform, (std::uint32_t bound)) {
   Random* random = seeded_random();
   return random != nullptr ? random->below(bound) : REFRACE_REAL(arc4random_uniform)(bound);
 }
 
-REFRACE_NAMED_HOOK(void, arc4random_buf, (void* bytes, std::size_t size)) {
+REFRACE_REPLACEABLE_HOOK(void, arc4random_buf, (void* bytes, std::size_t size)) {
   Random* random = seeded_random();
   random != nullptr ? fill_randomly(*random, bytes, size)
                     : REFRACE_REAL(arc4random_buf)(bytes, size);
@@ -94,12 +94,12 @@ REFRACE_NAMED_HOOK(void, arc4random_buf, (void* bytes, std::size_t size)) {
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and parameter lists
 #define REFRACE_DRAWING_HOOK(Result, name, generator, seed) \
-  REFRACE_NAMED_HOOK(Result, name, ()) {                    \
+  REFRACE_REPLACEABLE_HOOK(Result, name, ()) {              \
     generator.prepare(REFRACE_REAL(seed));                  \
     return REFRACE_REAL(name)();                            \
   }
 #define REFRACE_SEEDING_HOOK(Result, name, parameters, arguments, generator) \
-  REFRACE_NAMED_HOOK(Result, name, parameters) {                             \
+  REFRACE_REPLACEABLE_HOOK(Result, name, parameters) {                       \
     generator.note_seeded();                                                 \
     return REFRACE_REAL(name) arguments;                                     \
   }
