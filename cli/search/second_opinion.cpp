@@ -12,8 +12,9 @@ namespace {
 // only where it compiled the call.
 bool is_seen_only_by_tsan(const Stack& stack) {
   static const std::regex kSeen(
-      "operator (new|delete)|alloc|free$|memalign|mem(cpy|move|set|cmp|chr)|bcmp|(^|_)st[rp]|"
-      "pthread_|sem_|tsan_atomic|refrace");
+      "operator (new|delete)|alloc|free$|memalign|mem(cpy|move|set|cmp|chr)$|bcmp$|"
+      "str(n?len|n?dup|n?(case)?cmp|n?cpy|n?cat|r?chr|str|c?spn|pbrk)$|pthread_|sem_|tsan_atomic|"
+      "refrace");
   if (stack.lines.empty()) return false;
   const SourceLine& first = stack.lines[0];
   if (first.line != 0 && first.file.find("compiler-rt/") == std::string::npos) return false;

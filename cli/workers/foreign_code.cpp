@@ -143,14 +143,21 @@ const std::set<fs::path>& foreign_inputs_of(const fs::path& executable) {
 fs::path input_that_defines(const fs::path& executable, std::uint64_t offset) {
   static ByFile<ElfFile> known;
   const ElfFile& file = known.of(executable, [&] { return ElfFile(executable); });
+  bool has_name = false;
   for (const Elf64_Sym& symbol : file.entries<Elf64_Sym>(".symtab")) {
     if (symbol.st_value != offset) continue;
+    has_name = true;
     for (const fs::path& input : foreign_inputs_of(executable)) {
       if (symbols_of(input).defined.contains(file.string_at(".strtab", symbol.st_name)))
         return input;
     }
   }
-  return {};
+  if (has_name) return {};
+  // Only an input that was stripped has a function with no name. The one that matters most stands
+  // for it.
+  const std::set<fs::path>& inputs = foreign_inputs_of(executable);
+  const auto with_atomics = std::ranges::find_if(inputs, has_atomic_instructions);
+  return with_atomics != inputs.end() ? *with_atomics : *inputs.begin();
 }
 
 // An object that refrace made of an assembly file goes by that file.

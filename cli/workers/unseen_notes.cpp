@@ -42,8 +42,10 @@ std::string note_on(const Worker& worker, const CodeRange& range) {
           "only the `race` profile can check its plain accesses. {}",
           name, kHowToAdd);
     case Sight::Plain:
-      return fmt::format("{} is not instrumented, so its own accesses were not checked. {}", name,
-                         kHowToAdd);
+      return fmt::format(
+          "{} is not instrumented, so its own accesses were not checked, and any order that its "
+          "plain moves give was not seen. {}",
+          name, kHowToAdd);
     default:
       return fmt::format(
           "{} is not instrumented and has atomic instructions, so executions that entered it had "
@@ -72,7 +74,7 @@ std::string explain_unseen_hang(const Worker& worker) {
   if (entered == 0) return "";
   const CodeRange& range = record.unseen.ranges[entered - 1];
   return fmt::format(
-      "a thread ran {}, where refrace cannot switch threads, and made no step after that. It may "
+      "a thread ran {}, where refrace cannot switch threads, and has stopped making steps. It may "
       "be waiting there for a thread that refrace has stopped. {}",
       name_of(worker, range), is_assembly(range) ? "Use `refrace stress`" : kHowToAdd);
 }

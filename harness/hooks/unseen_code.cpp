@@ -111,6 +111,8 @@ void note_rules_of_x86(const void* pc) {
 
 extern "C" void refrace_call(const void* function) {
   const auto address = reinterpret_cast<std::uintptr_t>(function);
+  // Nothing is moved across a call into another file.
+  if (Scheduler* scheduler = current_scheduler()) scheduler->memory().compiler_barrier();
   // A call of null is about to crash, which is the target's doing.
   if (!is_watched() || function == nullptr || (can_read_before(address) && has_mark(function))) {
     return;

@@ -9,12 +9,22 @@
 
 namespace refrace::pass {
 
-// An empty asm that clobbers memory, or a call of a function that holds nothing else.
+// An asm that clobbers memory and has no operands: an empty one, or a fence. Not a pause, next to
+// which a loop may well have one plain access.
+inline bool is_barrier_in_assembly(const llvm::CallBase& call) {
+  const llvm::StringRef text = llvm::cast<llvm::InlineAsm>(call.getCalledOperand())->getAsmString();
+  const assembly::Block block(call);
+  return block.is_bare_barrier() ||
+         (block.constraints.bindings.empty() && block.constraints.clobbers_memory &&
+          (text.contains_insensitive("fence") || text.contains_insensitive("lock")));
+}
+
+// Such an asm, or a call of a function that holds nothing else.
 inline bool is_compiler_barrier(const llvm::Instruction& instruction, int depth = 0) {
   constexpr int kDeepestWrapper = 3;
   const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
   if (call == nullptr) return false;
-  if (call->isInlineAsm()) return assembly::Block(*call).is_bare_barrier();
+  if (call->isInlineAsm()) return is_barrier_in_assembly(*call);
   const llvm::Function* callee = call->getCalledFunction();
   if (callee == nullptr || depth == kDeepestWrapper) return false;
   bool found = false;
@@ -31,25 +41,32 @@ inline bool is_compiler_barrier(const llvm::Instruction& instruction, int depth 
 
 inline void mark_lone_accesses(llvm::Function& function) {
   const auto is_barrier = [](const llvm::Instruction& one) { return is_compiler_barrier(one); };
-  if (llvm::count_if(llvm::instructions(function), is_barrier) < 2) return;
+  if (llvm::count_if(llvm::instructions(function), is_barrier) == 0) return;
   const Sharing sharing(function);
   for (const Line& line : straight_lines(function)) {
-    bool after_barrier = false;
+    const llvm::Instruction* opening = nullptr;
     llvm::SmallVector<llvm::Instruction*> between;
     for (llvm::Instruction* instruction : line) {
-      if (!is_barrier(*instruction)) {
+      // __sync_synchronize() will do on one side. With two fences it may be code for C++'s rules.
+      const auto* fence = llvm::dyn_cast<llvm::FenceInst>(instruction);
+      const bool is_full_fence =
+          fence != nullptr && fence->getSyncScopeID() == llvm::SyncScope::System &&
+          fence->getOrdering() == llvm::AtomicOrdering::SequentiallyConsistent;
+      if (!is_full_fence && !is_barrier(*instruction)) {
         if (is_real_call(*instruction) || instruction->isAtomic() ||
             sharing.is_shared_access(*instruction)) {
           between.push_back(instruction);
         }
         continue;
       }
-      if (after_barrier && between.size() == 1 && !between[0]->isAtomic() &&
+      const bool enclosed =
+          opening != nullptr && !(is_full_fence && llvm::isa<llvm::FenceInst>(opening));
+      if (enclosed && between.size() == 1 && !between[0]->isAtomic() &&
           scalar_access_size(*between[0]) != 0) {
         if (auto* load = llvm::dyn_cast<llvm::LoadInst>(between[0])) load->setVolatile(true);
         if (auto* store = llvm::dyn_cast<llvm::StoreInst>(between[0])) store->setVolatile(true);
       }
-      after_barrier = true;
+      opening = instruction;
       between.clear();
     }
   }

@@ -49,13 +49,16 @@ void prepare(llvm::Module& module) {
 }
 
 void instrument(llvm::Module& module) {
-  for (llvm::Function* function : functions_to_instrument(module)) {
+  const std::vector<llvm::Function*> functions = functions_to_instrument(module);
+  for (llvm::Function* function : functions) split_large_volatiles(*function);
+  const bool needs_barriers = llvm::any_of(functions, has_volatile_store);
+  for (llvm::Function* function : functions) {
     const Sharing sharing(*function);
     lift_volatiles(*function, sharing);
     lift_atomics(*function);
     assembly::lift_assembly(*function, sharing);
     if (take_if_checked(*function)) PlainAccesses(sharing).announce(*function);
-    announce_calls(*function);
+    announce_calls(*function, needs_barriers);
     mark_as_seen(*function);
     function->addFnAttr(kDone);
     // What was inferred of it is no longer so, and would mislead an optimiser at link time.

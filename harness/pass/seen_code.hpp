@@ -2,6 +2,7 @@
 #pragma once
 
 #include "assembly/text.hpp"
+#include "hooks.hpp"
 #include "library_functions.hpp"
 #include "sharing.hpp"
 #include "thunks.hpp"
@@ -34,7 +35,10 @@ inline bool may_be_unseen(const llvm::Value& callee) {
   return function != nullptr && is_naked(*function);
 }
 
-inline void announce_calls(llvm::Function& function) {
+// The compiler moves no access across such a call. The hook stands for that before it; a module
+// whose volatile stores could tell `needs_barriers` after it too.
+inline void announce_calls(llvm::Function& function, bool needs_barriers) {
+  llvm::SmallVector<llvm::CallBase*> returning;
   for (llvm::Instruction& instruction : llvm::instructions(function)) {
     auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
     if (call == nullptr || call->isInlineAsm()) continue;
@@ -42,6 +46,15 @@ inline void announce_calls(llvm::Function& function) {
     if (!may_be_unseen(*callee)) continue;
     Builder builder(call);
     call_hook(builder, "call", {callee});
+    if (needs_barriers && !call->isMustTailCall() && !call->doesNotReturn())
+      returning.push_back(call);
+  }
+  for (llvm::CallBase* call : returning) {
+    auto* invoke = llvm::dyn_cast<llvm::InvokeInst>(call);
+    Builder builder(invoke != nullptr ? &*invoke->getNormalDest()->getFirstInsertionPt()
+                                      : call->getNextNode());
+    builder.SetCurrentDebugLocation(call->getDebugLoc());
+    call_barrier(builder, Barrier::Compiler);
   }
 }
 

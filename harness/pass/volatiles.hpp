@@ -68,6 +68,57 @@ inline bool is_computed_from(llvm::Value* value, llvm::Value* address, const Sha
          });
 }
 
+// A volatile copy of a small struct, or of a pointer with its tag, is a move of each word.
+inline void split_into_words(llvm::Instruction& access) {
+  constexpr std::uint64_t kMostBytes = 32;
+  Builder builder(&access);
+  const auto at = [&](llvm::Value* address, std::uint64_t offset) {
+    return builder.CreateConstGEP1_64(builder.getInt8Ty(), address, offset);
+  };
+  const auto load = [&](llvm::Value* address, unsigned size) {
+    return builder.CreateAlignedLoad(builder.getIntNTy(8 * size), address, llvm::Align(1), true);
+  };
+  const auto store = [&](llvm::Value* value, llvm::Value* address) {
+    builder.CreateAlignedStore(value, address, llvm::Align(1), true);
+  };
+  if (auto* copy = llvm::dyn_cast<llvm::MemCpyInst>(&access)) {
+    const auto* length = llvm::dyn_cast<llvm::ConstantInt>(copy->getLength());
+    const std::uint64_t size = length != nullptr ? length->getZExtValue() : 0;
+    const unsigned word = std::min<std::uint64_t>(size, 8);
+    if (!llvm::isPowerOf2_32(word) || size % word != 0 || size > kMostBytes) return;
+    for (std::uint64_t offset = 0; offset < size; offset += word) {
+      store(load(at(copy->getRawSource(), offset), word), at(copy->getRawDest(), offset));
+    }
+    return replace(access, nullptr);
+  }
+  llvm::Value* address = llvm::getLoadStorePointerOperand(&access);
+  if (address == nullptr ||
+      word_size(llvm::getLoadStoreType(&access), module_of(builder).getDataLayout()) != 16) {
+    return;
+  }
+  if (auto* whole = llvm::dyn_cast<llvm::StoreInst>(&access)) {
+    llvm::Value* value = to_integer(builder, whole->getValueOperand(), 16);
+    store(to_integer(builder, value, 8), address);
+    store(to_integer(builder, builder.CreateLShr(value, 64), 8), at(address, 8));
+    return replace(access, nullptr);
+  }
+  llvm::Value* low = to_integer(builder, load(address, 8), 16);
+  llvm::Value* high = builder.CreateShl(to_integer(builder, load(at(address, 8), 8), 16), 64);
+  replace(access, from_integer(builder, builder.CreateOr(low, high), access.getType()));
+}
+
+inline void split_large_volatiles(llvm::Function& function) {
+  for (llvm::Instruction& access : llvm::make_early_inc_range(llvm::instructions(function))) {
+    if (access.isVolatile() && !access.isAtomic()) split_into_words(access);
+  }
+}
+
+inline bool has_volatile_store(const llvm::Function* function) {
+  return llvm::any_of(llvm::instructions(*function), [](const llvm::Instruction& instruction) {
+    return llvm::isa<llvm::StoreInst>(instruction) && instruction.isVolatile();
+  });
+}
+
 inline void lift_volatiles(llvm::Function& function, const Sharing& sharing) {
   llvm::SmallVector<std::pair<llvm::Instruction*, AtomicKind>> accesses;
   for (llvm::Instruction& instruction : llvm::instructions(function)) {

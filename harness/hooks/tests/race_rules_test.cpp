@@ -2,6 +2,7 @@
 // is about the orders that it writes, so they name no partners.
 #include <gtest/gtest.h>
 #include <sanitizer/tsan_interface.h>
+#include <unistd.h>
 
 #include <atomic>
 #include <cstring>
@@ -190,6 +191,7 @@ bool flag_is_set() { return shared.flag != 0; }
 TEST(RaceRules, AVolatileStoreReleasesUpToTheLastCompilerBarrier) {
   EXPECT_TRUE(message_races([] { set_flag(); }, flag_is_set));
   EXPECT_FALSE(message_races([] { barrier(), set_flag(); }, flag_is_set));
+  EXPECT_FALSE(message_races([] { getppid(), set_flag(); }, flag_is_set));
   EXPECT_FALSE(message_races([] { std::atomic_signal_fence(memory_order_release), set_flag(); },
                              flag_is_set));
   EXPECT_TRUE(races({[] { barrier(), write_data(), set_flag(); },

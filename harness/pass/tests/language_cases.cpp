@@ -77,7 +77,11 @@ CASE(volatile_local, "") {
   s.a = local;
 }
 
-CASE(volatile_of_two_words, "read16") { s.a = s.word<volatile __uint128_t>() >> 64; }
+CASE(volatile_of_two_words, "volatile_load8 volatile_load8 volatile_store8 volatile_store8") {
+  const __uint128_t both = s.word<volatile __uint128_t>();
+  s.a = static_cast<uint64_t>(both >> 64) - static_cast<uint64_t>(both);
+  s.word<volatile __uint128_t>() = __uint128_t{s.b} * s.c;
+}
 
 static void barrier() { asm volatile("" ::: "memory"); }
 
@@ -112,7 +116,7 @@ CASE(critical_section, "exchange8:acquire acq_rel write8 acq_rel store8:release"
   unlock(&s.memory[0]);
 }
 
-CASE(access_between_real_fences, "full write8 full") {
+CASE(access_between_real_fences, "full volatile_store8 full") {
   asm volatile("mfence" ::: "memory");
   s.memory[1] = 1;
   asm volatile("mfence" ::: "memory");
@@ -141,13 +145,13 @@ CASE(strings, "write1 string0 string1:5 string7:9") {
   s.flags[1] = std::memchr(text, static_cast<char>(s.b), 9) != nullptr;
 }
 
-CASE(call_of_another_file, "call") { s.a = getpid(); }
+CASE(call_of_another_file, "call compiler") { s.a = getpid(); }
 
 [[gnu::naked]] static uint64_t naked_load(const uint64_t*) { asm("movq (%rdi), %rax; ret"); }
 
-CASE(call_of_a_naked_function, "call") { s.a = naked_load(s.memory); }
+CASE(call_of_a_naked_function, "call compiler") { s.a = naked_load(s.memory); }
 
-CASE(call_through_a_pointer, "call write8") {
+CASE(call_through_a_pointer, "call write8 compiler") {
   void (*volatile clear)(uint64_t&) = [](uint64_t& word) { word = 0; };
   clear(s.memory[0]);
 }

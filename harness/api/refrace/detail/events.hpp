@@ -99,7 +99,8 @@ void refrace_write(const volatile void* address, std::size_t size);
 void refrace_string_function(refrace::detail::StringFunction function, const char* first,
                              const char* second, std::size_t limit);
 
-// Before a call through a pointer, or of a function that is defined in another file.
+// Before a call through a pointer, or of a function that is defined in another file. It is a
+// compiler barrier too.
 void refrace_call(const void* function);
 // Before assembly that may touch shared memory, and that the pass could not read.
 void refrace_unread_assembly();
