@@ -132,17 +132,17 @@ void Count::count_under_clocked_locks() {
   static std::shared_timed_mutex table;
   static sem_t semaphore;
   [[maybe_unused]] static const int made = sem_init(&semaphore, 0, 1);
-  static int under_table = 0, under_semaphore = 0;
+  static unsigned under_table = 0, under_semaphore = 0;
   while (!table.try_lock_for(1s)) {
   }
-  ++under_table;
+  require(++under_table != 0);
   table.unlock();
   timespec until{};
   do {
     clock_gettime(CLOCK_MONOTONIC, &until);
     ++until.tv_sec;
   } while (sem_clockwait(&semaphore, CLOCK_MONOTONIC, &until) != 0);
-  ++under_semaphore;
+  require(++under_semaphore != 0);
   sem_post(&semaphore);
   require(Clock::now() > process_start);
 }

@@ -61,7 +61,8 @@ bool forget_held(const volatile void* lock) {
   if (this_thread.kernel_id == 0) return false;
   std::vector<OwnedLock>& all = holds();
   for (auto hold = all.end(); hold != all.begin();) {
-    if ((--hold)->lock == lock && hold->owner == this_thread.kernel_id) {
+    --hold;
+    if (hold->lock == lock && hold->owner == this_thread.kernel_id) {
       all.erase(hold);
       return true;
     }

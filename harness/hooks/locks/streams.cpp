@@ -7,6 +7,7 @@
 
 #include "hooks/edges.hpp"
 #include "hooks/kernel/descriptors.hpp"
+#include "hooks/kernel/randomness.hpp"
 #include "hooks/locks/lock.hpp"
 #include "hooks/named_hook.hpp"
 
@@ -122,6 +123,16 @@ REFRACE_NAMED_HOOK(int, fclose, (FILE * stream)) {
   return REFRACE_REAL(fclose)(stream);
 }
 
+REFRACE_NAMED_HOOK(size_t, fread, (void* items, size_t size, size_t count, FILE* stream)) {
+  const StreamTurn turn(stream, REFRACE_CALLER);
+  const size_t got = REFRACE_REAL(fread)(items, size, count, stream);
+  Random* random = seeded_random();
+  if (random != nullptr && Descriptor(stream->_fileno).kind() == Descriptor::Kind::Random) {
+    fill_randomly(*random, items, size * got);
+  }
+  return got;
+}
+
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and parameter lists
 #define REFRACE_STREAM_HOOK(Result, name, parameters, arguments, stream) \
   REFRACE_NAMED_HOOK(Result, name, parameters) {                         \
@@ -169,7 +180,6 @@ REFRACE_STREAM_HOOK(int, fgetc, (FILE* f), (f), f)
 REFRACE_STREAM_HOOK(int, getc, (FILE* f), (f), f)
 REFRACE_STREAM_HOOK(int, ungetc, (int c, FILE* f), (c, f), f)
 REFRACE_STREAM_HOOK(char*, fgets, (char* s, int n, FILE* f), (s, n, f), f)
-REFRACE_STREAM_HOOK(size_t, fread, (void* s, size_t m, size_t n, FILE* f), (s, m, n, f), f)
 REFRACE_STREAM_HOOK(ssize_t, getline, (char** s, size_t* n, FILE* f), (s, n, f), f)
 REFRACE_STREAM_HOOK(ssize_t, getdelim, (char** s, size_t* n, int c, FILE* f), (s, n, c, f), f)
 REFRACE_STREAM_HOOK(ssize_t, __getdelim, (char** s, size_t* n, int c, FILE* f), (s, n, c, f), f)

@@ -115,8 +115,7 @@ TEST_F(Signals, RealTimeOnesQueueWithTheirValues) {
   install(0, SIGRTMIN);
   handler = [&] { note_result(info.si_value.sival_int); };
   EXPECT_EQ(outcomes({receiving([] {
-                        while (sleep(1) != 0) {
-                        }
+                        for (int i = 0; i < 3; ++i) sleep(1);
                       }),
                       [&] {
                         let_others_block();

@@ -146,6 +146,11 @@ TEST_F(Randomness, EachSourceFollowsTheSeed) {
       filled([](long* value) { EXPECT_EQ(getrandom(value, 4, 0), 4); }),
       filled([](long* value) { EXPECT_EQ(getentropy(value, 4), 0); }),
       filled([](long* value) {
+        FILE* device = std::fopen("/dev/urandom", "r");
+        EXPECT_EQ(std::fread(value, 4, 1, device), 1U);
+        std::fclose(device);
+      }),
+      filled([](long* value) {
         std::ifstream("/dev/urandom").read(reinterpret_cast<char*>(value), 4);
       })};
   for (const auto& source : sources) {

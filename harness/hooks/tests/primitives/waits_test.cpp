@@ -146,7 +146,7 @@ TEST_F(Waits, ABarrierOrdersItsRoundsAndNothingWithinOne) {
   pthread_barrier_t barrier;
   pthread_barrier_init(&barrier, nullptr, 2);
   const Body pass = [&] {
-    if (pthread_barrier_wait(&barrier) == PTHREAD_BARRIER_SERIAL_THREAD) note("serial");
+    if (pthread_barrier_wait(&barrier) != 0) note("serial");
   };
   const Body reads_between = [&] { pass(), read_data(), pass(); };
   EXPECT_EQ(outcomes({[&] { write_data(), pass(), pass(), write_data(); }, reads_between}),
