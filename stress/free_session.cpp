@@ -53,6 +53,7 @@ std::int64_t FreeSession::execute(const Round& round, std::uint32_t layout) {
   record_.conditions = {.real_threads = round.threads_exit, .layout = layout};
   record_.unseen.begin_execution();
   record_.log.generous_timeout = false;
+  record_.log.first_minute = 0;
   runner_.set_up(round);
   const std::int64_t blocks = live_heap_blocks();
   record_.in_target = true;

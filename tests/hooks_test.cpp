@@ -92,7 +92,8 @@ class LibraryCalls : public CommandTest, public testing::WithParamInterface<cons
 };
 
 TEST_P(LibraryCalls, ThatAreCorrectAreClean) {
-  for (const char* mode : {"shared-objects", "wait-for", "once-throws", "atomic-wait"}) {
+  for (const char* mode :
+       {"shared-objects", "file-errors", "wait-for", "once-throws", "atomic-wait"}) {
     EXPECT_TRUE(exits(run("check", mode, 1000), 0)) << mode;
   }
   EXPECT_TRUE(finds(run("check", "shared-objects-written", 1000), "data-race"));

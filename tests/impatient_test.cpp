@@ -20,8 +20,7 @@ class Impatient : public CommandTest {
 TEST_F(Impatient, AShortTimeoutMayFireAndTheReportSaysWhere) {
   const Finished found = run("asserts-10ms");
   ASSERT_TRUE(finds(found, "crash"));
-  EXPECT_THAT(unwrapped(found),
-              ContainsRegex("needs an early timeout in thread . at impatient.cpp:"));
+  EXPECT_THAT(unwrapped(found), ContainsRegex("needs an early timeout in thread .'s `[^`]+`, at "));
   EXPECT_TRUE(
       finds(refrace({"replay", reproducer_of(found)}, {{"MODE", "asserts-10ms"}}), "crash"));
   const Finished without = run("asserts-10ms", {"--no-early-timeouts"});
@@ -34,6 +33,24 @@ TEST_F(Impatient, AGenerousTimeoutExcusesAnAssertionButNoRace) {
   EXPECT_TRUE(exits(excused, 0));
   EXPECT_THAT(unwrapped(excused), HasSubstr("failed an assertion after a timeout"));
   EXPECT_TRUE(finds_one_of(run("goes-on-after-5s"), {"data-race", "use-after-free", "leak"}));
+}
+
+TEST_F(Impatient, ATimeoutStaysGenerousWhenItsWaitIsResumed) {
+  EXPECT_TRUE(exits(run("sleeps-inside-1s", {}, 10'000), 0));
+}
+
+TEST_F(Impatient, WorkTakesNoTime) {
+  const Finished timed = run("times-its-work", {"--no-early-timeouts"}, 50);
+  EXPECT_TRUE(exits(timed, 0));
+  EXPECT_THAT(unwrapped(timed), testing::Not(HasSubstr("failed an assertion")));
+}
+
+TEST_F(Impatient, AFindingThatNeedsItsTimeOfDayReplays) {
+  const Finished found = run("goes-by-the-day", {"--no-early-timeouts"});
+  ASSERT_TRUE(finds(found, "crash"));
+  EXPECT_THAT(read(reproducer_of(found)), HasSubstr("\nminute "));
+  EXPECT_TRUE(
+      finds(refrace({"replay", reproducer_of(found)}, {{"MODE", "goes-by-the-day"}}), "crash"));
 }
 
 TEST_F(Impatient, ExploreGoesOnPastAnExcusedAssertion) {
@@ -60,7 +77,7 @@ TEST_F(Impatient, AWaitMayEndSpuriously) {
   const Finished found = run("trusts-a-wake-up");
   EXPECT_TRUE(finds(found, "crash"));
   EXPECT_THAT(unwrapped(found),
-              ContainsRegex("needs a spurious wake-up in thread . at impatient.cpp:"));
+              ContainsRegex("needs a spurious wake-up in thread .'s `[^`]+`, at impatient.cpp:"));
   EXPECT_TRUE(exits(run("trusts-a-wake-up", {"--no-spurious-wakeups"}), 0));
 }
 

@@ -105,6 +105,7 @@ Observed observe(const Worker& worker) {
   observed.file.program = parse_ops(record.program.view()).program;
   observed.file.profile = name_of(worker.profile());
   observed.file.conditions = record.conditions;
+  observed.file.conditions.minute = record.log.first_minute;
   observed.file.schedule = record.log.schedule();
   const auto calls = record.history.recorded_calls();
   const auto events = record.history.recorded_events();

@@ -88,6 +88,7 @@ T access_in_parallel(const AtomicRequest& request, volatile T* address, T operan
 template <class T>
 T access_under_tsan(const AtomicRequest& request, volatile T* address, T operand) {
   const Access& access = request.access;
+  tsan::fault_first(address, access.act != Act::Load);
   const tsan::OnBehalfOf target(access.pc);
   if (access.act == Act::Load) return tsan::read(address, access.order);
   if (access.act == Act::Store) return tsan::store(address, operand, access.order);

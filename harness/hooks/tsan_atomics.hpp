@@ -43,6 +43,16 @@ class OnBehalfOf {
   ~OnBehalfOf() { __tsan_func_exit(); }
 };
 
+// TSan makes the access under a lock that its report of a bad address or a full stack would wait
+// for.
+[[gnu::always_inline]] inline void fault_first(volatile void* address, bool writes) {
+  constexpr std::ptrdiff_t kStackForTsan = 3000;
+  static_cast<void>(static_cast<volatile char*>(__builtin_frame_address(0))[-kStackForTsan] + 0);
+  auto* byte = static_cast<volatile std::uint8_t*>(address);
+  // Neither changes anything, and TSan sees neither, so they have no partners.
+  writes ? __sync_val_compare_and_swap(byte, 0, 0) : __atomic_load_n(byte, __ATOMIC_RELAXED);
+}
+
 template <class T>
 T read(volatile T* address, Order order) {
   this_thread.fences.note_read(address, order);

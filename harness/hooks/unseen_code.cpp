@@ -1,6 +1,7 @@
 #include "hooks/unseen_code.hpp"
 
 #include <link.h>
+#include <unwind.h>
 
 #include <algorithm>
 #include <atomic>
@@ -103,6 +104,22 @@ bool can_read_before(std::uintptr_t address) {
 void watch_unseen_code(UnseenCode& log, CodeRange (*classify)(std::uintptr_t)) {
   the_log = &log;
   classifier = classify;
+}
+
+bool is_called_by_runtime() {
+  const Unscheduled unscheduled;
+  bool by_runtime = false;
+  _Unwind_Backtrace(
+      [](_Unwind_Context* context, void* argument) {
+        bool& found = *static_cast<bool*>(argument);
+        const std::uintptr_t function = _Unwind_GetRegionStart(context);
+        found = runtime_library_at(function).has_value();
+        const bool is_seen =
+            can_read_before(function) && has_mark(reinterpret_cast<void*>(function));
+        return found || is_seen ? _URC_END_OF_STACK : _URC_NO_REASON;
+      },
+      &by_runtime);
+  return by_runtime;
 }
 
 void note_rules_of_x86(const void* pc) {

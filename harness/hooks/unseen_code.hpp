@@ -9,6 +9,9 @@ namespace refrace {
 // shared libraries. It returns a range that contains it.
 void watch_unseen_code(UnseenCode& log, CodeRange (*classify)(std::uintptr_t address));
 
+// Whether the innermost caller that is not the engine or a sanitizer is the C or the C++ library.
+bool is_called_by_runtime();
+
 void note_rules_of_x86(const void* pc);
 
 }  // namespace refrace

@@ -94,8 +94,12 @@ void MemoryModel::compiler_barrier() {
   if (races_) order_.compiler_barrier(running_);
 }
 
-void MemoryModel::fence_all_threads() {
+void MemoryModel::drain_all_threads() {
   if (weak_) weak_memory_.fence_all_threads();
+}
+
+void MemoryModel::fence_all_threads() {
+  drain_all_threads();
   if (races_) order_.fence_all_threads();
 }
 

@@ -61,6 +61,8 @@ class MemoryModel {
   void compiler_barrier();
   // membarrier(2), and what stands in for it.
   void fence_all_threads();
+  // What any thread has stored becomes visible, but nothing happens before anything.
+  void drain_all_threads();
   // Empties the thread's x86 store buffer, as any locked instruction does.
   void drain();
   // Each release of a key happens before each later acquire of it. Both drain.

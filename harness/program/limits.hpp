@@ -13,6 +13,7 @@ inline constexpr std::size_t kMaxOps = 2048;
 inline constexpr std::size_t kMaxVariables = 1024;
 inline constexpr std::size_t kMaxNameLength = 32;
 inline constexpr std::size_t kMaxDecisions = 1024;
+inline constexpr std::uint32_t kMaxMinute = 80'000'000;
 inline constexpr std::uint32_t kMaxRepeats = 100'000;
 
 }  // namespace refrace

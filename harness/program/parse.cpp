@@ -57,13 +57,15 @@ void read_setting(Line& line, const std::string& keyword, OpsFile& file) {
     file.conditions.reuses_heap = read_either(line, "fresh", "reused");
   } else if (keyword == "layout") {
     file.conditions.layout = line.number("the layout", 0, kAny32);
+  } else if (keyword == "minute") {
+    file.conditions.minute = line.number("the minute", 0, kMaxMinute);
   } else if (line.sees("=") || !ops_named(keyword).empty()) {
     line.fail("an operation belongs under `setup:`, `thread N:` or `script N:`");
   } else {
-    line.fail(
-        "unknown setting " + shown(keyword) +
-        suggestion(keyword, {"target", "flags", "profile", "finding", "seed", "switching", "memory",
-                             "heap", "layout", "weaken", "setup", "thread", "script", "schedule"}));
+    line.fail("unknown setting " + shown(keyword) +
+              suggestion(keyword, {"target", "flags", "profile", "finding", "seed", "switching",
+                                   "memory", "heap", "layout", "minute", "weaken", "setup",
+                                   "thread", "script", "schedule"}));
   }
   line.expect_end();
 }

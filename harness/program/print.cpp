@@ -62,6 +62,7 @@ void append_header(std::string& text, const OpsFile& file) {
   if (file.conditions.weak_memory) line("memory", "weak");
   if (file.conditions.reuses_heap) line("heap", "reused");
   if (file.conditions.layout != 0) line("layout", std::to_string(file.conditions.layout));
+  if (file.conditions.minute != 0) line("minute", std::to_string(file.conditions.minute));
 }
 
 }  // namespace

@@ -67,6 +67,7 @@ struct Conditions {
   bool weak_memory = false;   // track enough for Stale and Fail decisions
   bool reuses_heap = false;   // a freed block is the next to be allocated, on any thread
   std::uint32_t layout = 0;   // seeds the addresses of cells, and the target's random numbers
+  std::uint32_t minute = 0;   // of virtual time, before which it does not begin
 
   bool operator==(const Conditions&) const = default;
 };

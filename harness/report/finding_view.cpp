@@ -54,19 +54,33 @@ std::string print_conditions(const OpsFile& file) {
   return text;
 }
 
+// "thread 2's `drop a`, at count.hpp:31"
+std::string print_moment_of(const TracedAccess& traced, const Observed& observed) {
+  const TraceEntry& entry = traced.entry;
+  std::string text = print_thread(entry.thread);
+  for (std::size_t i = std::min<std::size_t>(entry.clock, observed.events.size()); i-- > 0;) {
+    const Event& event = observed.events[i];
+    if (event.kind != Event::Kind::Begin || event.thread != entry.thread) continue;
+    text += "'s `" + print_call(observed.file.program, observed.calls[event.subject]) + "`";
+    break;
+  }
+  if (traced.lines.empty()) return text;
+  const std::vector<SourceLine> own = target_lines(traced.lines);
+  return text + ", at " + print_place(own.empty() ? traced.lines[0] : own[0]);
+}
+
 // The legal surprises that the execution had, which a shrunk one needs.
 std::string print_surprises(const Observed& observed) {
   std::string text;
-  for (const auto& [entry, lines] : observed.accesses) {
-    const Act act = entry.access.act;
+  for (const TracedAccess& traced : observed.accesses) {
+    const Act act = traced.entry.access.act;
     if (act != Act::EarlyTimeout && act != Act::Leap && act != Act::SpuriousWakeup) continue;
-    const std::vector<SourceLine> own = target_lines(lines);
     const std::string sentence =
-        fmt::format("It needs {} in {}{}, which is legal; `--no-{}` turns those off. ",
+        fmt::format("It needs {} in {}. That is legal; `--no-{}` turns those off. ",
                     act == Act::SpuriousWakeup ? "a spurious wake-up"
                     : act == Act::Leap         ? "a leap of the clock"
                                                : "an early timeout",
-                    print_thread(entry.thread), own.empty() ? "" : " at " + print_place(own[0]),
+                    print_moment_of(traced, observed),
                     act == Act::SpuriousWakeup ? "spurious-wakeups" : "early-timeouts");
     if (text.find(sentence) == std::string::npos) text += sentence;
   }

@@ -36,7 +36,8 @@ struct RunLog {
   ThreadId running = 0;
   // A second or more of virtual time has passed early, which code may fairly assume never happens.
   bool generous_timeout = false;
-  bool clock_is_old = false;  // the job should go on in a fresh process
+  std::uint32_t first_minute = 0;  // of the execution, if it has read the clock: see Conditions
+  bool clock_is_old = false;       // the job should go on in a fresh process
   std::uint32_t decision_count = 0;
   std::array<Decision, kMaxDecisions> decisions;
   Trace trace;

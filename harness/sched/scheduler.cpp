@@ -46,7 +46,9 @@ void Scheduler::run(Threads& threads, std::uint32_t count) {
   coverage_.begin_execution();
   windows_.begin_execution(setup_.salt);
   weak_ = setup_.conditions.weak_memory && count < WeakMemory::kThreads;
-  virtual_clock.begin_execution();
+  first_minute_ = virtual_clock.begin_execution(setup_.conditions.minute);
+  log_.first_minute = 0;
+  polled_ = false;
   passed_early_ = 0;
   log_.generous_timeout = false;
   random_ = Random(setup_.conditions.layout);
@@ -206,7 +208,10 @@ void Scheduler::count_step() {
 
 void Scheduler::step() { point(Offer::Reason::Step); }
 
-void Scheduler::give_way() { point(Offer::Reason::Yield); }
+void Scheduler::give_way() {
+  polled_ = true;
+  point(Offer::Reason::Yield);
+}
 
 void Scheduler::offer_a_switch(Position at, Offer::Reason reason) {
   if (indivisible_ != 0) return;

@@ -50,6 +50,8 @@ struct ScheduledThread {
   std::uint32_t plain_yields = 0;
   Wait wait;
   std::uint64_t waiting_since = 0;
+  Nanoseconds last_deadline = 0;
+  bool waits_long = false;  // that timeout was a generous one
   Woken woken = Woken::Notified;
   std::uint32_t woken_by = 0;  // 0 for the wait's own address, and from 1 for the others
   void (*interruption)() = nullptr;
@@ -228,6 +230,8 @@ class Scheduler final : public Runner, private Switcher::Client {
   bool weak_ = false;
   MemoryModel memory_;
   Nanoseconds passed_early_ = 0;
+  std::uint32_t first_minute_ = 0;
+  bool polled_ = false;  // some thread has given way or looked at the time, since time last passed
   Random random_{0};
   FreedBlocks freed_blocks_;
   InterleavingCoverage coverage_;

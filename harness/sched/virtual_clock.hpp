@@ -24,11 +24,14 @@ class VirtualClock {
   static constexpr Nanoseconds kStart = 5 * kYear;
 
   // On a whole minute, well after the last one, so that it goes much as in a fresh process.
-  void begin_execution() {
+  // That minute is `earliest` or later, counted from the start, and is returned.
+  std::uint32_t begin_execution(std::uint32_t earliest) {
     constexpr Nanoseconds kMinute = 60 * kSecond;
     if (std::exchange(watched_, false)) now_ = (now_ / kMinute + 2) * kMinute;
     // Only a plain fuzzer, which has no fresh process to go on in, comes this far.
     if (now_ >= kEnd) now_ = kStart;
+    advance_to(kStart + earliest * kMinute);
+    return (now_ - kStart) / kMinute;
   }
 
   Nanoseconds read() {

@@ -1,6 +1,7 @@
 // The scheduler's waits and wake-ups, and the passing of virtual time.
 #include <algorithm>
 #include <boost/container/static_vector.hpp>
+#include <cstdlib>
 
 #include "sched/scheduler.hpp"
 
@@ -36,7 +37,9 @@ void Scheduler::advance_clock(Nanoseconds to, bool early) {
   log_.generous_timeout |= passed_early_ >= kGenerous;
   virtual_clock.advance_to(to);
   timed_.for_each([&](ThreadId id) {
-    if (threads_[id].wait.deadline <= to) make_runnable(threads_[id], Woken::TimedOut);
+    if (threads_[id].wait.deadline > to) return;
+    log_.generous_timeout |= early && threads_[id].waits_long;
+    make_runnable(threads_[id], Woken::TimedOut);
   });
 }
 
@@ -48,19 +51,21 @@ bool Scheduler::jump_to_next_deadline(bool early) {
   return true;
 }
 
-// Ever faster while nothing completes, since a thread may be spinning until a sleeper wakes, or
-// until the clock says so. An hour passes long before that counts as a livelock.
+// Work takes no time. But a thread may be spinning until a sleeper wakes, or until the clock says
+// so, and then time passes ever faster: an hour, long before that counts as a livelock.
 void Scheduler::let_time_pass() {
-  constexpr std::uint32_t kStepsPerDoubling = 512;
+  constexpr std::uint32_t kStepsPerDoubling = 1024;
   constexpr std::uint32_t kMostDoublings = 22;
+  if (!std::exchange(polled_, false) && !running().spin.spinning() && strategy_decides()) return;
   const Nanoseconds pace = kMillisecond << std::min(stalled_ / kStepsPerDoubling, kMostDoublings);
   virtual_clock.count_as_busy(pace);
-  advance_clock(virtual_clock.read() + pace,
-                runnable_.has_several() || !timed_.empty() || suspended_);
+  advance_clock(virtual_clock.read() + pace, true);
 }
 
 void Scheduler::read_clock(void* pc) {
   step();
+  polled_ = true;
+  log_.first_minute = first_minute_;
   const std::uint32_t leap =
       choose_value(Decision::Kind::Leap, setup_.generous_timeouts ? kLeaps.size() + 1 : 2,
                    setup_.liberties.early_timeouts);
@@ -79,10 +84,10 @@ void Scheduler::read_clock(void* pc) {
 bool Scheduler::times_out_early(const Wait& wait) {
   if (!runnable_.has_several() && timed_.empty()) return false;
   const bool offered =
-      setup_.liberties.early_timeouts &&
-      (setup_.generous_timeouts || wait.deadline - virtual_clock.read() < kGenerous);
+      setup_.liberties.early_timeouts && (setup_.generous_timeouts || !running().waits_long);
   if (choose_value(Decision::Kind::Timeout, 2, offered) == 0) return false;
   trace({.act = Act::EarlyTimeout, .pc = wait.pc});
+  log_.generous_timeout |= running().waits_long;
   advance_clock(wait.deadline, true);
   return true;
 }
@@ -93,6 +98,13 @@ Woken Scheduler::block(const Wait& wait) {
   memory_.drain();
   const bool timed = virtual_clock.will_reach(wait.deadline);
   if (timed) {
+    // One that goes back to waiting, for what is left of its time, has the timeout that it began
+    // with.
+    const bool resumes = std::abs(wait.deadline - std::exchange(thread.last_deadline,
+                                                                wait.deadline)) <= kMillisecond;
+    thread.waits_long =
+        (resumes && thread.waits_long) || wait.deadline - virtual_clock.read() >= kGenerous;
+    polled_ = true;
     // Or a loop of sleeps would never be a livelock.
     count_step();
     if (wait.deadline <= virtual_clock.read() || times_out_early(wait)) {

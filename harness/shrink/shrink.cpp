@@ -293,6 +293,7 @@ class Shrinker {
     if (best_.conditions.reuses_heap) {
       simplify([](OpsFile& file) { file.conditions.reuses_heap = false; });
     }
+    if (best_.conditions.minute != 0) simplify([](OpsFile& file) { file.conditions.minute = 0; });
     if (best_.conditions.layout != 0) simplify([](OpsFile& file) { file.conditions.layout = 0; });
     for (std::size_t run = best_.schedule.size(); run > 0; run = run > 3 ? run / 2 : run - 1) {
       for (std::size_t end = best_.schedule.size(); end >= run; end -= run > 3 ? run : 1) {

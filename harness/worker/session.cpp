@@ -2,6 +2,7 @@
 
 #include "hooks/annotations.hpp"
 #include "hooks/process.hpp"
+#include "hooks/unseen_code.hpp"
 #include "memory/sanitizer.hpp"
 #include "worker/job.hpp"
 
@@ -21,7 +22,8 @@ Verdict verdict_for(Stuck stuck) {
 }
 
 void report_race(Record& record, const Race& race) {
-  if (is_declared_benign(race)) return;
+  // What the C++ library frees by itself may be under a count of its own, which we cannot see.
+  if (is_declared_benign(race) || (race.later.frees && is_called_by_runtime())) return;
   record.fault.race = race;
   record.fault.stack = stack_from(race.later.pc);
   end_job(record,

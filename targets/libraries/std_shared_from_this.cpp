@@ -6,9 +6,5 @@
 struct StdFromThis : SharedFromThis<std::shared_ptr, std::weak_ptr, std::enable_shared_from_this> {
   // Not make_shared: with a block of its own, the object is freed while weak handles remain.
   static Strong make(refrace::Token token) { return Strong(new Node(token)); }
-#ifdef _LIBCPP_VERSION
-  // The last step of a weak release is in libc++.so, where its ordering is not seen.
-  static constexpr bool prebuilt = true;
-#endif
 };
 REFRACE_TARGET(StdFromThis, "std-shared-from-this");

@@ -5,6 +5,7 @@
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
+#include <filesystem>
 #include <future>
 #include <locale>
 #include <memory>
@@ -78,6 +79,7 @@ struct Count {
   std::atomic<bool> taken = false;
   Source<std::exception_ptr> exceptions;
   Source<std::runtime_error> errors;
+  Source<std::filesystem::filesystem_error> file_errors;
   Source<std::locale> locales;
   Source<std::weak_ptr<int>> weak_pointers;
   std::future<void> future;
@@ -91,6 +93,11 @@ void Count::share_library_objects() {
     if (mode("shared-objects-written")) thrown = 1;
   }
   require(*errors.copy([] { return std::runtime_error("text"); }).what() == 't');
+  if (mode("file-errors")) {
+    require(
+        file_errors.copy([] { return std::filesystem::filesystem_error("text", {}); }).what()[0] ==
+        'f');
+  }
   require(std::use_facet<Facet>(locales.copy([] { return std::locale({}, new Facet); })).value ==
           1);
   require(!weak_pointers.copy([] { return std::make_shared<int>(); }).lock());
@@ -160,7 +167,8 @@ const unsigned drawn_at_start = std::random_device()() + process_start.time_sinc
 void fail_by_chance() { require((drawn_at_start + std::random_device()() + rand()) % 64 != 0); }
 
 void Count::use_library() {
-  if (mode("shared-objects") || mode("shared-objects-written")) share_library_objects();
+  if (mode("shared-objects") || mode("file-errors") || mode("shared-objects-written"))
+    share_library_objects();
   if (mode("wait-for")) wait_for_nobody();
   if (mode("once-throws")) initialise_at_second_attempt();
   if (mode("clocked-locks")) count_under_clocked_locks();

@@ -1,5 +1,6 @@
 #include "hooks/kernel/descriptors.hpp"
 
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/sysmacros.h>
@@ -7,6 +8,7 @@
 
 #include <algorithm>
 #include <climits>
+#include <string>
 
 #include "hooks/kernel/system_call.hpp"
 
@@ -41,6 +43,21 @@ bool has_children() {
   return result == 0;
 }
 
+// The kernel numbers eventfds, so that a duplicate is known for one.
+std::uint64_t identity_of_event(int number) {
+  const std::string path = "/proc/self/fdinfo/" + std::to_string(number);
+  const int saved = errno;
+  std::array<char, 256> text{};
+  const long file = real_system_call(SYS_openat, AT_FDCWD, path.c_str(), O_RDONLY | O_CLOEXEC);
+  real_system_call(SYS_read, file, text.data(), text.size() - 1);
+  real_system_call(SYS_close, file);
+  errno = saved;
+  const std::string_view info(text.data());
+  const std::size_t line = info.find("eventfd-id:");
+  if (line == std::string_view::npos) return number;
+  return std::hash<std::string_view>()(info.substr(line, info.find('\n', line) - line));
+}
+
 }  // namespace
 
 Descriptor::Descriptor(int number) {
@@ -64,7 +81,7 @@ Descriptor::Descriptor(int number) {
     // These all share one inode.
     case 0:
       kind_ = Kind::Event;
-      identity_ = number;
+      identity_ = identity_of_event(number);
       break;
     default:
       break;

@@ -4,12 +4,15 @@
 #include <sys/mman.h>
 #include <sys/syscall.h>
 
+#include <algorithm>
 #include <atomic>
+#include <cstdarg>
 
 #include "hooks/hook.hpp"
 #include "hooks/kernel/system_call.hpp"
 
 REFRACE_NEXT(mmap);
+REFRACE_NEXT(mremap);
 REFRACE_NEXT(munmap);
 REFRACE_NEXT(mprotect);
 REFRACE_NEXT(madvise);
@@ -65,34 +68,43 @@ long membarrier(const SystemCall& call) {
   return 0;
 }
 
-template <class Change>
-int change_mapping(bool takes_away, void* pc, Change change) {
-  Scheduler* scheduler = current_scheduler();
-  if (scheduler == nullptr || !takes_away) return change();
-  scheduler->step();
-  if (change() != 0) return -1;
-  fence_all_threads(pc);
-  return 0;
-}
-
 int protect(void* begin, std::size_t size, int access, void* pc) {
-  return change_mapping((access & PROT_WRITE) == 0, pc,
-                        [&] { return next_mprotect()(begin, size, access); });
+  Scheduler* scheduler = current_scheduler();
+  const bool takes_away = scheduler != nullptr && (access & PROT_WRITE) == 0;
+  if (takes_away) scheduler->step();
+  const int result = next_mprotect()(begin, size, access);
+  if (takes_away && result == 0) fence_all_threads(pc);
+  return result;
 }
 
-int advise(void* begin, std::size_t size, int advice, void* pc) {
-  return change_mapping(advice == MADV_DONTNEED || advice == MADV_FREE || advice == MADV_REMOVE, pc,
-                        [&] { return next_madvise()(begin, size, advice); });
+// Code gives pages back to be rid of them, and not for the fence. So that may show in values, but
+// it excuses no race.
+void note_pages_dropped() {
+  if (Scheduler* scheduler = current_scheduler()) scheduler->memory().drain_all_threads();
+}
+
+int advise(void* begin, std::size_t size, int advice) {
+  const int result = next_madvise()(begin, size, advice);
+  if (advice == MADV_DONTNEED || advice == MADV_FREE || advice == MADV_REMOVE) note_pages_dropped();
+  return result;
+}
+
+void note_unmapped(void* begin, std::size_t size, void* pc) {
+  if (Scheduler* scheduler = current_scheduler()) scheduler->memory().freed(begin, size, pc);
+  note_pages_dropped();
 }
 
 int unmap(void* begin, std::size_t size, void* pc) {
-  return change_mapping(true, pc, [&] {
-    const int result = next_munmap()(begin, size);
-    Scheduler* scheduler = current_scheduler();
-    // Before the fence, which would order the other threads' accesses before it.
-    if (result == 0 && scheduler != nullptr) scheduler->memory().freed(begin, size, pc);
-    return result;
-  });
+  const int result = next_munmap()(begin, size);
+  if (result == 0) note_unmapped(begin, size, pc);
+  return result;
+}
+
+// With MAP_FIXED it may replace pages that were in use.
+void* note_mapped(void* begin, std::size_t size) {
+  Scheduler* scheduler = current_scheduler();
+  if (scheduler != nullptr && begin != MAP_FAILED) scheduler->memory().forget(begin, size);
+  return begin;
 }
 
 }  // namespace
@@ -104,7 +116,7 @@ std::optional<long> emulate_memory_call(const SystemCall& call) {
     case SYS_mprotect:
       return protect(call.pointer<void>(0), call.size(1), call.integer(2), call.pc);
     case SYS_madvise:
-      return advise(call.pointer<void>(0), call.size(1), call.integer(2), call.pc);
+      return advise(call.pointer<void>(0), call.size(1), call.integer(2));
     case SYS_munmap:
       return unmap(call.pointer<void>(0), call.size(1), call.pc);
     default:
@@ -118,16 +130,29 @@ int mprotect(void* begin, std::size_t size, int access) noexcept {
 }
 
 int madvise(void* begin, std::size_t size, int advice) noexcept {
-  return advise(begin, size, advice, REFRACE_CALLER);
+  return advise(begin, size, advice);
 }
 
 int munmap(void* begin, std::size_t size) noexcept { return unmap(begin, size, REFRACE_CALLER); }
 
-// With MAP_FIXED it may replace pages that were in use.
 void* mmap(void* at, std::size_t size, int access, int flags, int file, off_t offset) noexcept {
-  void* begin = next_mmap()(at, size, access, flags, file, offset);
-  Scheduler* scheduler = current_scheduler();
-  if (scheduler != nullptr && begin != MAP_FAILED) scheduler->memory().forget(begin, size);
+  return note_mapped(next_mmap()(at, size, access, flags, file, offset), size);
+}
+
+void* mmap64(void* at, std::size_t size, int access, int flags, int file, off_t offset) noexcept {
+  return mmap(at, size, access, flags, file, offset);
+}
+
+void* mremap(void* old, std::size_t old_size, std::size_t size, int flags, ...) noexcept {
+  std::va_list more;
+  va_start(more, flags);
+  void* const wanted = (flags & MREMAP_FIXED) != 0 ? va_arg(more, void*) : nullptr;
+  va_end(more);
+  void* const begin = next_mremap()(old, old_size, size, flags, wanted);
+  if (begin == MAP_FAILED) return begin;
+  const std::size_t kept = begin == old ? std::min(size, old_size) : 0;
+  note_unmapped(static_cast<char*>(old) + kept, old_size - kept, REFRACE_CALLER);
+  note_mapped(static_cast<char*>(begin) + kept, size - kept);
   return begin;
 }
 }

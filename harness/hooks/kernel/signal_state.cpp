@@ -4,9 +4,13 @@
 #include <ucontext.h>
 #include <unistd.h>
 
+#include <csetjmp>
+#include <utility>
+
 #include "hooks/edges.hpp"
 #include "hooks/kernel/system_call.hpp"
 #include "hooks/kernel/time.hpp"
+#include "hooks/named_hook.hpp"
 
 namespace refrace {
 namespace {
@@ -41,6 +45,8 @@ void run_handler(const struct sigaction& action, const Signal& signal) {
     scheduler->observe({.act = Act::Handler, .pc = reinterpret_cast<char*>(action.sa_handler) + 1});
   }
   const SignalSet outer = state.mask();
+  const bool is_outermost = !state.mask_outside_handlers;
+  if (is_outermost) state.mask_outside_handlers = outer;
   state.mask() |= set_of(action.sa_mask);
   if ((action.sa_flags & SA_NODEFER) == 0) state.mask() |= only(signal.number);
   if ((action.sa_flags & SA_SIGINFO) != 0) {
@@ -53,10 +59,26 @@ void run_handler(const struct sigaction& action, const Signal& signal) {
     action.sa_handler(signal.number);
   }
   state.mask() = outer;
+  if (is_outermost) state.mask_outside_handlers.reset();
   state.handler_restarts = (action.sa_flags & SA_RESTART) != 0;
 }
 
+// A jump out of a handler. glibc would restore only the kernel's mask.
+void leave_handlers(const __jmp_buf_tag* destination) {
+  const std::optional<SignalSet> outside = std::exchange(state.mask_outside_handlers, std::nullopt);
+  if (outside && destination->__mask_was_saved != 0) state.mask() = *outside;
+}
+
 }  // namespace
+
+#define REFRACE_JUMP_HOOK(name)                                              \
+  REFRACE_NAMED_HOOK(void, name, (__jmp_buf_tag * destination, int value)) { \
+    leave_handlers(destination);                                             \
+    REFRACE_REAL(name)(destination, value);                                  \
+  }
+REFRACE_JUMP_HOOK(siglongjmp)
+REFRACE_JUMP_HOOK(longjmp)
+REFRACE_JUMP_HOOK(__longjmp_chk)
 
 SignalSet& SignalState::mask() {
   if (!own_mask) {

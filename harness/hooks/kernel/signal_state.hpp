@@ -61,7 +61,8 @@ class PendingSignals {
 struct SignalState {
   PendingSignals pending;
   std::optional<SignalSet> own_mask;
-  SignalSet awaited = 0;  // in sigwait()
+  std::optional<SignalSet> mask_outside_handlers;  // while one runs
+  SignalSet awaited = 0;                           // in sigwait()
   bool handler_restarts = false;
   bool is_lent = false;  // another thread is running its handlers
 

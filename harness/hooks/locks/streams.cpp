@@ -198,6 +198,19 @@ REFRACE_STREAM_HOOK(int, ferror, (FILE* f), (f), f)
 REFRACE_STREAM_HOOK(void, clearerr, (FILE* f), (f), f)
 REFRACE_STREAM_HOOK(int, setvbuf, (FILE* f, char* s, int mode, size_t n), (f, s, mode, n), f)
 REFRACE_STREAM_HOOK(void, setbuf, (FILE* f, char* s), (f, s), f)
+REFRACE_STREAM_HOOK(void, setlinebuf, (FILE* f), (f), f)
+REFRACE_STREAM_HOOK(FILE*, freopen, (const char* p, const char* m, FILE* f), (p, m, f), f)
+
+REFRACE_STREAM_HOOK(int, putw, (int word, FILE* f), (word, f), f)
+REFRACE_STREAM_HOOK(int, getw, (FILE* f), (f), f)
+REFRACE_STREAM_HOOK(wint_t, putwchar, (wchar_t c), (c), stdout)
+REFRACE_STREAM_HOOK(wint_t, fgetwc, (FILE* f), (f), f)
+REFRACE_STREAM_HOOK(wchar_t*, fgetws, (wchar_t* s, int n, FILE* f), (s, n, f), f)
+REFRACE_STREAM_HOOK(char*, __fgets_chk, (char* s, size_t room, int n, FILE* f), (s, room, n, f), f)
+REFRACE_STREAM_HOOK(size_t, __fread_chk, (void* s, size_t room, size_t m, size_t n, FILE* f),
+                    (s, room, m, n, f), f)
+REFRACE_STREAM_HOOK(void, __assert_fail, (const char* test, const char* file, unsigned line,
+                    const char* function), (test, file, line, function), stderr)
 // clang-format on
 
 }  // namespace refrace

@@ -42,7 +42,8 @@ OpsFile random_file(Random& random) {
                .profile = "full",
                .finding = "leak",
                .seed = random.next(),
-               .conditions = {random.percent(50), true, random.percent(50), random.below(9)},
+               .conditions = {random.percent(50), true, random.percent(50), random.below(9),
+                              random.below(3)},
                .program = generate(random, all)};
   for (std::uint32_t i = random.below(4); i > 0; --i) mutate(file.program, random, all);
   for (std::uint32_t i = file.program.threads; i > 0; --i) {

@@ -47,7 +47,7 @@ TEST_F(Descriptors, AReadWaitsForAWriteAndIsOrderedAfterIt) {
   check();
   use_sockets();
   check();
-  before = [&] { ends[0] = ends[1] = eventfd(0, 0); };
+  before = [&] { ends[1] = dup(ends[0] = eventfd(0, 0)); };
   check();
 }
 

@@ -226,5 +226,30 @@ TEST_F(RemoteFences, OnlyAChangeThatTakesSomethingAwayIsOne) {
       Outcomes{"race"});
 }
 
+TEST_F(RemoteFences, GivingPagesBackExcusesNoRace) {
+  const auto map = [] { return mmap(nullptr, 1, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0); };
+  EXPECT_EQ(
+      outcomes({[&] { write_data(); }, [&] { let_others_block(), munmap(map(), 1), read_data(); }}),
+      Outcomes{"race"});
+}
+
+TEST_F(RemoteFences, PagesThatMoveLeaveNoAccessesBehind) {
+  constexpr std::size_t kPage = 4096;
+  char* pages = nullptr;
+  before = [&] {
+    pages =
+        static_cast<char*>(mmap(nullptr, 3 * kPage, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  };
+  const auto move_second_to = [&](char* to) {
+    mremap(pages + kPage, kPage, kPage, MREMAP_MAYMOVE | MREMAP_FIXED, to);
+  };
+  EXPECT_EQ(outcomes({[&] { refrace_read(pages + kPage, 1); },
+                      [&] { let_others_block(), move_second_to(pages); }}),
+            Outcomes{"race"});
+  EXPECT_EQ(outcomes({[&] { refrace_read(pages + kPage, 1), move_second_to(pages); },
+                      [&] { let_others_block(), refrace_write(pages + kPage, 1); }}),
+            Outcomes{""});
+}
+
 }  // namespace
 }  // namespace refrace::test

@@ -3,6 +3,7 @@
 #include <semaphore.h>
 #include <sys/syscall.h>
 
+#include <csetjmp>
 #include <csignal>
 
 #include "fixture.hpp"
@@ -39,6 +40,16 @@ class Signals : public Primitives {
   sigset_t just_that{};
   sem_t semaphore{};
 };
+
+TEST_F(Signals, AJumpOutOfAHandlerUnblocksItsSignal) {
+  static sigjmp_buf outside;
+  handler = [] { siglongjmp(outside, 1); };
+  const auto jump = [&] {
+    if (sigsetjmp(outside, 1) != 0) return note("jumped");
+    pthread_kill(pthread_self(), SIGUSR1);
+  };
+  EXPECT_EQ(outcomes({[&] { jump(), jump(); }}), Outcomes{"jumped jumped"});
+}
 
 TEST_F(Signals, AHandlerRunsOnItsThreadAfterWhatTheSenderDidBefore) {
   bool handled = false;
