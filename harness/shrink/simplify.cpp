@@ -18,7 +18,10 @@ bool takes_less(const OpInfo& plain, const OpInfo& info) {
   const auto is_met = [&](std::string_view need) {
     return std::ranges::find(info.needs, need) != info.needs.end();
   };
-  return plain.weight != 0 && !some.empty() && some.size() < all.size() &&
+  // `follow a` may be there only for the release in it, and needs a second object that `drop` does
+  // not.
+  const bool only_drops = some.size() == all.size() && plain.ends_variable && !info.ends_variable;
+  return plain.weight != 0 && !some.empty() && (some.size() < all.size() || only_drops) &&
          std::ranges::equal(some, all.first(some.size()), alike) &&
          std::ranges::all_of(plain.needs, is_met);
 }

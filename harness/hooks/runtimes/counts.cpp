@@ -85,6 +85,12 @@ void before_dropping_message(const void* error) {
   before_drop(text, field_at<int>(text, -8) <= 0);
 }
 
+// Those of libc++'s filesystem_error share a shared_ptr, whose block the target's own code frees.
+void before_dropping_llvm_paths(const void* error) {
+  const void* block = field_at<const void*>(error, 40);
+  if (block != nullptr) before_drop(block, field_at<long>(block, sizeof(void*)) == 0);
+}
+
 // One key serves all, since locales share facets.
 constinit char locales = 0;
 
@@ -140,6 +146,13 @@ REFRACE_ERROR_HOOKS(14overflow_error)
 REFRACE_ERROR_HOOKS(15underflow_error)
 REFRACE_ASSIGNMENT_HOOK(_ZNSt11logic_erroraSERKS_, before_dropping_message)
 REFRACE_ASSIGNMENT_HOOK(_ZNSt13runtime_erroraSERKS_, before_dropping_message)
+
+REFRACE_DESTRUCTOR_HOOK(_ZNSt3__14__fs10filesystem16filesystem_errorD0Ev,
+                        before_dropping_llvm_paths)
+REFRACE_DESTRUCTOR_HOOK(_ZNSt3__14__fs10filesystem16filesystem_errorD1Ev,
+                        before_dropping_llvm_paths)
+REFRACE_DESTRUCTOR_HOOK(_ZNSt3__14__fs10filesystem16filesystem_errorD2Ev,
+                        before_dropping_llvm_paths)
 
 REFRACE_DESTRUCTOR_HOOK(_ZNSt6localeD1Ev, before_dropping_gnu_locale)
 REFRACE_DESTRUCTOR_HOOK(_ZNSt6localeD2Ev, before_dropping_gnu_locale)
