@@ -140,7 +140,7 @@ void HappensBefore::fence(ThreadId id, Order order) {
 void HappensBefore::fence_all_threads() {
   copy(scratch_, 0);
   for (const Thread& thread : threads_) join(scratch_, thread.now);
-  for (ThreadId id = 0; id < threads_.size(); ++id) {
+  for (std::size_t id = 0; id < threads_.size(); ++id) {
     join(threads_[id].now, scratch_);
     fence(id, Order::SeqCst);
   }

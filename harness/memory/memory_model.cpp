@@ -15,7 +15,10 @@ void MemoryModel::begin_concurrency(ThreadId last, Checks checks) {
   if (!races_) return;
   order_.reset(last, weak_);
   table_.reset(checks.whole_stacks ? CallStack::kDeepest : kShortStack);
-  for (Thread& thread : std::span(threads_).first(last + 1)) thread.ignoring = thread.loads = 0;
+  for (Thread& thread : std::span(threads_).first(last + 1)) {
+    thread.ignoring = 0;
+    thread.loads = 0;
+  }
 }
 
 void MemoryModel::use(const MemoryUse& use) {

@@ -5,6 +5,7 @@
 
 #include "memory/weak_memory.hpp"
 #include "report/summary.hpp"
+#include "text/layout.hpp"
 #include "text/numbers.hpp"
 
 namespace refrace {
