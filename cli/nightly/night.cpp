@@ -59,7 +59,12 @@ void get_second_opinion(NightTarget& night_target, const SearchOptions& options,
   plan.request.job.assign("fuzz");
   for (const Corpus::Entry& entry : night_target.corpus().entries())
     plan.programs.push_back(entry.text);
-  search_for_tracker(night_target, options, budget, plan, {});
+  try {
+    search_for_tracker(night_target, options, budget, plan, {});
+  } catch (const NoVerdict& error) {
+    // A small share may not get past the corpus's simplest programs. The fuzzing's verdict stands.
+    night_target.add_notes({.notes = {std::string("no second opinion: ") + error.what()}});
+  }
 }
 
 void stress(NightTarget& night_target, const SearchOptions& options, const Budget& budget) {
