@@ -85,6 +85,10 @@ TEST_F(Sight, ALargeAtomicInFreedMemory) {
   EXPECT_TRUE(finds(run({{"MODE", "large-after-release"}}), "use-after-free"));
 }
 
+TEST_F(Sight, AReadOfThePayloadCountsThoughNothingUsesIt) {
+  EXPECT_TRUE(finds(run({{"MODE", "payload-after-release"}}), "use-after-free"));
+}
+
 TEST_F(Sight, OurCheckSettlesARaceThatOnlyThreadSanitizerReports) {
   EXPECT_THAT(clean({{"MODE", "late-fence"}}), Not(HasSubstr("ThreadSanitizer")));
   EXPECT_THAT(clean({{"MODE", "late-fence"}}, {"--profile", "race"}),

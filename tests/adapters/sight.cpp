@@ -73,6 +73,9 @@ struct Count {
       return true;
     }
     if (mode("large-after-release")) static_cast<void>(large.load());
+    if (mode("payload-after-release")) {
+      refrace::detail::PayloadAccess::read(reinterpret_cast<refrace::Payload*>(this) - 1);
+    }
     return false;
   }
 

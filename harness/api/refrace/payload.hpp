@@ -45,7 +45,10 @@ class Payload {
 namespace detail {
 struct PayloadAccess {
   static std::uint64_t read(const void* payload) {
-    return static_cast<const Payload*>(payload)->value_;
+    const std::uint64_t value = static_cast<const Payload*>(payload)->value_;
+    // A caller may want only the access, for the race check to see.
+    asm volatile("" : : "r"(value));
+    return value;
   }
   static void write(void* payload, std::uint64_t value) {
     static_cast<Payload*>(payload)->value_ = value;
