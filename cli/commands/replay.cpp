@@ -6,7 +6,6 @@
 #include "cli/search/reproducer.hpp"
 #include "cli/search/search.hpp"
 #include "cli/search/second_opinion.hpp"
-#include "cli/search/triage.hpp"
 #include "cli/workers/debugger.hpp"
 #include "cli/workers/examine.hpp"
 #include "cli/workers/instrumentation.hpp"
@@ -29,13 +28,15 @@ bool is_fuzzer_input(const OpsFile& file) { return file.seed != 0 && file.schedu
 
 // The schedules that the fuzzer ran come first. More follow, since its target may have been built
 // by another compiler, or have kept state from earlier inputs.
-std::optional<Finding> replay_fuzzer_input(Worker& worker, const OpsFile& file) {
+std::optional<Finding> replay_fuzzer_input(BuiltTarget& built, const OpsFile& file,
+                                           Profile profile) {
+  Worker& worker = built.replay_worker(profile);
   JobRequest request{.seed = file.seed, .trace = true, .random_runs = 2000};
   request.job.assign("replay");
   worker.run(request, print_ops(file));
   std::optional<Finding> finding = examine(worker);
   if (finding) add_source_lines(*finding, worker);
-  return finding;
+  return finding && is_false_alarm(built, *finding) ? std::nullopt : finding;
 }
 
 class Replay final : public Command {
@@ -82,10 +83,8 @@ class Replay final : public Command {
     for (const Profile profile : {built.profiles().front(), Profile::Race}) {
       if (summary.executions_by_profile.contains(name_of(profile)) || !built.allows(profile)) break;
       Worker& worker = built.replay_worker(profile);
-      std::optional<Finding> finding = seeded  ? replay_fuzzer_input(worker, given.file)
-                                       : older ? replay_or_search(built, given.file, profile)
-                                               : replay(built, given.file, profile);
-      if (finding && is_false_alarm(built, *finding)) finding.reset();
+      std::optional<Finding> finding = seeded ? replay_fuzzer_input(built, given.file, profile)
+                                              : replay_stored(built, given.file, profile);
       add_work(summary, worker);
       if (finding) {
         if (finding->kind == FindingKind::DataRace && counting_of(built) == Counting::Unseen) {

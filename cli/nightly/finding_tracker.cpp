@@ -46,7 +46,7 @@ void FindingTracker::recheck() {
     show_progress(fmt::format("{}: replaying {}", record_.name, stored.id));
     std::optional<OpsFile> file = runnable_reproducer(stored);
     if (!file) continue;
-    std::optional<Finding> finding = replay_stored(*file, profile_named(file->profile));
+    std::optional<Finding> finding = replay_stored(built_, *file, profile_named(file->profile));
     if (finding && signature_of(*finding) == stored.signature) {
       record_failure(stored, std::move(*finding));
     } else {
@@ -59,12 +59,6 @@ void FindingTracker::recheck() {
   for (const auto& [stored, file, finding] : changed) search_again(*stored, file);
   recover_lone_reproducers();
   rechecked_ = true;
-}
-
-std::optional<Finding> FindingTracker::replay_stored(const OpsFile& file, Profile profile) {
-  if (is_older_reproducer(file)) return replay_or_search(built_, file, profile);
-  std::optional<Finding> finding = replay(built_, file, profile);
-  return finding && is_false_alarm(built_, *finding) ? std::nullopt : finding;
 }
 
 std::optional<OpsFile> FindingTracker::runnable_reproducer(const FindingRecord& stored) {
@@ -154,7 +148,8 @@ void FindingTracker::recover_lone_reproducers() {
             !built_.allows(profile)) {
           continue;
         }
-        if (auto finding = replay_stored(file, profile)) found = &enter(std::move(*finding));
+        if (auto finding = replay_stored(built_, file, profile))
+          found = &enter(std::move(*finding));
       }
     } catch (const UsageError& error) {
       folder_.set_aside(path, error.what());

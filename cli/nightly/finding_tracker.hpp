@@ -39,7 +39,6 @@ class FindingTracker {
     std::optional<Finding> finding;
   };
 
-  std::optional<Finding> replay_stored(const OpsFile& file, Profile profile);
   std::optional<OpsFile> runnable_reproducer(const FindingRecord& stored);
   void search_again(FindingRecord& stored, const OpsFile& file);
   bool is_still(FindingRecord& stored, Finding finding);

@@ -14,18 +14,16 @@ bool is_older_reproducer(const OpsFile& file) {
   return file.version < kOpsFormatVersion && (!file.schedule.empty() || !file.finding.empty());
 }
 
-std::optional<Finding> replay_or_search(BuiltTarget& built, const OpsFile& file, Profile profile) {
+std::optional<Finding> replay_stored(BuiltTarget& built, const OpsFile& file, Profile profile) {
   // Most are short, since a bug may need a fresh process, and another finding ends a job early.
   constexpr std::uint64_t kJobs = 100;
   constexpr std::uint64_t kJobsPerLongOne = 10;
   const auto is_wanted = [&](const Finding& finding) {
     return file.finding.empty() || name_of(finding.kind) == file.finding;
   };
-  const auto replayed = [&](const OpsFile& exact) {
-    std::optional<Finding> finding = replay(built, exact, profile);
-    return finding && is_false_alarm(built, *finding) ? std::nullopt : finding;
-  };
-  std::optional<Finding> other = replayed(file);
+  std::optional<Finding> other = replay(built, file, profile);
+  if (other && is_false_alarm(built, *other)) other.reset();
+  if (!is_older_reproducer(file)) return other;
   if (other && is_wanted(*other)) return other;
 
   Worker& worker = built.replay_worker(profile);

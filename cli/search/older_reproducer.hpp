@@ -10,8 +10,9 @@ namespace refrace {
 
 bool is_older_reproducer(const OpsFile& file);
 
-// Follows the schedule and, unless that gives the file's finding, searches the program for it. The
-// finding's note then says so. A finding of another kind is the last resort.
-std::optional<Finding> replay_or_search(BuiltTarget& built, const OpsFile& file, Profile profile);
+// Follows the schedule, and drops a false alarm. If that does not give an older reproducer's
+// finding, it searches the program, and the finding's note says so. A finding of another kind is
+// the last resort.
+std::optional<Finding> replay_stored(BuiltTarget& built, const OpsFile& file, Profile profile);
 
 }  // namespace refrace

@@ -14,9 +14,7 @@ constexpr const char* kHowToAdd =
 std::string place_of(const Worker& worker, const void* pc) {
   const CodeAddress address = address_of_call(worker.record(), pc);
   if (address.module.empty()) return "an unknown line";
-  const std::vector<SourceLine> lines = symbolize({address})[address];
-  const std::vector<SourceLine> own = target_lines(lines);
-  return print_place(own.empty() ? lines.at(0) : own[0]);
+  return print_own_place(symbolize({address})[address]);
 }
 
 bool is_assembly(const CodeRange& range) { return (range.begin & kAssemblyBit) != 0; }

@@ -115,6 +115,11 @@ std::string print_place(const SourceLine& line) {
   return line.line == 0 ? std::string(file) : fmt::format("{}:{}", file, line.line);
 }
 
+std::string print_own_place(const std::vector<SourceLine>& lines) {
+  const std::vector<SourceLine> own = target_lines(lines);
+  return print_place(own.empty() ? lines.at(0) : own[0]);
+}
+
 std::string signature(const Finding& finding) {
   std::set<std::string> places;
   for (const Stack& stack : finding.stacks) {

@@ -55,6 +55,8 @@ std::vector<SourceLine> target_lines(const std::vector<SourceLine>& lines);
 bool touches_payload(const Stack& stack);
 bool frees_memory(const Stack& stack);
 std::string print_place(const SourceLine& line);
+// The innermost of the target's own lines, or else of all. There must be one.
+std::string print_own_place(const std::vector<SourceLine>& lines);
 
 // Equal for findings of one kind at the same places in the target's source or, where there is no
 // stack, in the same operations.

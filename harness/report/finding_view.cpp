@@ -64,9 +64,7 @@ std::string print_moment_of(const TracedAccess& traced, const Observed& observed
     text += "'s `" + print_call(observed.file.program, observed.calls[event.subject]) + "`";
     break;
   }
-  if (traced.lines.empty()) return text;
-  const std::vector<SourceLine> own = target_lines(traced.lines);
-  return text + ", at " + print_place(own.empty() ? traced.lines[0] : own[0]);
+  return traced.lines.empty() ? text : text + ", at " + print_own_place(traced.lines);
 }
 
 // The legal surprises that the execution had, which a shrunk one needs.

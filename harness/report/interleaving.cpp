@@ -182,10 +182,7 @@ class Timeline {
     std::string text = describe(entry.access);
     if (entry.repeats != 0) text += fmt::format(" ({} times)", with_commas(entry.repeats + 1));
     add(Step, entry.thread, text);
-    const std::vector<SourceLine> own = target_lines(traced.lines);
-    if (!traced.lines.empty()) {
-      moments_.back().place = print_place(own.empty() ? traced.lines[0] : own[0]);
-    }
+    if (!traced.lines.empty()) moments_.back().place = print_own_place(traced.lines);
     if (entry.omitted != 0)
       add(Remark, entry.thread, fmt::format("... and {} more", with_commas(entry.omitted)));
   }
