@@ -49,7 +49,8 @@ std::string print_listed(const TrackedFinding& finding) {
 std::string print_campaign(const CampaignSummary& summary, const Folder& folder) {
   std::string text = wrapped(fmt::format("night {}: {}", summary.nights, print_verdict(summary)));
   for (const TrackedFinding* finding : in_reading_order(summary)) text += print_listed(*finding);
-  for (const BenchRegression& slower : summary.regressions) {
+  for (const TrackedRegression& tracked : summary.regressions) {
+    const BenchChange& slower = tracked.changes.front();
     text += row("regression",
                 fmt::format("{}: {}: {}", slower.target, slower.operation, print_change(slower)));
   }

@@ -44,7 +44,7 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Run::State, {{Run::State::CutShort, "cut short"},
                                           {Run::State::Running, "running"},
                                           {Run::State::Interrupted, "interrupted"},
                                           {Run::State::Finished, "finished"}})
-REFRACE_STORED_AS_JSON(BenchRegression, target, operation, measure, before, after)
+REFRACE_STORED_AS_JSON(BenchChange, target, operation, measure, before, after)
 REFRACE_STORED_AS_JSON(CoveragePoint, time, searched_seconds, features)
 REFRACE_STORED_AS_JSON(KnownFinding, pattern, reason, place)
 REFRACE_STORED_AS_JSON(ProfileRecord, profile, seconds, features, curve)
@@ -278,7 +278,7 @@ bool read_bench_output(const std::string& output, TargetRecord& target) {
     return false;
   }
   for (BenchMeasurement& cost : target.measurements) cost.target = target.name;
-  for (BenchRegression& regression : target.regressions) regression.target = target.name;
+  for (BenchChange& regression : target.regressions) regression.target = target.name;
   return true;
 }
 

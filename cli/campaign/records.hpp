@@ -33,7 +33,7 @@ struct TargetRecord {
   std::uint64_t executions = 0;
   std::vector<ProfileRecord> profiles;
   std::vector<BenchMeasurement> measurements;
-  std::vector<BenchRegression> regressions;
+  std::vector<BenchChange> regressions;
 };
 
 // One night of one shard. Only that shard writes it.

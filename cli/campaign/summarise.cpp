@@ -36,13 +36,15 @@ void add_target(CampaignSummary& summary, const TargetRecord& record) {
   target->seconds += record.seconds;
   target->executions += record.executions;
   for (const std::string& note : record.notes) add_once(target->notes, note);
-  for (const BenchRegression& regression : record.regressions) {
+  for (const BenchChange& regression : record.regressions) {
     // Every shard runs the gate.
-    const auto is_it = [&](const BenchRegression& other) {
+    const auto is_it = [&](const TrackedRegression& tracked) {
+      const BenchChange& other = tracked.changes.front();
       return other.target == regression.target && other.operation == regression.operation &&
              other.measure == regression.measure;
     };
-    if (std::ranges::none_of(summary.regressions, is_it)) summary.regressions.push_back(regression);
+    if (std::ranges::none_of(summary.regressions, is_it))
+      summary.regressions.push_back({.target = record.name, .changes = {regression}});
   }
 }
 
@@ -69,7 +71,7 @@ std::vector<BenchNight> benchmarks_of(const std::vector<Run>& runs) {
       BenchNight& night = by_night[run.night];
       if (std::ranges::count(night.measurements, target.name, &BenchMeasurement::target) != 0)
         continue;
-      night.time = std::max(night.time, run.time);
+      night.mark.time = std::max(night.mark.time, run.time);
       night.measurements.insert(night.measurements.end(), target.measurements.begin(),
                                 target.measurements.end());
     }

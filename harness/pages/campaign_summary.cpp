@@ -85,8 +85,8 @@ std::string print_extent(const CampaignSummary& summary) {
                      summary.shards > 1 ? " over " + counted(summary.shards, "shard") : "");
 }
 
-std::string print_change(const BenchRegression& regression) {
-  const auto& [target, operation, measure, before, after] = regression;
+std::string print_change(const BenchChange& change) {
+  const auto& [target, operation, measure, before, after] = change;
   return fmt::format("{} went from {} to {}{}", measure, print_number(before), print_number(after),
                      before > 0 ? " (" + print_growth(before, after) + ")" : "");
 }

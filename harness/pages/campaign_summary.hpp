@@ -15,6 +15,22 @@ namespace refrace {
 // In the order in which reports show them.
 enum class Standing : std::uint8_t { New, Returned, Known, Fixed };
 
+// A night, for one who looks for the change that it met.
+struct NightMark {
+  std::uint32_t night = 0;
+  std::int64_t time = 0;  // 0 if it is no longer known
+  std::string commit;     // in full; empty if the project is in no git repository
+  bool modified = false;  // the working tree differed from that commit
+  std::string label;      // of --label
+};
+
+// The latest stretch of nights on which a finding or a regression failed.
+struct Spell {
+  std::optional<NightMark> last_good;  // none if no earlier night had a verdict on it
+  NightMark first_bad;
+  std::optional<NightMark> fixed;  // the night that ended it
+};
+
 // Another way in which one bug shows: a race, say, for a use after free.
 struct Symptom {
   std::string signature;
@@ -29,7 +45,8 @@ struct TrackedFinding {
   std::optional<std::string> accepted;  // the reason, if it is on the --accept list
   std::int64_t first_seen = 0;
   std::int64_t last_seen = 0;  // failing
-  std::string reproducer;      // the path for `refrace replay`
+  Spell spell;
+  std::string reproducer;  // the path for `refrace replay`; it lies in the summary's `folder`
   FindingView view;
   std::vector<Symptom> also_seen_as;
 
@@ -47,6 +64,9 @@ struct CoverageSeries {
   std::vector<CoveragePoint> points;  // oldest first
 };
 
+// What the last night did with a target's benchmarks.
+enum class Gate : std::uint8_t { NotRun, NewBaseline, Compared };
+
 struct TargetSummary {
   std::string name;
   std::string problem;  // why the last night has no verdict on it: it did not build, say
@@ -54,6 +74,7 @@ struct TargetSummary {
   double seconds = 0;
   std::uint64_t executions = 0;
   std::uint64_t corpus_entries = 0;
+  Gate gate = Gate::NotRun;
   std::vector<CoverageSeries> coverage;
   std::vector<std::string> notes;  // what was not checked
 };
@@ -66,9 +87,13 @@ struct BenchMeasurement {
   double atomics = 0;
   double allocations = 0;
   std::optional<double> nanoseconds;
+  // Nights of release 0.1 did not keep these.
+  std::optional<double> locked = {};
+  std::optional<double> bytes = {};
 };
 
-struct BenchRegression {
+// Of one count, against the baseline. The measure "missing" is an operation that has gone.
+struct BenchChange {
   std::string target;
   std::string operation;
   std::string measure;
@@ -76,8 +101,26 @@ struct BenchRegression {
   double after = 0;
 };
 
+// The counts of one target that rose on the same night, and so have one cause.
+struct TrackedRegression {
+  std::string id;  // short, and the same from night to night
+  std::string target;
+  Standing standing = Standing::New;
+  Spell spell;
+  // Never empty. The one that says most comes first, on every night. Once fixed, as they last were.
+  std::vector<BenchChange> changes;
+
+  bool fails() const { return standing != Standing::Fixed; }
+};
+
+// The counts of one target that fell on the last night. The baseline now has them.
+struct BenchGain {
+  std::string target;
+  std::vector<BenchChange> changes;  // never empty; the one that says most comes first
+};
+
 struct BenchNight {
-  std::int64_t time = 0;
+  NightMark mark;
   std::vector<BenchMeasurement> measurements;
 };
 
@@ -85,12 +128,15 @@ struct CampaignSummary {
   std::int64_t time = 0;  // when the last night ended
   std::uint32_t nights = 0;
   std::uint32_t shards = 1;
+  NightMark tonight;   // the last night. What was fixed on it has this number in `spell.fixed`
+  std::string folder;  // as the command was given it
   std::vector<TargetSummary> targets;
-  std::vector<TrackedFinding> findings;      // in any order
-  std::vector<BenchNight> benchmarks;        // oldest first
-  std::vector<BenchRegression> regressions;  // of the last night
-  std::vector<std::string> problems;         // that fail the night and are no one target's
-  std::vector<std::string> notes;            // that do not: a file set aside, say
+  std::vector<TrackedFinding> findings;        // in any order
+  std::vector<BenchNight> benchmarks;          // oldest first
+  std::vector<TrackedRegression> regressions;  // in any order, and the fixed too
+  std::vector<BenchGain> gains;
+  std::vector<std::string> problems;  // that fail the night and are no one target's
+  std::vector<std::string> notes;     // that do not: a file set aside, say
 };
 
 std::string_view name_of(Standing standing);
@@ -116,6 +162,6 @@ std::string_view label_of(const TrackedFinding& finding);
 // "Night 3, ended 2026-03-01 04:30 UTC: 1,234 executions of 2 targets in 8 h over 4 shards."
 std::string print_extent(const CampaignSummary& summary);
 // "instructions went from 20 to 25 (+25.0%)"
-std::string print_change(const BenchRegression& regression);
+std::string print_change(const BenchChange& change);
 
 }  // namespace refrace

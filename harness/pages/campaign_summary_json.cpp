@@ -79,11 +79,12 @@ Json measurement_json(const BenchMeasurement& measurement) {
 }
 
 Json bench_night_json(const BenchNight& night) {
-  return {{"time", print_instant(night.time)},
+  return {{"time", print_instant(night.mark.time)},
           {"measurements", list_of(night.measurements, measurement_json)}};
 }
 
-Json regression_json(const BenchRegression& regression) {
+Json regression_json(const TrackedRegression& tracked) {
+  const BenchChange& regression = tracked.changes.front();
   return {{"target", regression.target},
           {"operation", regression.operation},
           {"measure", regression.measure},

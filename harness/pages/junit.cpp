@@ -51,7 +51,8 @@ std::map<std::string, TestCases> cases_by_suite(const CampaignSummary& summary) 
   for (const TrackedFinding* finding : in_reading_order(summary)) {
     suites[finding->target].push_back(case_of(*finding));
   }
-  for (const BenchRegression& regression : summary.regressions) {
+  for (const TrackedRegression& tracked : summary.regressions) {
+    const BenchChange& regression = tracked.changes.front();
     suites[regression.target].push_back(
         {fmt::format("benchmark {}: {}", regression.operation, regression.measure), Result::Failure,
          "regression", print_change(regression), ""});

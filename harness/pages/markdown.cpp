@@ -79,7 +79,8 @@ std::string problems(const CampaignSummary& summary) {
 std::string regressions(const CampaignSummary& summary) {
   std::vector<std::string> rows;
   rows.reserve(summary.regressions.size());
-  for (const BenchRegression& regression : summary.regressions) {
+  for (const TrackedRegression& tracked : summary.regressions) {
+    const BenchChange& regression = tracked.changes.front();
     rows.push_back(fmt::format("| {} | {} | {} |\n", escaped(regression.target),
                                escaped(regression.operation), escaped(print_change(regression))));
   }

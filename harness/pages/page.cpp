@@ -89,7 +89,8 @@ class Page {
     if (summary_.regressions.empty()) return;
     const Element table =
         add_table(add_section("Benchmark regressions"), "", {"Target", "Operation", "Change"});
-    for (const BenchRegression& regression : summary_.regressions) {
+    for (const TrackedRegression& tracked : summary_.regressions) {
+      const BenchChange& regression = tracked.changes.front();
       add_row(table, {regression.target, regression.operation, print_change(regression)});
     }
   }

@@ -45,13 +45,14 @@ std::vector<Chart> charts_of(std::span<const BenchNight> nights, const Measure& 
       if (index == charts.size()) {
         charts.push_back({.title = cost.operation,
                           .last_x = static_cast<double>(nights.size() - 1),
-                          .first_label = print_day(nights.front().time),
-                          .last_label = print_day(nights.back().time)});
+                          .first_label = print_day(nights.front().mark.time),
+                          .last_label = print_day(nights.back().mark.time)});
       }
       std::vector<Chart::Line>& lines = charts[index].lines;
       auto line = std::ranges::find(lines, cost.target, &Chart::Line::name);
       if (line == lines.end()) line = lines.insert(line, {cost.target, targets(cost.target), {}});
-      line->points.push_back({static_cast<double>(night), *value, print_day(nights[night].time)});
+      line->points.push_back(
+          {static_cast<double>(night), *value, print_day(nights[night].mark.time)});
     }
   }
   return charts;
@@ -86,7 +87,8 @@ void add_benchmark_charts(Element parent, const CampaignSummary& summary) {
     std::vector<Chart> charts = charts_of(nights, measure, targets);
     if (charts.empty()) continue;
     bool open = &measure == kMeasures;
-    for (const BenchRegression& regression : summary.regressions) {
+    for (const TrackedRegression& tracked : summary.regressions) {
+      const BenchChange& regression = tracked.changes.front();
       const auto chart = std::ranges::find(charts, regression.operation, &Chart::title);
       if (regression.measure != measure.name || chart == charts.end()) continue;
       chart->warning = "regressed";

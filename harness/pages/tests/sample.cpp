@@ -73,7 +73,7 @@ CampaignSummary quiet_summary() {
     const std::uint64_t features = 3000 - 2000 / (night + 1);
     target.coverage[0].points.push_back({time, 4500.0 * (night + 1), features});
     target.coverage[1].points.push_back({time, 4000.0 * (night + 1), features + 700});
-    summary.benchmarks.push_back({time,
+    summary.benchmarks.push_back({{.time = time},
                                   {{"counted", "clone", night < kNights - 1 ? 20. : 25., 1, 0, 5.5},
                                    {"other", "clone", 14, 1, 0, {}},
                                    {"counted", "make", 190. - night, 0, 1, 31}}});
@@ -89,7 +89,8 @@ CampaignSummary busy_summary() {
                       finding("new", Standing::New)};
   summary.findings[1].accepted = "upstream's";
   summary.targets.push_back({.name = "broken", .problem = "it does not compile:\n  no such file"});
-  summary.regressions = {{"counted", "clone", "instructions", 20, 25}};
+  summary.regressions = {
+      {.target = "counted", .changes = {{"counted", "clone", "instructions", 20, 25}}}};
   summary.notes = {"a damaged corpus entry was set aside"};
   return summary;
 }
@@ -108,7 +109,7 @@ CampaignSummary summary_saying(const std::string& text) {
   for (BenchNight& night : summary.benchmarks) {
     night.measurements[0].target = night.measurements[0].operation = text;
   }
-  summary.regressions = {{text, text, text, 1, 2}};
+  summary.regressions = {{.target = text, .changes = {{text, text, text, 1, 2}}}};
   return summary;
 }
 
