@@ -1,5 +1,6 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <sstream>
 
 #include "cli/base/command.hpp"
 #include "cli/base/errors.hpp"
@@ -95,8 +96,13 @@ int run(std::vector<std::string> words) {
     std::ranges::reverse(words);
     app.parse(words);
   } catch (const CLI::ParseError& error) {
-    if (error.get_exit_code() == 0) return app.exit(error);
-    throw UsageError(std::string(error.what()) + "; see `refrace --help`");
+    if (error.get_exit_code() != 0) {
+      throw UsageError(std::string(error.what()) + "; see `refrace --help`");
+    }
+    std::ostringstream help;
+    app.exit(error, help);
+    print_result_text(help.str());
+    return kNothingFound;
   }
   const auto chosen = std::ranges::find_if(
       commands(), [&](const auto& command) { return app.got_subcommand(command->about().name); });
@@ -109,8 +115,11 @@ int run(std::vector<std::string> words) {
 
 int main(int argc, char** argv) {
   using namespace refrace;
+  survive_failed_writes();
   try {
-    return run({argv + 1, argv + argc});
+    const int status = run({argv + 1, argv + argc});
+    if (lost_output()) throw std::system_error(lost_output(), "cannot write to standard output");
+    return status;
   } catch (const UsageError& error) {
     remark(error.what());
     return kBadUsage;

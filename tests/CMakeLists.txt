@@ -7,14 +7,16 @@ file(GLOB adapters CONFIGURE_DEPENDS adapters/*.c adapters/*.cpp)
 refrace_lint_only(refrace_test_adapters ${adapters})
 target_compile_options(refrace_test_adapters PRIVATE -Wno-atomic-alignment)
 
+add_subdirectory(nightly)
+
 refrace_test(command
   SOURCES audit_test.cpp build_cache_test.cpp check_test.cpp elusive_test.cpp explore_test.cpp
           files_test.cpp hooks_test.cpp impatient_test.cpp libstdcxx_test.cpp members_test.cpp newcomer_test.cpp
-          nightly_test.cpp nightly_verdict_test.cpp own_library_test.cpp released_test.cpp
+          failed_writes_test.cpp own_library_test.cpp released_test.cpp
           report_test.cpp sight_test.cpp supervision_test.cpp usage_test.cpp
-  SUITES Each/Misbehaving Each/LibraryCalls Members Elusive Released Nightly NightlyVerdict OwnLibrary Libstdcxx Check Explore
+  SUITES Each/Misbehaving Each/LibraryCalls Members Elusive Released OwnLibrary Libstdcxx Check Explore
          Sight
-  LAYERS tests runtime_families cli/nightly)
+  LAYERS tests runtime_families cli/search)
 add_dependencies(command_test refrace)
 # A new build folder has no record of times, and a long test that starts last leaves a core idle.
 set_tests_properties(command command.Each/Misbehaving command.Members command.Elusive
@@ -24,9 +26,9 @@ if(NOT REFRACE_EXTENDED_TESTS)
 endif()
 
 refrace_test(extended
-  SOURCES examples_test.cpp libraries_test.cpp nightly_hardship_test.cpp package_test.cpp
+  SOURCES examples_test.cpp libraries_test.cpp package_test.cpp
           standalone_test.cpp
-  SUITES Package Standalone Hardship Libraries
+  SUITES Package Standalone Libraries
   LAYERS tests LABELS extended)
 add_dependencies(extended_test refrace_installable)
 target_compile_definitions(extended_test PRIVATE REFRACE_CC="${CMAKE_C_COMPILER}"

@@ -1,7 +1,7 @@
 // What users stored with a release opens, whole, in every later one. See released/README.md.
 #include "program/ops_file.hpp"
 #include "tests/known_bugs.hpp"
-#include "tests/nightly_support.hpp"
+#include "tests/nightly/support.hpp"
 
 namespace refrace::test {
 namespace {

@@ -30,7 +30,7 @@ Finished CommandTest::check(const std::string& target, int executions, const Wor
 }
 
 std::string CommandTest::write(const std::string& name, const std::string& text) const {
-  write_file(folder / name, text);
+  write_file(folder / name, text, Outlasts::OurEnd);
   return name;
 }
 

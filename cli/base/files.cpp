@@ -41,10 +41,33 @@ std::optional<fs::path> replaceable_name(const fs::path& path) {
   return name;
 }
 
-void write_in_place(const fs::path& file, std::string_view text, const char* what) {
-  const Descriptor opened(open(file.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666), what);
+Descriptor write_in_place(const fs::path& file, std::string_view text, const char* what) {
+  Descriptor opened(open(file.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666), what);
   write_all(opened.number(), text, what);
+  return opened;
 }
+
+void flush(const Descriptor& file, const char* what) {
+  // EINVAL: this file system has nothing to flush.
+  if (fsync(file.number()) != 0 && errno != EINVAL) throw_errno(what);
+}
+
+// A name is part of its folder, which must be flushed too. So must the names of new folders.
+void flush_names(const fs::path& file, const fs::path& old_folder, const char* what) {
+  for (fs::path folder = fs::absolute(file).parent_path();; folder = folder.parent_path()) {
+    flush(Descriptor(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC), what), what);
+    if (folder == old_folder || !folder.has_relative_path()) return;
+  }
+}
+
+fs::path nearest_folder(const fs::path& file) {
+  fs::path folder = fs::absolute(file).parent_path();
+  while (!fs::exists(folder)) folder = folder.parent_path();
+  return folder;
+}
+
+// RLIMIT_FSIZE holds for these too.
+constexpr const char* kInMemory = "cannot write a working file in memory; see `ulimit -f`";
 
 }  // namespace
 
@@ -60,10 +83,10 @@ MemoryFile::MemoryFile() : descriptor_(memfd_create("refrace", MFD_CLOEXEC), "me
   fcntl(descriptor(), F_SETFL, O_APPEND);
 }
 
-void MemoryFile::append(std::string_view bytes) const { write_all(descriptor(), bytes, "write"); }
+void MemoryFile::append(std::string_view bytes) const { write_all(descriptor(), bytes, kInMemory); }
 
 void MemoryFile::resize(std::size_t size) const {
-  if (ftruncate(descriptor(), static_cast<off_t>(size)) != 0) throw_errno("ftruncate");
+  if (ftruncate(descriptor(), static_cast<off_t>(size)) != 0) throw_errno(kInMemory);
 }
 
 std::size_t MemoryFile::size() const {
@@ -105,18 +128,34 @@ std::string read_file(const fs::path& path, std::size_t most) {
   }
 }
 
-void write_file(const fs::path& path, std::string_view text) {
-  if (path.has_parent_path()) fs::create_directories(path.parent_path());
+void write_file(const fs::path& path, std::string_view text, Outlasts outlasts) {
+  const char* what = path.c_str();
   const std::optional<fs::path> name = replaceable_name(path);
-  if (!name) return write_in_place(path, text, path.c_str());
+  if (!name) {
+    write_in_place(path, text, what);
+    return;
+  }
+  const bool flushes = outlasts == Outlasts::PowerCut;
+  const fs::path old_folder = flushes ? nearest_folder(*name) : fs::path();
+  if (path.has_parent_path()) fs::create_directories(path.parent_path());
   const std::string partial = fmt::format("{}.{}.part", name->string(), getpid());
   try {
-    write_in_place(partial, text, path.c_str());
+    const Descriptor written = write_in_place(partial, text, what);
+    if (flushes) flush(written, what);
     fs::rename(partial, *name);
   } catch (const std::system_error&) {
     unlink(partial.c_str());
     throw;
   }
+  if (flushes) flush_names(*name, old_folder, what);
+}
+
+void reject_write(const fs::path& path, std::error_code error) {
+  const std::string message = fmt::format("cannot write {}: {}", path.string(), error.message());
+  for (const int of_the_device : {ENOSPC, EDQUOT, EFBIG, EIO}) {
+    if (error.value() == of_the_device) throw NoVerdict(message);
+  }
+  throw UsageError(message);
 }
 
 std::uint64_t fingerprint(std::string_view text) {

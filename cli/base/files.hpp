@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <string>
 #include <string_view>
+#include <system_error>
 #include <utility>
 
 namespace refrace {
@@ -43,9 +44,18 @@ class MemoryFile {
 
 // At most `most` bytes. Throws UsageError, naming the file and the cause.
 std::string read_file(const fs::path& path, std::size_t most = std::size_t{64} << 20);
+
+// What a written file outlasts.
+enum class Outlasts : bool {
+  OurEnd,    // for files that are many, and can be made again
+  PowerCut,  // it is on the disk, under its name, when the call returns
+};
 // Makes the folders, and follows a symlink. All or nothing, unless it is a pipe or a device. Throws
 // std::system_error.
-void write_file(const fs::path& path, std::string_view text);
+void write_file(const fs::path& path, std::string_view text,
+                Outlasts outlasts = Outlasts::PowerCut);
+// For a file that the user named. Throws UsageError if the path is at fault, and else NoVerdict.
+[[noreturn]] void reject_write(const fs::path& path, std::error_code error);
 
 // The same in every run and release.
 std::uint64_t fingerprint(std::string_view text);

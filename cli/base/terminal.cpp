@@ -1,5 +1,6 @@
 #include "cli/base/terminal.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -18,6 +19,7 @@ namespace {
 
 volatile std::sig_atomic_t interruption = 0;
 bool line_shown = false;
+int output_error = 0;
 
 std::string_view variable(const char* name) {
   const char* value = std::getenv(name);
@@ -29,6 +31,21 @@ bool takes_colour(int descriptor) {
 }
 
 }  // namespace
+
+void survive_failed_writes() {
+  // Our children inherit this, so that the limit is no crash of a target's either.
+  std::signal(SIGXFSZ, SIG_IGN);
+  // They do not inherit a handler, and the pipes of a `build` command may rely on the signal.
+  std::signal(SIGPIPE, [](int) {});
+  // Else the next file that we open would get what is printed.
+  for (const int standard : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(standard, F_GETFD) < 0) open("/dev/null", O_RDONLY);
+  }
+}
+
+std::error_code lost_output() {
+  return {output_error == EPIPE ? 0 : output_error, std::generic_category()};
+}
 
 void catch_interruptions() {
   struct sigaction action{};
@@ -46,10 +63,11 @@ void show_progress(const std::string& line) {
   static Clock::time_point last = Clock::now();
   if (Clock::now() - last < (live ? 100ms : 5000ms) && (line_shown || !live)) return;
   last = Clock::now();
-  if (!live) return fmt::print(stderr, "{}\n", line);
+  if (!live) return print_aside(line + "\n");
   winsize size{};
   ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
-  fmt::print(stderr, "\r{}\033[K", clipped(line, size.ws_col > 1 ? size.ws_col - 1 : kColumns));
+  const std::string fitted = clipped(line, size.ws_col > 1 ? size.ws_col - 1 : kColumns);
+  std::fputs(fmt::format("\r{}\033[K", fitted).c_str(), stderr);
   line_shown = true;
 }
 
@@ -66,8 +84,10 @@ void remark(std::string_view text) { print_aside(fmt::format("refrace: {}\n", te
 
 void print_result_text(std::string_view text) {
   clear_progress();
-  std::fwrite(text.data(), 1, text.size(), stdout);
-  std::fflush(stdout);
+  if (output_error != 0) return;
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+    output_error = errno;
+  }
 }
 
 void print_report(std::string_view text, Tone tone) {

@@ -3,8 +3,15 @@
 
 #include <string>
 #include <string_view>
+#include <system_error>
 
 namespace refrace {
+
+// From now on a write that fails returns an error, and ends nothing.
+void survive_failed_writes();
+// Why some of the standard output was lost, if it was. A reader that left, as `head` does, lost
+// nothing that it wanted.
+std::error_code lost_output();
 
 // From now on SIGINT, SIGTERM and SIGHUP only set the flag below.
 void catch_interruptions();

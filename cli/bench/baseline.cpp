@@ -110,7 +110,7 @@ void write_baseline(const fs::path& file, const Results& results) {
   try {
     write_file(file, text_of(to_json(results)));
   } catch (const std::system_error& error) {
-    throw UsageError("cannot write " + file.string() + ": " + error.code().message());
+    reject_write(file, error.code());
   }
 }
 

@@ -7,8 +7,9 @@
 
 namespace refrace::bench {
 
-// Both throw UsageError, which names the cause.
+// Throws UsageError, which names the cause.
 Results read_baseline(const fs::path& file);
+// Throws as reject_write() does.
 void write_baseline(const fs::path& file, const Results& results);
 
 std::string results_json(const Results& results, const Comparison& comparison);

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "cli/base/errors.hpp"
 #include "protocol/record.hpp"
 
@@ -71,11 +73,13 @@ bool Corpus::is_full() const { return bytes_ >= kMostBytes; }
 void Corpus::add(std::string text) {
   const std::uint64_t hash = fingerprint(text);
   if (text.size() > kLongestInput || hashes_.contains(hash)) return;
-  folder_.write(path_ / name_for(hash), text);
+  folder_.write(path_ / name_for(hash), text, Outlasts::OurEnd);
   keep({name_for(hash), std::move(text), hash});
 }
 
 void Corpus::remove(const std::vector<bool>& unwanted) {
+  // What takes their place must be on the disk first.
+  if (std::ranges::count(unwanted, true) != 0) folder_.flush();
   std::vector<Entry> all = std::exchange(entries_, {});
   hashes_.clear();
   bytes_ = 0;

@@ -3,9 +3,11 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/file.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 
 #include "cli/base/errors.hpp"
 #include "cli/base/json_file.hpp"
@@ -119,12 +121,17 @@ std::vector<fs::path> Folder::list(const fs::path& folder) const {
   return {names.begin(), names.end()};
 }
 
-void Folder::write(const fs::path& file, std::string_view text) const {
+void Folder::write(const fs::path& file, std::string_view text, Outlasts outlasts) const {
   try {
-    write_file(file, text);
+    write_file(file, text, outlasts);
   } catch (const std::system_error& error) {
     throw CannotSave(fmt::format("cannot write {}: {}", file.string(), error.code().message()));
   }
+}
+
+void Folder::flush() const {
+  if (syncfs(lock_.value().number()) == 0) return;
+  throw CannotSave(fmt::format("cannot write {}: {}", path_.string(), std::strerror(errno)));
 }
 
 void Folder::withdraw_report() const {

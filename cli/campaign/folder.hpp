@@ -51,7 +51,10 @@ class Folder {
   // What one of its folders holds, in order, without what a killed writer left half done.
   std::vector<fs::path> list(const fs::path& folder) const;
   // Throws CannotSave.
-  void write(const fs::path& file, std::string_view text) const;
+  void write(const fs::path& file, std::string_view text,
+             Outlasts outlasts = Outlasts::PowerCut) const;
+  // Then all that was written outlasts a power cut. Throws CannotSave.
+  void flush() const;
   // Before a change that may not end, so that no report outlives what it describes. Works on a full
   // disk.
   void withdraw_report() const;

@@ -33,7 +33,7 @@ class Init final : public Command {
     }
     // This too fails rather than overwrite.
     if (!fs::copy_file(installation() / "share/refrace/targets/first_adapter.cpp", path, error)) {
-      throw UsageError(fmt::format("cannot write {}: {}", path.string(), error.message()));
+      reject_write(path, error);
     }
     fs::permissions(path, fs::perms::owner_write, fs::perm_options::add);
     print_result_text(

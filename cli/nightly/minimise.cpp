@@ -62,7 +62,7 @@ class Merge {
     for (const std::size_t index : std::span(order_).subspan(next_, count)) {
       list += (from / corpus.entries()[index].name).string() + "\n";
     }
-    folder_.write(control_file_, list);
+    folder_.write(control_file_, list, Outlasts::OurEnd);
     list_size_ = list.size();
     JobRequest request;
     request.job.assign("merge");
@@ -79,7 +79,8 @@ class Merge {
       next_ = std::min(next_ + 1, order_.size());
     } else if (done == 0 && !was_stopped) {
       // On a full disk libFuzzer lists nothing, and says nothing.
-      folder_.write(control_file_, std::string(2 * list_size_ + kLongestInput, '\n'));
+      folder_.write(control_file_, std::string(2 * list_size_ + kLongestInput, '\n'),
+                    Outlasts::OurEnd);
       throw NoVerdict("libFuzzer's merge ran nothing:\n" + clipped(worker_->log(), 1000));
     }
   }

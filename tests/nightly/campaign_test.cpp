@@ -3,7 +3,7 @@
 #include <sys/file.h>
 
 #include "cli/nightly/budget.hpp"
-#include "tests/nightly_support.hpp"
+#include "tests/nightly/support.hpp"
 
 namespace refrace::test {
 namespace {

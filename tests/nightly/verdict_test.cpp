@@ -1,5 +1,5 @@
 // A campaign passes only on what it has checked.
-#include "tests/nightly_support.hpp"
+#include "tests/nightly/support.hpp"
 
 namespace refrace::test {
 namespace {

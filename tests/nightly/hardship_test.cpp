@@ -5,7 +5,7 @@
 #include <random>
 #include <thread>
 
-#include "tests/nightly_support.hpp"
+#include "tests/nightly/support.hpp"
 
 namespace refrace::test {
 namespace {

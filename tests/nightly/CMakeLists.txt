@@ -1,0 +1,11 @@
+refrace_test(nightly
+  SOURCES campaign_test.cpp verdict_test.cpp
+  SUITES Nightly NightlyVerdict
+  LAYERS tests runtime_families cli/nightly)
+add_dependencies(nightly_test refrace)
+if(NOT REFRACE_EXTENDED_TESTS)
+  return()
+endif()
+
+refrace_test(hardship SOURCES hardship_test.cpp LAYERS tests LABELS extended)
+add_dependencies(hardship_test refrace)
