@@ -1,4 +1,4 @@
-refrace_layer(cli/base DRIVER SOURCES files.cpp json_file.cpp process.cpp terminal.cpp
+refrace_layer(cli/base DRIVER SOURCES files.cpp git.cpp json_file.cpp process.cpp terminal.cpp
               USES program text LIBRARIES Boost::headers)
 target_compile_definitions(refrace_cli_base PRIVATE BOOST_PROCESS_USE_STD_FS)
 

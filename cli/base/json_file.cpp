@@ -47,11 +47,11 @@ JsonValue::JsonValue(std::shared_ptr<const Json> value, std::string file, std::s
 JsonValue JsonValue::load(const fs::path& file, int version) {
   JsonValue root(std::make_shared<Json>(parse(file, read_file(file))), file, "");
   const JsonValue given = root.at("version");
-  if (*given.value_ != version) {
-    given.reject(
-        fmt::format("this refrace reads version {}, not {}", version, shown(given.value_->dump())));
+  for (int known = 1; known <= version; ++known) {
+    if (*given.value_ == known) return root;
   }
-  return root;
+  given.reject(fmt::format("this refrace reads version {}{}, not {}", version > 1 ? "1 to " : "",
+                           version, shown(given.value_->dump())));
 }
 
 void JsonValue::allow_only(const std::vector<std::string>& keys) const {

@@ -15,7 +15,7 @@ namespace refrace {
 
 class JsonValue {
  public:
-  // An object whose "version" is `version`. Comments and a UTF-8 BOM are allowed.
+  // An object whose "version" is from 1 to `version`. Comments and a UTF-8 BOM are allowed.
   static JsonValue load(const fs::path& file, int version);
 
   // Of an object.

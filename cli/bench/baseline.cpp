@@ -108,11 +108,13 @@ Results read_baseline(const fs::path& file) {
 
 void write_baseline(const fs::path& file, const Results& results) {
   try {
-    write_file(file, text_of(to_json(results)));
+    write_file(file, print_baseline(results));
   } catch (const std::system_error& error) {
     reject_write(file, error.code());
   }
 }
+
+std::string print_baseline(const Results& results) { return text_of(to_json(results)); }
 
 std::string results_json(const Results& results, const Comparison& comparison) {
   Json json = to_json(results);

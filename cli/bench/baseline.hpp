@@ -12,6 +12,7 @@ Results read_baseline(const fs::path& file);
 // Throws as reject_write() does.
 void write_baseline(const fs::path& file, const Results& results);
 
+std::string print_baseline(const Results& results);
 std::string results_json(const Results& results, const Comparison& comparison);
 
 // `fresh`, and what `old` has of other targets, or of operations that the effort left out. Throws

@@ -7,14 +7,6 @@
 namespace refrace::bench {
 namespace {
 
-bool exceeds(double Counts::* member, double less, double more) {
-  // An edit elsewhere can cost a spilled register or a longer probe of a hash table.
-  if (member == &Counts::instructions) return more > less * 1.04 && more - less >= 0.5;
-  if (member == &Counts::bytes) return more - less >= 1;
-  // One in 20 operations. Below that, it is a table that grows now and then.
-  return more - less >= 0.05;
-}
-
 // Where code happens to lie moves its time by a few per cent, or by a cycle or two.
 bool is_surely_slower(double least_ratio, double nanoseconds_more) {
   return least_ratio > 1.1 && nanoseconds_more >= 1;
@@ -91,8 +83,8 @@ class Comparer {
       if (member == &Counts::instructions && !same_compiler) continue;
       const Change change{old.target, old.operation, name, old.counts.*member,
                           fresh.counts.*member};
-      if (exceeds(member, change.before, change.after)) result_.regressions.push_back(change);
-      if (exceeds(member, change.after, change.before)) result_.improvements.push_back(change);
+      if (is_rise(name, change.before, change.after)) result_.regressions.push_back(change);
+      if (is_rise(name, change.after, change.before)) result_.improvements.push_back(change);
     }
   }
 
@@ -130,6 +122,14 @@ class Comparer {
 };
 
 }  // namespace
+
+bool is_rise(std::string_view measure, double before, double after) {
+  // An edit elsewhere can cost a spilled register or a longer probe of a hash table.
+  if (measure == "instructions") return after > before * 1.04 && after - before >= 0.5;
+  if (measure == "bytes") return after - before >= 1;
+  // One in 20 operations. Below that, it is a table that grows now and then.
+  return after - before >= 0.05;
+}
 
 Comparison compare(const Results& before, const Results& after, Timing timing) {
   return Comparer(before, after, timing).run();

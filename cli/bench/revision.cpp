@@ -8,7 +8,7 @@
 #include <sstream>
 
 #include "cli/base/errors.hpp"
-#include "cli/base/process.hpp"
+#include "cli/base/git.hpp"
 #include "cli/targets/build_cache.hpp"
 #include "program/lines.hpp"
 
@@ -16,20 +16,10 @@ namespace refrace::bench {
 namespace {
 
 // The first line that git prints, unless it fails.
-std::optional<std::string> git(const fs::path& folder, Arguments arguments,
+std::optional<std::string> git(const fs::path& folder, const Arguments& arguments,
                                const fs::path& index = {}) {
   if (find_program("git").empty()) throw UsageError("--against-rev needs git: install it");
-  // A hook inherits these. With GIT_DIR alone, git takes any folder for the top of the working
-  // tree.
-  Arguments command = {"env"};
-  for (const char* name : {"GIT_DIR", "GIT_WORK_TREE", "GIT_IMPLICIT_WORK_TREE", "GIT_COMMON_DIR",
-                           "GIT_INDEX_FILE", "GIT_PREFIX"}) {
-    command.insert(command.end(), {"-u", name});
-  }
-  if (!index.empty()) command.push_back("GIT_INDEX_FILE=" + index.string());
-  command.insert(command.end(), {"git", "-C", folder});
-  std::ranges::move(arguments, std::back_inserter(command));
-  const Finished run = run_process({.arguments = command});
+  const Finished run = run_git(folder, arguments, index);
   return run.status == 0 ? std::optional(run.out.substr(0, run.out.find('\n'))) : std::nullopt;
 }
 

@@ -34,7 +34,8 @@ Folder::Folder(fs::path path, Use use) : path_(std::move(path)) {
   }
   if (use == Use::Write) lock();
   if (is_campaign(path_)) {
-    check_version();
+    // So that an earlier release does not take the records that we write for damaged ones.
+    if (version() != kCampaignVersion && use == Use::Write) mark_as_ours();
   } else if (use == Use::Write) {
     start_campaign();
   } else {
@@ -73,9 +74,10 @@ void Folder::lock() {
                    "of its own");
 }
 
-void Folder::check_version() const {
+int Folder::version() const {
   try {
-    JsonValue::load(path_ / kMarker, kCampaignVersion);
+    return static_cast<int>(
+        JsonValue::load(path_ / kMarker, kCampaignVersion).at("version").number());
   } catch (const UsageError& error) {
     throw UsageError(
         fmt::format("{}\nNothing was changed. If the file is only damaged, write "
@@ -94,6 +96,10 @@ void Folder::start_campaign() const {
     throw UsageError(fmt::format("{} is no campaign's folder: it has no {}, and {} is in the way",
                                  path_.string(), kMarker, part.string()));
   }
+  mark_as_ours();
+}
+
+void Folder::mark_as_ours() const {
   write(path_ / kMarker, fmt::format("{{\"version\": {}}}\n", kCampaignVersion));
 }
 

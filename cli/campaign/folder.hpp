@@ -12,7 +12,7 @@
 
 namespace refrace {
 
-inline constexpr int kCampaignVersion = 1;
+inline constexpr int kCampaignVersion = 2;
 
 // The report's files.
 inline constexpr const char* kHtmlPage = "index.html";
@@ -65,7 +65,8 @@ class Folder {
 
  private:
   void lock();
-  void check_version() const;
+  int version() const;
+  void mark_as_ours() const;
   void start_campaign() const;
   void trim_set_aside() const;
 

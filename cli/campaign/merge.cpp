@@ -6,6 +6,7 @@
 #include "cli/base/errors.hpp"
 #include "cli/base/terminal.hpp"
 #include "cli/campaign/corpus.hpp"
+#include "cli/campaign/reproducer_paths.hpp"
 
 namespace refrace {
 namespace {
@@ -21,9 +22,9 @@ Run merge(Run a, Run b) {
 // The reproducer of a failure that stands; of those the latest, and of those the best.
 FindingRecord merge(FindingRecord a, FindingRecord b) {
   const auto rank = [](const FindingRecord& found, const FindingRecord& other) {
-    const bool stands = !std::ranges::includes(other.settled, found.unsettled);
-    return std::tuple(stands, found.last_failed(), found.confirmed, -std::int64_t{found.size},
-                      found.reproducer, found.signature, found.directory, stored_form(found));
+    return std::tuple(found.stands_against(other), found.last_failed, found.confirmed,
+                      -std::int64_t{found.size}, found.reproducer, found.signature, found.directory,
+                      stored_form(found));
   };
   if (rank(a, b) < rank(b, a)) std::swap(a, b);
   a.add_history(b);
@@ -81,50 +82,34 @@ void merge_corpora(const std::vector<Folder*>& sources, Folder& out, bool out_is
   }
 }
 
-// Only a night can make a record of it again, so it is kept for the next.
-void keep_lone_reproducer(Folder& source, const fs::path& file, const Folder& out) {
-  const fs::path copy = out.path() / file.lexically_relative(source.path());
-  if (fs::exists(fs::path(copy).replace_extension(".json"))) return;
+fs::path counterpart(const fs::path& file, const Folder& source, const Folder& out) {
+  return out.path() / file.lexically_relative(source.path());
+}
+
+// What can be read of it, with the paths of a reproducer right for its new place.
+std::string salvaged(const fs::path& file, const fs::path& copy) {
+  std::string text;
   try {
-    const std::string text =
-        rebased_reproducer(read_file(file), file.parent_path(), copy.parent_path());
+    text = read_file(file);
+    return rebased_reproducer(text, file.parent_path(), copy.parent_path());
+  } catch (const ParseError&) {
+    return text;
+  } catch (const UsageError&) {
+    return text;
+  }
+}
+
+// Only a night can make a record of such a finding again, so its files are kept for the next.
+void keep_unrecorded(const Folder& source, const StoredFindings& findings, const Folder& out,
+                     const std::set<fs::path>& recorded) {
+  std::vector<fs::path> files = findings.lone_reproducers;
+  for (const auto& [file, cause] : findings.unreadable) files.push_back(file);
+  for (const fs::path& file : files) {
+    const fs::path copy = counterpart(file, source, out);
+    if (recorded.contains(record_path(copy))) continue;
+    const std::string text = salvaged(file, copy);
     if (!fs::exists(copy) || read_file(copy) < text) out.write(copy, text);
-  } catch (const ParseError& error) {
-    source.set_aside(file, error.what());
-  } catch (const UsageError& error) {
-    source.set_aside(file, error.what());
   }
-}
-
-// Of one folder.
-struct Findings {
-  std::vector<FindingRecord> finding_records;
-  std::vector<fs::path> unreadable;  // records, by their place in the folder
-};
-
-Findings load_findings(Folder& folder) {
-  const std::vector<fs::path> records = finding_files(folder, ".json");
-  Findings findings{load_finding_records(folder), {}};
-  std::set<fs::path> loaded;
-  for (const FindingRecord& found : findings.finding_records) {
-    loaded.insert(reproducer_path(folder, found).replace_extension(".json"));
-  }
-  for (const fs::path& record : records) {
-    if (!loaded.contains(record))
-      findings.unreadable.push_back(record.lexically_relative(folder.path()));
-  }
-  return findings;
-}
-
-// sum_up() speaks for those that have a reproducer and no record.
-std::vector<std::string> problems_with(const std::set<fs::path>& unreadable, const Folder& out) {
-  std::vector<std::string> problems;
-  for (const fs::path& record : unreadable) {
-    fs::path file = out.path() / record;
-    if (!fs::exists(file) && fs::exists(file.replace_extension(".ops"))) continue;
-    problems.push_back(record.string() + " could not be read, and its finding may still fail");
-  }
-  return problems;
 }
 
 void replace_accepted(Run& run, const std::vector<KnownFinding>& accepted) {
@@ -143,37 +128,43 @@ void append(std::vector<Record>& to, const std::vector<Record>& more) {
 Merged merge_folders(std::list<Folder>& sources, Folder& out,
                      const std::optional<std::vector<KnownFinding>>& accepted) {
   std::map<const Folder*, std::vector<Run>> runs_of;
-  std::map<const Folder*, Findings> findings_of;
-  std::set<fs::path> unreadable;
-  Merged all;
+  std::map<const Folder*, StoredFindings> findings_of;
+  std::vector<Run> runs;
+  std::vector<FindingRecord> finding_records;
   std::vector<Baseline> baselines;
   const auto take_in = [&](Folder& folder) {
-    append(all.runs, runs_of[&folder] = load_runs(folder));
-    const Findings& findings = findings_of[&folder] = load_findings(folder);
-    append(all.finding_records, findings.finding_records);
-    unreadable.insert(findings.unreadable.begin(), findings.unreadable.end());
+    append(runs, runs_of[&folder] = load_runs(folder));
+    findings_of[&folder] = load_findings(folder, runs_of[&folder]);
+    append(finding_records, findings_of[&folder].records);
     append(baselines, load_baselines(folder));
   };
   std::ranges::for_each(sources, take_in);
   take_in(out);
-  Merged merged{
-      merge_copies(all.runs, [](const Run& run) { return run.id; }),
-      merge_copies(all.finding_records,
-                   [](const FindingRecord& found) { return std::pair(found.target, found.id); }),
-      {}};
+  Merged merged{.runs = merge_copies(runs, [](const Run& run) { return run.id; })};
 
   std::vector<Folder*> latest;
   for (Folder& source : sources) {
     if (!is_overtaken(runs_of[&source], merged.runs)) latest.push_back(&source);
   }
   merge_corpora(latest, out, is_overtaken(runs_of[&out], merged.runs));
-  for (const FindingRecord& found : merged.finding_records) save(out, found);
-  for (Folder& source : sources) {
-    for (const fs::path& file : lone_reproducers(source, findings_of[&source].finding_records)) {
-      keep_lone_reproducer(source, file, out);
+  std::set<fs::path> recorded;
+  for (const FindingRecord& found : merge_copies(finding_records, [](const FindingRecord& one) {
+         return std::pair(one.target, one.id);
+       })) {
+    const fs::path record = record_path(reproducer_path(out, found));
+    const auto& damaged = findings_of[&out].unreadable;
+    if (damaged.contains(record)) out.set_aside(record, damaged.at(record));
+    save(out, found);
+    recorded.insert(record);
+  }
+  for (const Folder& source : sources) keep_unrecorded(source, findings_of[&source], out, recorded);
+  for (const auto& [folder, findings] : findings_of) {
+    for (const auto& [file, cause] : findings.unreadable) {
+      if (!recorded.contains(counterpart(file, *folder, out))) continue;
+      merged.problems.insert("a copy of " + file.lexically_relative(folder->path()).string() +
+                             " could not be read, and its finding may still fail");
     }
   }
-  merged.problems = problems_with(unreadable, out);
   for (const Baseline& baseline :
        merge_copies(baselines, [](const Baseline& one) { return one.target; })) {
     save(out, baseline);

@@ -10,8 +10,7 @@ namespace refrace {
 
 struct Merged {
   std::vector<Run> runs;
-  std::vector<FindingRecord> finding_records;
-  std::vector<std::string> problems;  // findings of which nothing could be taken in
+  std::set<std::string> problems;  // that `out` does not show
 };
 
 // What `out` holds already counts as one more source. `accepted`, if given, replaces the lists of

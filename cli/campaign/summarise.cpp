@@ -28,6 +28,29 @@ std::string name_of(const Run& run) {
                          : fmt::format("shard {}/{} of night {}", run.shard, run.shards, run.night);
 }
 
+bool is_long_fixed(const Spell& spell, Night tonight) {
+  return spell.fixed && spell.fixed->night + kNightsShownAsFixed <= tonight;
+}
+
+// Every shard runs the gate.
+void add_gate(CampaignSummary& summary, const TargetRecord& record, Night night) {
+  for (const TrackedRegression& regression : record.regressions) {
+    if (is_long_fixed(regression.spell, night)) continue;
+    const auto same = std::ranges::find_if(summary.regressions, [&](const auto& other) {
+      return other.target == regression.target && other.id == regression.id;
+    });
+    if (same == summary.regressions.end()) {
+      summary.regressions.push_back(regression);
+    } else if (!same->fails() && regression.fails()) {
+      *same = regression;
+    }
+  }
+  if (!record.gains.empty() &&
+      std::ranges::count(summary.gains, record.name, &BenchGain::target) == 0) {
+    summary.gains.push_back({record.name, record.gains});
+  }
+}
+
 void add_target(CampaignSummary& summary, const TargetRecord& record) {
   auto target = std::ranges::find(summary.targets, record.name, &TargetSummary::name);
   if (target == summary.targets.end())
@@ -36,23 +59,19 @@ void add_target(CampaignSummary& summary, const TargetRecord& record) {
   target->seconds += record.seconds;
   target->executions += record.executions;
   for (const std::string& note : record.notes) add_once(target->notes, note);
-  for (const BenchChange& regression : record.regressions) {
-    // Every shard runs the gate.
-    const auto is_it = [&](const TrackedRegression& tracked) {
-      const BenchChange& other = tracked.changes.front();
-      return other.target == regression.target && other.operation == regression.operation &&
-             other.measure == regression.measure;
-    };
-    if (std::ranges::none_of(summary.regressions, is_it))
-      summary.regressions.push_back({.target = record.name, .changes = {regression}});
-  }
+  target->gate = std::max(target->gate, record.gate);
 }
 
 void add_run(CampaignSummary& summary, const Run& run) {
   summary.time = std::max(summary.time, run.time);
+  if (run.night > summary.nights) summary.tonight = run.mark();
+  summary.tonight.time = summary.time;
   summary.nights = std::max(summary.nights, run.night);
   summary.shards = std::max(summary.shards, run.shards);
-  for (const TargetRecord& record : run.targets) add_target(summary, record);
+  for (const TargetRecord& record : run.targets) {
+    add_target(summary, record);
+    add_gate(summary, record, run.night);
+  }
   for (const std::string& note : run.notes) add_once(summary.notes, note);
   if (!run.refusal.empty()) {
     summary.problems.push_back(name_of(run) + " did not start: " + run.refusal);
@@ -71,7 +90,7 @@ std::vector<BenchNight> benchmarks_of(const std::vector<Run>& runs) {
       BenchNight& night = by_night[run.night];
       if (std::ranges::count(night.measurements, target.name, &BenchMeasurement::target) != 0)
         continue;
-      night.mark.time = std::max(night.mark.time, run.time);
+      if (run.time >= night.mark.time) night.mark = run.mark();
       night.measurements.insert(night.measurements.end(), target.measurements.begin(),
                                 target.measurements.end());
     }
@@ -90,12 +109,14 @@ TrackedFinding join(const Folder& folder, const std::vector<const FindingRecord*
                          .target = lead.target,
                          .signature = lead.signature,
                          .first_seen = lead.first_seen,
+                         .spell = lead.spell,
                          .reproducer = reproducer_path(folder, lead),
                          .view = lead.story};
   for (const FindingRecord* found : group) {
     finding.standing = std::max(finding.standing, found->standing_on(night));
     finding.first_seen = std::min(finding.first_seen, found->first_seen);
     finding.last_seen = std::max(finding.last_seen, found->last_seen);
+    if (found->spell.first_bad.night < finding.spell.first_bad.night) finding.spell = found->spell;
     if (found == &lead) continue;
     finding.also_seen_as.push_back({found->signature, reproducer_path(folder, *found)});
   }
@@ -106,16 +127,15 @@ TrackedFinding join(const Folder& folder, const std::vector<const FindingRecord*
 // lets the second pass with the first.
 void add_findings(CampaignSummary& summary, const std::string& target, const Folder& folder,
                   const std::vector<FindingRecord>& finding_records, const Tonight& tonight) {
-  using Verdict = std::pair<bool, std::optional<std::string>>;  // fixed; why accepted
+  using Verdict = std::pair<Night, std::optional<std::string>>;  // when fixed; why accepted
   std::map<Verdict, std::vector<const FindingRecord*>> alike;
   for (const FindingRecord& found : finding_records) {
-    if (found.target != target) continue;
-    if (found.is_fixed() && found.last_passed() + kNightsShownAsFixed <= tonight.night) continue;
+    if (found.target != target || is_long_fixed(found.spell, tonight.night)) continue;
     const auto known = std::ranges::find_if(tonight.accepted, [&](const KnownFinding& entry) {
       return entry.matches(found.signature);
     });
     const bool is_accepted = !found.is_fixed() && known != tonight.accepted.end();
-    alike[{found.is_fixed(), is_accepted ? std::optional(known->reason) : std::nullopt}].push_back(
+    alike[{found.fixed_on(), is_accepted ? std::optional(known->reason) : std::nullopt}].push_back(
         &found);
   }
   for (const auto& [verdict, members] : alike) {
@@ -162,12 +182,32 @@ void note_needless_acceptances(CampaignSummary& summary,
   summary.notes.insert(summary.notes.end(), notes.begin(), notes.end());
 }
 
+void add_unrecorded(CampaignSummary& summary, const Folder& folder,
+                    const StoredFindings& findings) {
+  const auto name = [&](const fs::path& file) {
+    return file.lexically_relative(folder.path()).string();
+  };
+  for (const auto& [record, cause] : findings.unreadable) {
+    summary.problems.push_back(
+        fmt::format("{} cannot be read, and its finding may still fail: {}. Restore it, or delete "
+                    "it and its .ops file",
+                    name(record), cause));
+  }
+  for (const fs::path& file : findings.lone_reproducers) {
+    if (findings.unreadable.contains(record_path(file))) continue;
+    summary.problems.push_back(name(file) +
+                               " has no record, and may still fail. A night that can run it will "
+                               "tell. If none can, delete it");
+  }
+}
+
 }  // namespace
 
 CampaignSummary summarise(const Folder& folder, std::vector<Run> runs,
-                          const std::vector<FindingRecord>& finding_records) {
+                          const StoredFindings& findings) {
+  const std::vector<FindingRecord>& finding_records = findings.records;
   std::ranges::sort(runs, {}, &Run::id);
-  CampaignSummary summary;
+  CampaignSummary summary{.folder = folder.path()};
   std::map<std::string, Tonight> tonights;
   std::vector<KnownFinding> accepted_by_any;
   for (const Run& run : runs) {
@@ -187,11 +227,7 @@ CampaignSummary summarise(const Folder& folder, std::vector<Run> runs,
   }
   add_findings_of_absent_targets(summary, folder, finding_records,
                                  {summary.nights, accepted_by_any});
-  for (const fs::path& file : lone_reproducers(folder, finding_records)) {
-    summary.problems.push_back(
-        file.lexically_relative(folder.path()).string() +
-        " has no record, and may still fail. A night with its target will tell");
-  }
+  add_unrecorded(summary, folder, findings);
   summary.benchmarks = benchmarks_of(runs);
   note_needless_acceptances(summary, finding_records, tonights);
   return summary;

@@ -6,9 +6,9 @@
 namespace refrace {
 
 // Of the current runs, and of every finding that still stands. The result does not depend on the
-// order of `runs` or `finding_records`.
+// order of `runs` or of the findings.
 CampaignSummary summarise(const Folder& folder, std::vector<Run> runs,
-                          const std::vector<FindingRecord>& finding_records);
+                          const StoredFindings& findings);
 
 // Adds a note for each shard that the current runs lack.
 void note_missing_shards(CampaignSummary& summary, const std::vector<Run>& runs);

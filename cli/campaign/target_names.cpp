@@ -8,6 +8,10 @@
 namespace refrace {
 namespace {
 
+std::string identity_of(const Target& target) { return as_stored(reference_to(target, ".")); }
+
+}  // namespace
+
 std::optional<Target> look_for(const std::string& given) {
   try {
     return find_target(given, {}, ".");
@@ -15,10 +19,6 @@ std::optional<Target> look_for(const std::string& given) {
     return std::nullopt;
   }
 }
-
-std::string identity_of(const Target& target) { return as_stored(reference_to(target, ".")); }
-
-}  // namespace
 
 std::string identity_of(const std::string& given) {
   const std::optional<Target> target = look_for(given);

@@ -8,6 +8,8 @@
 
 namespace refrace {
 
+// The target that was given on a command line, if it is there.
+std::optional<Target> look_for(const std::string& given);
 class TargetNames {
  public:
   // A target has the name that the first run to be remembered gave it.

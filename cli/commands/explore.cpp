@@ -2,6 +2,7 @@
 
 #include "cli/base/errors.hpp"
 #include "cli/base/terminal.hpp"
+#include "cli/campaign/reproducer_paths.hpp"
 #include "cli/commands/explore_report.hpp"
 #include "cli/search/reproducer.hpp"
 #include "cli/search/search.hpp"
@@ -38,7 +39,7 @@ class Explore final : public Command {
     if (request_.random && (bounded_ || request_.fresh)) {
       throw UsageError("--random does not go with --preemptions, --weak-choices or --fresh");
     }
-    const GivenFile given = load_with_target(path_, target_, compiler_arguments);
+    const GivenFile given = with_target(path_, load_reproducer(path_), target_, compiler_arguments);
     BuiltTarget built(given.target, options_.profiles);
     require_support(built, given.file, path_);
     const std::size_t profiles = built.profiles().size();

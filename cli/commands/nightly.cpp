@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "cli/base/errors.hpp"
@@ -96,6 +98,8 @@ class Nightly final : public Command {
                   [this](Text text) { options_.folder = text; });
     options.value("--shard", "I/N", "Be shard I of N, from 1; each needs a folder of its own",
                   [this](Text text) { parse_shard(text); });
+    options.value("--label", "TEXT", "A name for this night, such as a tag or a build's number",
+                  [this](Text text) { parse_label(text); });
     options_.search.declare(options);
     options.values("--corpus", "PATH", "Add these .ops files or folders to the corpus",
                    [this](Text text) { seed_paths_.emplace_back(text); });
@@ -125,6 +129,13 @@ class Nightly final : public Command {
     if (options_.targets.empty()) options_.targets = default_targets();
     require_a_known_target(options_);
     options_.seeds = load_programs(seed_paths_);
+  }
+
+  void parse_label(const std::string& text) {
+    constexpr std::size_t kLongest = 200;
+    if (text.size() > kLongest)
+      throw UsageError(fmt::format("a label has at most {} bytes", kLongest));
+    options_.label = text;
   }
 
   void parse_shard(std::string text) {

@@ -2,6 +2,7 @@
 
 #include "cli/base/errors.hpp"
 #include "cli/base/terminal.hpp"
+#include "cli/campaign/reproducer_paths.hpp"
 #include "cli/search/older_reproducer.hpp"
 #include "cli/search/reproducer.hpp"
 #include "cli/search/search.hpp"
@@ -60,7 +61,7 @@ class Replay final : public Command {
 
   int run(const Arguments& compiler_arguments) override {
     if (gdb_ && options_.json) throw UsageError("give --gdb or --json, not both");
-    GivenFile given = load_with_target(path_, target_, compiler_arguments);
+    GivenFile given = with_target(path_, load_reproducer(path_), target_, compiler_arguments);
     // Line tables alone would show no variables.
     if (gdb_) given.target.user_flags.emplace_back("-g");
     const int status = report_on(given);

@@ -41,7 +41,7 @@ class Report final : public Command {
 
     out.withdraw_report();
     const Merged merged = merge_folders(sources, out, accepted_);
-    CampaignSummary summary = summarise(out, merged.runs, merged.finding_records);
+    CampaignSummary summary = summarise(out, merged.runs, load_findings(out, merged.runs));
     std::ranges::copy(merged.problems, std::back_inserter(summary.problems));
     note_missing_shards(summary, merged.runs);
     const auto add_notes = [&](Folder& folder) {

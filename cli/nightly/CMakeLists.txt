@@ -1,3 +1,4 @@
-refrace_layer(cli/nightly DRIVER SOURCES bench_gate.cpp budget.cpp finding_tracker.cpp
-              fuzz_worker.cpp fuzzing.cpp minimise.cpp night.cpp night_target.cpp
-              USES cli/campaign cli/bench)
+refrace_layer(cli/nightly DRIVER SOURCES bench_gate.cpp budget.cpp checkout.cpp diagnosis.cpp
+              finding_tracker.cpp fuzz_worker.cpp fuzzing.cpp minimise.cpp night.cpp night_target.cpp
+              recheck.cpp searches.cpp
+              USES cli/campaign)

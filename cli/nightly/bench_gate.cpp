@@ -3,11 +3,14 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <thread>
 
 #include "cli/base/errors.hpp"
 #include "cli/base/terminal.hpp"
 #include "cli/bench/baseline.hpp"
+#include "cli/campaign/record_json.hpp"
+#include "cli/campaign/regressions.hpp"
 #include "cli/nightly/budget.hpp"
 
 namespace refrace {
@@ -41,42 +44,135 @@ Finished run_bench(const TargetRecord& target, const Arguments& options,
   return {process.wait(), out.tail(kMostOutput), err.tail(kMostErrors)};
 }
 
+bool was_measured(const std::vector<Run>& runs, const std::string& name) {
+  return std::ranges::any_of(runs, [&](const Run& run) {
+    const auto target = std::ranges::find(run.targets, name, &TargetRecord::name);
+    return target != run.targets.end() && !target->measurements.empty();
+  });
+}
+
+void lower(bench::Results& baseline, const BenchChange& gain) {
+  for (bench::Measurement& each : baseline.measurements) {
+    for (const auto& [name, member] : bench::kCountFields) {
+      if (each.operation == gain.operation && name == gain.measure)
+        each.counts.*member = gain.after;
+    }
+  }
+}
+
 }  // namespace
 
-void BenchGate::bench(const Arguments& options) {
-  const Finished run = run_bench(target_, options, compiler_arguments_);
-  if (run.status <= kFound && read_bench_output(run.out, target_)) return;
+BenchGate::BenchGate(const Outset& outset, NightTarget& night_target, const Baseline* baseline,
+                     bool wants_new_baseline, const Arguments& compiler_arguments)
+    : outset_(outset),
+      tracker_(night_target.tracker()),
+      target_(night_target.record()),
+      starts_anew_(wants_new_baseline ||
+                   (baseline == nullptr && !was_measured(outset.past, target_.name))) {
+  try {
+    measure(starts_anew_ ? nullptr : baseline, compiler_arguments);
+  } catch (const NoVerdict&) {
+    failure_ = std::current_exception();
+  } catch (const UsageError&) {
+    failure_ = std::current_exception();
+  }
+}
+
+void BenchGate::measure(const Baseline* baseline, const Arguments& compiler_arguments) {
+  const fs::path scratch = outset_.folder.scratch("bench");
+  Arguments options = {"--save", scratch / "tonight.json"};
+  if (baseline != nullptr) {
+    outset_.folder.write(scratch / "baseline.json", baseline->text, Outlasts::OurEnd);
+    options.insert(options.end(), {"--against", scratch / "baseline.json"});
+  }
+  const Finished run = run_bench(target_, options, compiler_arguments);
   const std::string failure = "its benchmarks failed; --no-bench leaves them out";
-  if (run.status != kBadUsage) throw NoVerdict(failure + ":\n" + run.err);
-  throw UsageError(failure + ", and --new-baseline replaces the baseline:\n" + run.err);
+  if (run.status == kBadUsage) {
+    throw UsageError(failure + ", and --new-baseline replaces the baseline:\n" + run.err);
+  }
+  if (run.status > kFound || !Json::accept(run.out)) throw NoVerdict(failure + ":\n" + run.err);
+  read(run.out);
+  tonight_ = bench::read_baseline(scratch / "tonight.json");
+  if (baseline != nullptr) baseline_ = bench::read_baseline(scratch / "baseline.json");
 }
 
-void BenchGate::compare(const Baseline& baseline) {
-  const fs::path scratch = folder_.scratch("bench");
-  const fs::path stored = scratch / "baseline.json";
-  const fs::path tonight = scratch / "tonight.json";
-  folder_.write(stored, baseline.text);
-  bench({"--against", stored, "--save", tonight});
-  bench::Results results = bench::read_baseline(stored);
-  if (!bench::fill_gaps(results, bench::read_baseline(tonight))) return;
-  bench::write_baseline(stored, results);
-  save(folder_, Baseline{target_.name, night_, read_file(stored)});
-  target_.notes.emplace_back("the baseline now has the counts that could not be compared tonight");
+void BenchGate::read(const std::string& output) {
+  const Json json = Json::parse(output);
+  const auto read_list = [&](const char* key, auto& list) {
+    json.at(key).get_to(list);
+    // The campaign may know it by another name.
+    for (auto& item : list) item.target = target_.name;
+  };
+  read_list("measurements", measurements_);
+  read_list("regressions", rises_);
+  read_list("improvements", falls_);
+  for (const Json& note : json.at("notes")) target_.notes.push_back(note);
 }
 
-void BenchGate::save_new_baseline() {
-  const fs::path file = folder_.scratch("bench") / "baseline.json";
-  bench({"--save", file});
-  save(folder_, Baseline{target_.name, night_, read_file(file)});
-  target_.notes.emplace_back("tonight's costs are the new baseline, and were compared with none");
+void BenchGate::conclude() {
+  try {
+    if (failure_) std::rethrow_exception(failure_);
+  } catch (const NoVerdict& error) {
+    // Its bug may well be the cause, and has been reported or accepted.
+    if (!tracker_.has_failures()) throw;
+    target_.notes.emplace_back(error.what());
+    return;
+  }
+  if (starts_anew_) save_baseline(tonight_);
+  // Even with no baseline: for the charts, and so that the runs always show that there was one.
+  target_.measurements = measurements_;
+  if (starts_anew_) {
+    target_.gate = Gate::NewBaseline;
+    target_.notes.emplace_back("tonight's costs are the new baseline, and were compared with none");
+    // Those that still failed are given up, not fixed.
+    if (const auto last = last_gated(outset_.past, target_.name, outset_.night.night)) {
+      std::ranges::remove_copy_if(last->target->regressions,
+                                  std::back_inserter(target_.regressions),
+                                  &TrackedRegression::fails);
+    }
+  } else if (baseline_) {
+    compare();
+  } else {
+    // Tonight's costs may be a regression, so they must not take its place.
+    throw NoVerdict(
+        fmt::format("its baseline is lost or damaged. Restore {}, or give --new-baseline",
+                    baseline_path(outset_.folder, target_.name).string()));
+  }
 }
 
-void BenchGate::report_lost_baseline() {
-  set_problem(target_,
-              fmt::format("its baseline is lost or damaged. Restore {}, or give --new-baseline",
-                          baseline_path(folder_, target_.name).string()));
-  // For the charts, and so that the runs that are kept always show that there was a baseline.
-  bench({});
+void BenchGate::compare() {
+  const std::optional<PastNight> last = last_gated(outset_.past, target_.name, outset_.night.night);
+  target_.gate = Gate::Compared;
+  target_.regressions = track_regressions(last, rises_, outset_.night);
+  sort_gains(last);
+  bench::Results baseline = baseline_.value();
+  for (const BenchChange& gain : target_.gains) lower(baseline, gain);
+  const bool had_gaps = bench::fill_gaps(baseline, tonight_);
+  if (had_gaps) {
+    target_.notes.emplace_back(
+        "the baseline now has the counts that could not be compared tonight");
+  }
+  if (had_gaps || !target_.gains.empty()) save_baseline(baseline);
+}
+
+// Undoing a mistake must not fail the gate. So a count that was bought with another count of its
+// operation, or with a bug, is not kept while that stands.
+void BenchGate::sort_gains(const std::optional<PastNight>& last) {
+  for (const BenchChange& fall : in_telling_order(falls_)) {
+    if (std::ranges::count(rises_, fall.operation, &BenchChange::operation) != 0) continue;
+    const bool was_doubtful = last && same_count(last->target->doubtful_gains, fall) != nullptr;
+    const bool is_doubtful = was_doubtful ? tracker_.has_failures() : tracker_.has_news();
+    (is_doubtful ? target_.doubtful_gains : target_.gains).push_back(fall);
+  }
+  if (target_.doubtful_gains.empty()) return;
+  const BenchChange& lead = target_.doubtful_gains.front();
+  target_.notes.push_back(
+      fmt::format("{}: {}. That came with a finding, so it is no gain until the target is mended",
+                  lead.operation, print_change(lead)));
+}
+
+void BenchGate::save_baseline(const bench::Results& results) const {
+  save(outset_.folder, Baseline{target_.name, outset_.night.night, bench::print_baseline(results)});
 }
 
 }  // namespace refrace

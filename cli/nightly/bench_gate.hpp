@@ -1,32 +1,43 @@
 // The benchmark gate of a night: `refrace bench` against the campaign's baseline.
 #pragma once
 
+#include <exception>
+
+#include "cli/bench/results.hpp"
 #include "cli/nightly/night_target.hpp"
 
 namespace refrace {
 
-// Its members throw NoVerdict if the target fails to run, and UsageError if it does not build or
-// cannot be compared.
 class BenchGate {
  public:
-  BenchGate(TargetRecord& target, const Folder& folder, Night night,
-            const Arguments& compiler_arguments)
-      : target_(target), folder_(folder), night_(night), compiler_arguments_(compiler_arguments) {}
+  // Measures now, while the sources are those that the night began with. The night goes on if that
+  // fails. `baseline` may be null.
+  BenchGate(const Outset& outset, NightTarget& night_target, const Baseline* baseline,
+            bool wants_new_baseline, const Arguments& compiler_arguments);
 
-  // The baseline stays, so that a regression fails every night and small ones add up. It only gains
-  // what it could not judge tonight.
-  void compare(const Baseline& baseline);
-  void save_new_baseline();
-  // Tonight's costs may be a regression, so they must not take its place.
-  void report_lost_baseline();
+  // Once the target's findings are known. The baseline only ever falls, so that a regression fails
+  // every night and small ones add up. Throws NoVerdict if the target failed to run or its baseline
+  // is lost, and UsageError if it did not build or cannot be compared.
+  void conclude();
 
  private:
-  void bench(const Arguments& options);
+  void measure(const Baseline* baseline, const Arguments& compiler_arguments);
+  void read(const std::string& output);
+  void compare();
+  void sort_gains(const std::optional<PastNight>& last);
+  void save_baseline(const bench::Results& results) const;
 
+  Outset outset_;
+  FindingTracker& tracker_;
   TargetRecord& target_;
-  const Folder& folder_;
-  Night night_;
-  const Arguments& compiler_arguments_;
+  bool starts_anew_;
+  std::exception_ptr failure_;
+
+  std::optional<bench::Results> baseline_;
+  bench::Results tonight_;
+  std::vector<BenchMeasurement> measurements_;
+  std::vector<BenchChange> rises_;
+  std::vector<BenchChange> falls_;
 };
 
 }  // namespace refrace

@@ -11,55 +11,78 @@
 
 namespace refrace {
 
-// Every change is saved at once. Throws CannotSave, and NoVerdict.
+// What a night starts from.
+struct Outset {
+  Folder& folder;
+  NightMark night;
+  const std::vector<Run>& past;
+  const StoredFindings& findings;  // of all targets
+  Liberties liberties;
+};
+
+// Every change is on the disk at once. Throws CannotSave, and NoVerdict.
 class FindingTracker {
  public:
-  // `finding_records` may have other targets' too. Remarks go to the record's notes.
-  FindingTracker(Folder& folder, BuiltTarget& built, TargetRecord& record, Night night,
-                 const std::vector<FindingRecord>& finding_records, Liberties liberties);
+  // Remarks go to the record's notes.
+  FindingTracker(const Outset& outset, BuiltTarget& built, TargetRecord& record);
 
   // Replays each stored reproducer, and searches the schedules of those that pass.
   void recheck();
 
-  // For a finding as a search met it, with its source lines. The first of each signature is made
-  // small by `confirm`, which by default is confirm_and_shrink().
+  // For a finding as a search met it, with its source lines. One that no known finding explains is
+  // made small by `confirm`, which by default is confirm_and_shrink().
   using Confirm = std::function<Finding(Finding)>;
   const FindingRecord& follow_up(Finding found, const Confirm& confirm = {});
   // The same for whatever ended the worker's job. Null if nothing did.
   const FindingRecord* follow_up(const Worker& worker);
 
   bool has_failures() const;
+  // Whether one is new tonight, or has returned.
+  bool has_news() const;
   // On confirming and shrinking.
   double seconds_spent() const { return seconds_spent_; }
 
  private:
-  struct Replayed {
-    FindingRecord* stored;
-    OpsFile file;
-    std::optional<Finding> finding;
+  struct Diagnosed {
+    Finding finding;
+    Cause cause;
+  };
+  // Of findings that had one signature before they were shrunk.
+  struct Sightings {
+    std::vector<const FindingRecord*> records;
+    std::uint64_t count = 0;
+    std::uint64_t next_sample = 100;
   };
 
+  // recheck.cpp
   std::optional<OpsFile> runnable_reproducer(const FindingRecord& stored);
-  void search_again(FindingRecord& stored, const OpsFile& file);
   bool is_still(FindingRecord& stored, Finding finding);
-  void recover_lone_reproducers();
-  const FindingRecord* met_before(const Finding& found) const;
-  FindingRecord* find(const Finding& finding, bool failing);
-  FindingRecord* failing_tonight(const Finding& finding) { return find(finding, true); }
-  FindingRecord& enter(Finding finding);
-  void make_room();
-  void record_failure(FindingRecord& stored, Finding finding);
+  void search_again(FindingRecord& stored, const OpsFile& file);
+  void recover(const fs::path& reproducer);
 
-  Folder& folder_;
+  Diagnosed diagnosed(Finding finding);
+  const FindingRecord* explanation_of(const Finding& found) const;
+  FindingRecord* find(const Diagnosed& shrunk, bool failing);
+  FindingRecord& enter(Diagnosed shrunk);
+  std::string free_id(const Diagnosed& shrunk) const;
+  void make_room();
+  void record_failure(FindingRecord& stored, Diagnosed shrunk);
+  void set_aside_unreadable(const fs::path& record);
+
+  Outset outset_;
   BuiltTarget& built_;
   TargetRecord& record_;
-  Night night_;
-  Liberties liberties_;
+  Precedent precedent_;
   std::list<FindingRecord> finding_records_;
-  std::set<const FindingRecord*> failing_;  // seen to fail by this process
-  std::map<std::string, std::vector<const FindingRecord*>> by_unshrunk_signature_;
+  std::map<fs::path, std::string> unreadable_;
+  // Those that this process has seen fail, each with the operations that it has never done without.
+  std::map<const FindingRecord*, OpSet> failing_;
+  std::map<std::string, Sightings> by_unshrunk_signature_;
   double seconds_spent_ = 0;
   bool rechecked_ = false;
 };
+
+// As a record has it.
+std::string stored_signature(const Finding& finding);
 
 }  // namespace refrace

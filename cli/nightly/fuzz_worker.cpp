@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "cli/campaign/finding_groups.hpp"
+#include "cli/nightly/diagnosis.hpp"
 #include "cli/workers/unseen_notes.hpp"
 
 namespace refrace {

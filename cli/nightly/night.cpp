@@ -1,6 +1,7 @@
 #include "cli/nightly/night.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <ctime>
@@ -13,76 +14,16 @@
 #include "cli/campaign/summarise.hpp"
 #include "cli/campaign/target_names.hpp"
 #include "cli/nightly/bench_gate.hpp"
+#include "cli/nightly/checkout.hpp"
 #include "cli/nightly/fuzzing.hpp"
 #include "cli/nightly/minimise.hpp"
 #include "cli/nightly/night_target.hpp"
+#include "cli/nightly/searches.hpp"
 #include "cli/search/search.hpp"
-#include "cli/search/stress_triage.hpp"
-#include "cli/search/triage.hpp"
 #include "program/random.hpp"
 
 namespace refrace {
 namespace {
-
-// An ordinary search of one target, whose findings go to its tracker. Throws NoVerdict.
-void search_for_tracker(NightTarget& night_target, SearchOptions options, const Budget& budget,
-                        SearchPlan plan, const FindingTracker::Confirm& confirm) {
-  options.seconds = budget.seconds;
-  options.executions = budget.executions;
-  options.jobs = 1;
-  options.accepted.clear();
-  plan.saves_reproducers = false;
-  plan.confirm = [&](BuiltTarget&, Finding found) {
-    night_target.tracker().follow_up(found, confirm);
-    return found;
-  };
-  const Summary summary = search(night_target.built(), options, plan);
-  TargetRecord& record = night_target.record();
-  record.seconds += summary.seconds;
-  record.executions += summary.statistics.executions;
-  night_target.add_notes(summary);
-  if (!summary.no_verdict.empty()) throw NoVerdict(summary.no_verdict);
-}
-
-// A moment of `refrace check`, for its verdict on whether this target can be checked at all.
-void try_out(NightTarget& night_target, const SearchOptions& options) {
-  constexpr std::uint64_t kExecutions = 600;
-  SearchPlan plan{.executions_per_turn = kExecutions / 2};
-  plan.request.job.assign("fuzz");
-  search_for_tracker(night_target, options, {.executions = kExecutions}, plan, {});
-}
-
-void get_second_opinion(NightTarget& night_target, const SearchOptions& options,
-                        const Budget& budget) {
-  SearchPlan plan{.keep_going = true};
-  if (has_second_opinion(night_target.built())) plan.profiles = {Profile::Race};
-  plan.request.job.assign("fuzz");
-  for (const Corpus::Entry& entry : night_target.corpus().entries())
-    plan.programs.push_back(entry.text);
-  try {
-    search_for_tracker(night_target, options, budget, plan, {});
-  } catch (const NoVerdict& error) {
-    // A small share may not get past the corpus's simplest programs. The fuzzing's verdict stands.
-    night_target.add_notes({.notes = {std::string("no second opinion: ") + error.what()}});
-  }
-}
-
-void stress(NightTarget& night_target, const SearchOptions& options, const Budget& budget) {
-  StressTriage stress_triage(options.without, options.liberties);
-  SearchPlan plan = stress_plan(kDefaultStressThreads);
-  plan.keep_going = true;
-  for (const Profile profile : {Profile::Race, Profile::Memory}) {
-    if (night_target.built().allows(profile)) plan.profiles.push_back(profile);
-  }
-  plan.examine = std::bind_front(&StressTriage::examine, &stress_triage);
-  search_for_tracker(night_target, options, budget, plan, [&](Finding found) {
-    Finding small = stress_triage.confirm(night_target.built(), std::move(found));
-    if (!small.confirmed) return small;
-    // The stacks of a hang under stress would give it a signature that no replay has.
-    const OpsFile& file = small.observed.file;
-    return replay(night_target.built(), file, profile_named(file.profile)).value_or(small);
-  });
-}
 
 // Of the budget. Minimising has the rest.
 constexpr double kFuzzingShare = 0.7;
@@ -92,6 +33,19 @@ constexpr double kStressShareOfExecutions = 0.01;
 constexpr double kLeastSecondsToMinimise = 20;
 constexpr std::size_t kMostNotes = 50;
 
+// Of all that its workers load, and of the environment that its entry gives them.
+std::uint64_t fingerprint_of(BuiltTarget& built) {
+  const Record& record = built.replay_worker(built.profiles().front()).record();
+  std::uint64_t all = fingerprint(fmt::format("{}", built.target().environment));
+  for (const Module& module : std::span(record.modules).first(record.module_count)) {
+    const fs::path file = module.path.view();
+    // These are many megabytes, for which fingerprint() is too slow.
+    if (fs::is_regular_file(file))
+      all = mix(all, std::hash<std::string>()(read_file(file, SIZE_MAX)));
+  }
+  return all;
+}
+
 class NightRun {
  public:
   explicit NightRun(const NightOptions& options)
@@ -99,7 +53,7 @@ class NightRun {
         search_(options.search),
         folder_(options.folder, Folder::Use::Write),
         past_(load_runs(folder_)),
-        finding_records_(load_finding_records(folder_)) {}
+        findings_(load_findings(folder_, past_)) {}
 
   int run() {
     begin("");
@@ -111,7 +65,7 @@ class NightRun {
       clear_progress();
     }
     run_.state = interrupted() ? Run::State::Interrupted : Run::State::Finished;
-    const int status = publish(summary(load_finding_records(folder_)), folder_, search_.json);
+    const int status = publish(summary(load_findings(folder_, past_)), folder_, search_.json);
     // Only now has it reported what it found.
     try {
       save(folder_, run_);
@@ -149,6 +103,8 @@ class NightRun {
     run_.shard = options_.shard;
     run_.shards = options_.shards;
     run_.seed = search_.seed;
+    run_.label = as_stored(options_.label);
+    record_commit(run_, places_of_the_project(), folder_.path());
     run_.refusal = refusal;
     run_.accepted = search_.accepted;
     search_.seed = mix(mix(mix(search_.seed, run_.night), run_.shard), run_.revision);
@@ -160,31 +116,47 @@ class NightRun {
     checkpoint();
     for (const Run* run : supersede(past_)) save(folder_, *run);
     remove_old_runs(folder_, past_);
-    write_report(summary(finding_records_), folder_);
+    write_report(summary(findings_), folder_);
   }
 
  private:
-  CampaignSummary summary(const std::vector<FindingRecord>& finding_records) {
+  CampaignSummary summary(const StoredFindings& findings) {
     bring_run_up_to_date();
     std::vector<Run> runs = past_;
     runs.push_back(run_);
-    return summarise(folder_, std::move(runs), finding_records);
+    return summarise(folder_, std::move(runs), findings);
+  }
+
+  Outset outset() { return {folder_, run_.mark(), past_, findings_, search_.liberties}; }
+
+  std::vector<fs::path> places_of_the_project() const {
+    std::vector<fs::path> places;
+    for (const std::string& given : options_.targets) {
+      const std::optional<Target> target = look_for(given);
+      if (target && !target->built_in) places.push_back(target->adapter.parent_path());
+    }
+    places.emplace_back(".");
+    return places;
   }
 
   // The findings know too, should the runs' records be lost.
   Night last_night() const {
     Night last = 0;
     for (const Run& run : past_) last = std::max(last, run.night);
-    for (const FindingRecord& found : finding_records_) {
-      last = std::max({last, found.last_passed(), found.last_failed()});
+    for (const FindingRecord& found : findings_.records) {
+      last = std::max({last, found.fixed_on(), found.last_failed});
     }
     return last;
   }
 
   std::unique_ptr<BuiltTarget> build(TargetRecord& record) const {
     try {
-      return std::make_unique<BuiltTarget>(
+      auto built = std::make_unique<BuiltTarget>(
           find_target(record.given, options_.compiler_arguments, "."), search_.profiles);
+      // This builds it now. By the time that it is needed, the sources may have changed.
+      built->allows(Profile::Race);
+      record.build = fingerprint_of(*built);
+      return built;
     } catch (const Interrupted&) {
       throw;
     } catch (const std::runtime_error& error) {
@@ -205,9 +177,8 @@ class NightRun {
     checkpoint();
     for (std::size_t i = 0; i < built_targets.size(); ++i) {
       if (built_targets[i] == nullptr) continue;
-      night_targets_.push_back(std::make_unique<NightTarget>(std::move(built_targets[i]), folder_,
-                                                             run_.targets[i], run_.night,
-                                                             finding_records_, search_.liberties));
+      night_targets_.push_back(
+          std::make_unique<NightTarget>(std::move(built_targets[i]), outset(), run_.targets[i]));
       add_seeds(*night_targets_.back());
     }
     checkpoint();
@@ -224,6 +195,7 @@ class NightRun {
 
   void search() {
     const Budget whole{search_.time_limit(), search_.executions};
+    std::map<const NightTarget*, BenchGate> gates = measure();
     for_each_night_target([&](NightTarget& night_target) {
       night_target.tracker().recheck();
       try_out(night_target, search_);
@@ -244,37 +216,34 @@ class NightRun {
         whole.part(1 - kFuzzingShare - kSecondOpinionShare - kStressShare).seconds;
     if (rest) rest = std::max(*rest, kLeastSecondsToMinimise);
     minimise_corpora(night_targets_, folder_, search_, {rest});
-    if (!options_.no_bench) run_gates();
-  }
-
-  bool was_measured(const std::string& name) const {
-    return std::ranges::any_of(past_, [&](const Run& run) {
-      const auto target = std::ranges::find(run.targets, name, &TargetRecord::name);
-      return target != run.targets.end() && !target->measurements.empty();
+    for_each_night_target([&](NightTarget& night_target) {
+      if (gates.contains(&night_target)) gates.at(&night_target).conclude();
+      note_unchecked_regressions(night_target.record());
     });
   }
 
   // On every shard, since any other may be lost.
-  void run_gates() {
+  std::map<const NightTarget*, BenchGate> measure() {
+    std::map<const NightTarget*, BenchGate> gates;
+    if (options_.no_bench) return gates;
     const std::vector<Baseline> baselines = load_baselines(folder_);
     for_each_night_target([&](NightTarget& night_target) {
-      TargetRecord& record = night_target.record();
-      const auto baseline = std::ranges::find(baselines, record.name, &Baseline::target);
-      BenchGate gate(record, folder_, run_.night, options_.compiler_arguments);
-      try {
-        if (options_.new_baseline || (baseline == baselines.end() && !was_measured(record.name))) {
-          gate.save_new_baseline();
-        } else if (baseline == baselines.end()) {
-          gate.report_lost_baseline();
-        } else {
-          gate.compare(*baseline);
-        }
-      } catch (const NoVerdict& error) {
-        // Its bug may well be the cause, and has been reported or accepted.
-        if (!night_target.tracker().has_failures()) throw;
-        record.notes.emplace_back(error.what());
-      }
+      const auto own = std::ranges::find(baselines, night_target.record().name, &Baseline::target);
+      gates.try_emplace(&night_target, outset(), night_target,
+                        own == baselines.end() ? nullptr : &*own, options_.new_baseline,
+                        options_.compiler_arguments);
     });
+    return gates;
+  }
+
+  void note_unchecked_regressions(TargetRecord& record) const {
+    const std::optional<PastNight> last = last_gated(past_, record.name, run_.night);
+    if (record.gate != Gate::NotRun || !last ||
+        std::ranges::none_of(last->target->regressions, &TrackedRegression::fails)) {
+      return;
+    }
+    record.notes.push_back(
+        fmt::format("its gate failed on night {}, and has not run since", last->run->night));
   }
 
   void for_each_night_target(const std::function<void(NightTarget&)>& stage) {
@@ -303,7 +272,7 @@ class NightRun {
   SearchOptions search_;
   Folder folder_;
   std::vector<Run> past_;
-  std::vector<FindingRecord> finding_records_;  // as the night found them
+  StoredFindings findings_;  // as the night found them
   TargetNames names_;
   Run run_;
   NightTargets night_targets_;

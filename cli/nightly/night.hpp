@@ -14,6 +14,7 @@ struct NightOptions {
   fs::path folder;
   std::uint32_t shard = 1;
   std::uint32_t shards = 1;
+  std::string label;
   std::vector<NamedProgram> seeds;
   bool no_bench = false;
   bool new_baseline = false;

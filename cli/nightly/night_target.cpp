@@ -11,13 +11,12 @@
 
 namespace refrace {
 
-NightTarget::NightTarget(std::unique_ptr<BuiltTarget> built, Folder& folder, TargetRecord& record,
-                         Night night, const std::vector<FindingRecord>& finding_records,
-                         Liberties liberties)
+NightTarget::NightTarget(std::unique_ptr<BuiltTarget> built, const Outset& outset,
+                         TargetRecord& record)
     : built_(std::move(built)),
       record_(record),
-      corpus_(folder, folder.corpora() / file_name_for(record.name)),
-      tracker_(folder, *built_, record, night, finding_records, liberties) {
+      corpus_(outset.folder, outset.folder.corpora() / file_name_for(record.name)),
+      tracker_(outset, *built_, record) {
   for (const Profile profile : built_->profiles())
     record.profiles.push_back({.profile = name_of(profile)});
 }

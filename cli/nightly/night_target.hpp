@@ -14,8 +14,7 @@ namespace refrace {
 class NightTarget {
  public:
   // `record` has its name, and must outlive it.
-  NightTarget(std::unique_ptr<BuiltTarget> built, Folder& folder, TargetRecord& record, Night night,
-              const std::vector<FindingRecord>& finding_records, Liberties liberties);
+  NightTarget(std::unique_ptr<BuiltTarget> built, const Outset& outset, TargetRecord& record);
 
   BuiltTarget& built() { return *built_; }
   TargetRecord& record() { return record_; }

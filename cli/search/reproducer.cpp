@@ -54,9 +54,9 @@ void require_support(const BuiltTarget& built, const OpsFile& file, const fs::pa
   }
 }
 
-GivenFile load_with_target(const fs::path& path, const std::string& target,
-                           const Arguments& flags) {
-  GivenFile given{path, load_ops(path), {}};
+GivenFile with_target(const fs::path& path, OpsFile file, const std::string& target,
+                      const Arguments& flags) {
+  GivenFile given{path, std::move(file), {}};
   if (target.empty() && given.file.target.empty()) {
     throw UsageError(path.string() + " has no `target` line; name one with --target");
   }

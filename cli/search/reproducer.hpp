@@ -21,7 +21,8 @@ struct GivenFile {
 };
 
 // `target` and `flags`, where not empty, replace what the file says.
-GivenFile load_with_target(const fs::path& path, const std::string& target, const Arguments& flags);
+GivenFile with_target(const fs::path& path, OpsFile file, const std::string& target,
+                      const Arguments& flags);
 
 // After a run that found nothing. Throws NoVerdict if the file weakens a site that was never met.
 void require_weakened_site(const BuiltTarget& built, const fs::path& path);

@@ -17,7 +17,7 @@ std::optional<SourceLine> own_line(const std::vector<SourceLine>& lines) {
   return std::nullopt;
 }
 
-SourceSite site_at(const SourceLine& line, Use use, Order order) {
+SourceSite site_on(const SourceLine& line, Use use, Order order) {
   return {fs::path(line.file).filename(), line.line, use, order};
 }
 
@@ -32,8 +32,7 @@ Order AtomicSites::meet(const CodeAddress& address, Use use, Order order) {
   if (address.module.empty()) return order;
   met_.emplace(address, use, order);
   if (!weakening_ || weakening_->site.use != use || weakening_->site.order != order) return order;
-  const auto line = own_line(symbolize({address})[address]);
-  if (!line || site_at(*line, use, order) != weakening_->site) return order;
+  if (site_at(symbolize({address})[address], use, order) != weakening_->site) return order;
   reached_ = true;
   return weakening_->to;
 }
@@ -46,12 +45,17 @@ AtomicSites::Placed AtomicSites::place_all() const {
   Placed placed;
   for (const auto& [address, use, order] : met_) {
     if (const auto line = own_line(lines[address])) {
-      placed.paths.emplace(site_at(*line, use, order), line->file);
+      placed.paths.emplace(site_on(*line, use, order), line->file);
     } else {
       ++placed.without_a_line;
     }
   }
   return placed;
+}
+
+std::optional<SourceSite> site_at(const std::vector<SourceLine>& lines, Use use, Order order) {
+  const std::optional<SourceLine> line = own_line(lines);
+  return line ? std::optional(site_on(*line, use, order)) : std::nullopt;
 }
 
 std::string print_site(const SourceSite& site) {

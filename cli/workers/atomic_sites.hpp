@@ -33,6 +33,9 @@ class AtomicSites {
   std::set<std::tuple<CodeAddress, Use, Order>> met_;
 };
 
+// Of an atomic with these frames. None if no line of the target's is among them.
+std::optional<SourceSite> site_at(const std::vector<SourceLine>& lines, Use use, Order order);
+
 // "the acq_rel update at count.hpp:31"
 std::string print_site(const SourceSite& site);
 

@@ -127,9 +127,9 @@ TEST_F(Nightly, RefusesAFolderThatItMustNotTouch) {
   const Descriptor lock(open((folder / "busy").c_str(), O_RDONLY | O_CLOEXEC), "open");
   ASSERT_EQ(flock(lock.number(), LOCK_EX), 0);
   EXPECT_TRUE(refuses(night("busy", 1), "busy is in use"));
-  write("newer/campaign.json", "{\"version\": 2}");
-  EXPECT_TRUE(refuses(night("newer", 1), "reads version 1, not `2`"));
-  EXPECT_TRUE(refuses(refrace({"report", "newer"}), "reads version 1, not `2`"));
+  write("newer/campaign.json", "{\"version\": 3}");
+  EXPECT_TRUE(refuses(night("newer", 1), "reads version 1 to 2, not `3`"));
+  EXPECT_TRUE(refuses(refrace({"report", "newer"}), "reads version 1 to 2, not `3`"));
   write("mine/scratch/notes", "keep me");
   EXPECT_TRUE(refuses(night("mine", 1), "in the way"));
   EXPECT_EQ(read("mine/scratch/notes"), "keep me");

@@ -52,7 +52,7 @@ TEST_F(NightlyVerdict, AMergeKeepsAFindingWhoseRecordItCannotRead) {
   const Words saved = names(files("c/findings/a"));
   const std::string record = "c/findings/a/" + saved.at(0);
   std::string newer = read(record);
-  newer.replace(newer.find("\"version\":1"), 11, "\"version\":2");
+  newer.replace(newer.find("\"version\":2"), 11, "\"version\":3");
   for (const std::string& text : {std::string("damaged"), newer}) {
     write(record, text);
     fs::remove_all(folder / "far");
