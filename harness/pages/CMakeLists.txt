@@ -1,5 +1,5 @@
-refrace_layer(pages DRIVER SOURCES campaign_summary.cpp campaign_summary_json.cpp chart.cpp junit.cpp
-              markdown.cpp markup.cpp page.cpp page_charts.cpp page_finding.cpp
+refrace_layer(pages DRIVER SOURCES campaign_summary.cpp campaign_summary_json.cpp campaign_words.cpp
+              chart.cpp junit.cpp markdown.cpp markup.cpp page.cpp page_charts.cpp page_finding.cpp
               USES report LIBRARIES pugixml::pugixml)
 
 file(READ page.html frame)

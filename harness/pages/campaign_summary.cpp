@@ -1,12 +1,8 @@
 #include "pages/campaign_summary.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 #include <tuple>
-
-#include "text/numbers.hpp"
 
 namespace refrace {
 
@@ -42,23 +38,12 @@ std::vector<std::string> notes_of(const CampaignSummary& summary) {
 
 bool passes(const CampaignSummary& summary) {
   return std::ranges::none_of(summary.findings, &TrackedFinding::fails) &&
-         summary.regressions.empty() && problems_of(summary).empty();
+         std::ranges::none_of(summary.regressions, &TrackedRegression::fails) &&
+         problems_of(summary).empty();
 }
 
-std::string print_verdict(const CampaignSummary& summary) {
-  std::vector<std::string> parts;
-  const auto mention = [&](std::size_t count, std::string_view noun) {
-    if (count != 0) parts.push_back(counted(count, noun));
-  };
-  const auto mention_findings = [&](std::string_view label) {
-    mention(std::ranges::count(summary.findings, label, label_of),
-            fmt::format("{} finding", label));
-  };
-  for (const char* label : {"new", "returned", "known"}) mention_findings(label);
-  mention(problems_of(summary).size(), "problem");
-  mention(summary.regressions.size(), "benchmark regression");
-  if (parts.empty()) return summary.findings.empty() ? "nothing found" : "nothing new found";
-  return fmt::format("{}", fmt::join(parts, ", "));
+bool ended_tonight(const Spell& spell, const CampaignSummary& summary) {
+  return spell.fixed && spell.fixed->night == summary.tonight.night;
 }
 
 std::vector<const TrackedFinding*> in_reading_order(const CampaignSummary& summary) {
@@ -72,23 +57,15 @@ std::vector<const TrackedFinding*> in_reading_order(const CampaignSummary& summa
   return findings;
 }
 
-std::string print_extent(const CampaignSummary& summary) {
-  std::uint64_t executions = 0;
-  double seconds = 0;
-  for (const TargetSummary& target : summary.targets) {
-    executions += target.executions;
-    seconds += target.seconds;
-  }
-  return fmt::format("Night {}, ended {}: {} of {} in {}{}.", summary.nights,
-                     print_minute(summary.time), counted(executions, "execution"),
-                     counted(summary.targets.size(), "target"), print_duration(seconds),
-                     summary.shards > 1 ? " over " + counted(summary.shards, "shard") : "");
-}
-
-std::string print_change(const BenchChange& change) {
-  const auto& [target, operation, measure, before, after] = change;
-  return fmt::format("{} went from {} to {}{}", measure, print_number(before), print_number(after),
-                     before > 0 ? " (" + print_growth(before, after) + ")" : "");
+std::vector<const TrackedRegression*> regressions_in_reading_order(const CampaignSummary& summary) {
+  std::vector<const TrackedRegression*> regressions;
+  regressions.reserve(summary.regressions.size());
+  for (const TrackedRegression& one : summary.regressions) regressions.push_back(&one);
+  std::ranges::sort(regressions, {}, [](const TrackedRegression* one) {
+    return std::tuple(one->standing, -std::int64_t{one->spell.first_bad.night},
+                      std::string_view(one->target), std::string_view(one->id), one);
+  });
+  return regressions;
 }
 
 }  // namespace refrace

@@ -151,17 +151,34 @@ struct Problem {
 std::vector<Problem> problems_of(const CampaignSummary& summary);
 // The summary's own, then each target's after its name.
 std::vector<std::string> notes_of(const CampaignSummary& summary);
-// No finding fails, nothing regressed, and there is no problem.
+// No finding or regression fails, and there is no problem.
 bool passes(const CampaignSummary& summary);
-// One line: "2 new findings, 1 known finding, 1 benchmark regression".
-std::string print_verdict(const CampaignSummary& summary);
+bool ended_tonight(const Spell& spell, const CampaignSummary& summary);
 // Those that fail first, by standing; then the accepted, and last the fixed.
 std::vector<const TrackedFinding*> in_reading_order(const CampaignSummary& summary);
+// By standing, and then the latest first.
+std::vector<const TrackedRegression*> regressions_in_reading_order(const CampaignSummary& summary);
 // "accepted", or else its standing.
 std::string_view label_of(const TrackedFinding& finding);
+
+// One line: "2 new findings, 1 known benchmark regression; 1 finding fixed, 1 benchmark gain".
+std::string print_verdict(const CampaignSummary& summary);
 // "Night 3, ended 2026-03-01 04:30 UTC: 1,234 executions of 2 targets in 8 h over 4 shards."
 std::string print_extent(const CampaignSummary& summary);
 // "instructions went from 20 to 25 (+25.0%)"
 std::string print_change(const BenchChange& change);
+// Of a regression or a gain: "clone: atomics went from 1 to 2 (+100.0%), and 6 more".
+std::string print_title(const std::vector<BenchChange>& changes);
+// "commit 0a1b2c3d4e with uncommitted changes, label v2", or as much of that as there is.
+std::string print_revision(const NightMark& mark);
+// "night 3 (2026-03-03, commit 0a1b2c3d4e)"
+std::string print_night(const NightMark& mark);
+// "since night 3", or "from night 3, fixed on night 5".
+std::string print_since(const Spell& spell);
+// "since night 3; last good: night 2 (...); first bad: night 3 (...)", or "fixed on night 5 (...);"
+// and the same.
+std::string print_spell(const Spell& spell);
+// "git log GOOD..BAD". Empty unless the two commits are known and differ.
+std::string log_command(const Spell& spell);
 
 }  // namespace refrace

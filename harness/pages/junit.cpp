@@ -2,10 +2,13 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
+#include <tuple>
 
 #include "pages/markup.hpp"
 #include "pages/renderers.hpp"
 #include "report/text_report.hpp"
+#include "text/layout.hpp"
 #include "text/numbers.hpp"
 
 namespace refrace {
@@ -20,28 +23,98 @@ struct TestCase {
   std::string message;
   std::string details;
   double seconds = 0;
+  // For telling namesakes apart.
+  std::string id = {};
+  std::int64_t origin = 0;
 };
 
 using TestCases = std::vector<TestCase>;
 
-// Its name must not change from night to night: CI services keep a history by it.
-TestCase case_of(const TrackedFinding& finding) {
-  if (finding.standing == Standing::Fixed) return {.name = finding.signature};
-  if (finding.accepted) {
-    return {.name = finding.signature,
-            .result = Result::Skipped,
-            .message = "accepted: " + *finding.accepted};
+std::string history_lines(Standing standing, const Spell& spell) {
+  const std::string command = log_command(spell);
+  return fmt::format("{}{}\n{}", standing == Standing::Fixed ? "" : "failing ", print_spell(spell),
+                     command.empty() ? "" : "  " + command + "\n");
+}
+
+std::string change_lines(const std::vector<BenchChange>& changes) {
+  std::string text;
+  for (const BenchChange& change : changes) {
+    text += fmt::format("  {}: {}\n", change.operation, print_change(change));
   }
-  return {finding.signature, Result::Failure, finding.view.kind,
-          fmt::format("{}: {}", label_of(finding), finding.view.cause),
-          print_view(finding.view, finding.target, finding.reproducer)};
+  return text;
+}
+
+TestCase case_of(const TrackedFinding& finding) {
+  TestCase one{.name = finding.signature,
+               .details = history_lines(finding.standing, finding.spell),
+               .id = finding.id,
+               .origin = finding.first_seen};
+  if (finding.fails()) {
+    one.result = Result::Failure;
+    one.type = finding.view.kind;
+    one.message = fmt::format("{}: {}", label_of(finding), finding.view.cause);
+    one.details += "\n" + print_view(finding.view, finding.target, finding.reproducer);
+  } else if (finding.accepted && finding.standing != Standing::Fixed) {
+    one.result = Result::Skipped;
+    one.message = "accepted: " + *finding.accepted;
+  }
+  return one;
+}
+
+TestCase case_of(const TrackedRegression& regression) {
+  const BenchChange& lead = regression.changes.front();
+  return {.name = fmt::format("benchmark {}: {}", lead.operation, lead.measure),
+          .result = regression.fails() ? Result::Failure : Result::Passed,
+          .type = "regression",
+          .message =
+              fmt::format("{}: {}", name_of(regression.standing), print_title(regression.changes)),
+          .details = history_lines(regression.standing, regression.spell) +
+                     "\nAgainst the baseline\n" + change_lines(regression.changes),
+          .id = regression.id,
+          .origin = regression.spell.first_bad.night};
+}
+
+// A gate that fails has the cases of its regressions instead.
+bool passed_gate(const CampaignSummary& summary, const TargetSummary& target) {
+  return target.gate != Gate::NotRun &&
+         std::ranges::none_of(summary.regressions, [&](const TrackedRegression& regression) {
+           return regression.fails() && regression.target == target.name;
+         });
+}
+
+TestCase gate_case(const CampaignSummary& summary, const TargetSummary& target) {
+  TestCase one{.name = "benchmarks"};
+  if (target.gate == Gate::NewBaseline) one.details = "Tonight's counts are the new baseline.\n";
+  for (const BenchGain& gain : summary.gains) {
+    if (gain.target == target.name) one.details += "Gains\n" + change_lines(gain.changes);
+  }
+  return one;
+}
+
+// CI services keep a history by a case's name. So the oldest of several namesakes keeps it as it
+// was, and the others add their ids.
+void tell_namesakes_apart(TestCases& cases) {
+  std::vector<TestCase*> by_age;
+  for (TestCase& one : cases) by_age.push_back(&one);
+  std::ranges::sort(by_age, {}, [](const TestCase* one) {
+    return std::tuple(one->origin, std::string_view(one->id), one);
+  });
+  std::set<std::string> taken;
+  for (TestCase* one : by_age) {
+    if (taken.contains(printable(one->name)) && !one->id.empty()) one->name += " [" + one->id + "]";
+    const std::string stem = one->name;
+    for (int number = 2; !taken.insert(printable(one->name)).second; ++number) {
+      one->name = fmt::format("{} [{}]", stem, number);
+    }
+  }
 }
 
 std::map<std::string, TestCases> cases_by_suite(const CampaignSummary& summary) {
   std::map<std::string, TestCases> suites;
   for (const TargetSummary& target : summary.targets) {
-    if (!target.problem.empty()) continue;
-    suites[target.name].push_back({.name = "search", .seconds = target.seconds});
+    TestCases& cases = suites[target.name];
+    if (target.problem.empty()) cases.push_back({.name = "search", .seconds = target.seconds});
+    if (passed_gate(summary, target)) cases.push_back(gate_case(summary, target));
   }
   for (const auto& [target, cause] : problems_of(summary)) {
     const std::string headline = cause.substr(0, cause.find('\n'));
@@ -51,25 +124,23 @@ std::map<std::string, TestCases> cases_by_suite(const CampaignSummary& summary) 
   for (const TrackedFinding* finding : in_reading_order(summary)) {
     suites[finding->target].push_back(case_of(*finding));
   }
-  for (const TrackedRegression& tracked : summary.regressions) {
-    const BenchChange& regression = tracked.changes.front();
-    suites[regression.target].push_back(
-        {fmt::format("benchmark {}: {}", regression.operation, regression.measure), Result::Failure,
-         "regression", print_change(regression), ""});
+  for (const TrackedRegression* regression : regressions_in_reading_order(summary)) {
+    suites[regression->target].push_back(case_of(*regression));
   }
+  for (auto& [name, cases] : suites) tell_namesakes_apart(cases);
   return suites;
 }
 
+std::string count_of(const TestCases& cases, Result result) {
+  return std::to_string(std::ranges::count(cases, result, &TestCase::result));
+}
+
 void set_totals(Element element, const TestCases& cases) {
-  const auto count = [&](Result result) {
-    return std::to_string(std::ranges::count(cases, result, &TestCase::result));
-  };
   double seconds = 0;
   for (const TestCase& one : cases) seconds += one.seconds;
   element.set("tests", std::to_string(cases.size()))
-      .set("failures", count(Result::Failure))
-      .set("errors", count(Result::Error))
-      .set("skipped", count(Result::Skipped))
+      .set("failures", count_of(cases, Result::Failure))
+      .set("errors", count_of(cases, Result::Error))
       .set("time", seconds);
 }
 
@@ -85,6 +156,8 @@ void add_case(Element suite, const std::string& suite_name, const TestCase& one)
         .set("type", one.type)
         .set("message", one.message)
         .text(one.details);
+  } else if (!one.details.empty()) {
+    element.add("system-out").text(one.details);
   }
 }
 
@@ -97,6 +170,8 @@ std::string render_junit(const CampaignSummary& summary) {
   for (const auto& [name, cases] : cases_by_suite(summary)) {
     Element suite = root.add("testsuite").set("name", name);
     set_totals(suite.set("timestamp", print_instant(summary.time)), cases);
+    // Jenkins' schema allows this on a suite, but not on the root.
+    suite.set("skipped", count_of(cases, Result::Skipped));
     for (const TestCase& one : cases) add_case(suite, name, all.emplace_back(one));
   }
   set_totals(root, all);

@@ -10,7 +10,7 @@ namespace refrace {
 
 // index.html: one page that needs no other file and no network.
 std::string render_html(const CampaignSummary& summary);
-// junit.xml: a suite for each target, and a case for its search and for each finding.
+// junit.xml: a suite for each target, with cases for its search, gate, findings and regressions.
 std::string render_junit(const CampaignSummary& summary);
 // summary.json
 std::string render_json(const CampaignSummary& summary);

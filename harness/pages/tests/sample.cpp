@@ -1,5 +1,9 @@
 #include "pages/tests/sample.hpp"
 
+#include <fmt/format.h>
+
+#include <ranges>
+
 namespace refrace::test {
 namespace {
 
@@ -11,6 +15,19 @@ constexpr std::string_view kMarkup =
     R"(</title></style><script>pwned=1</script><img src=x onerror="pwned=1"> ' " & &amp; ]]> <!-- )"
     R"(``` | *a* _b_ ~c~ [d](e) ![f](g) http://h.example www.i.example \ {} $(j) )"
     "<main></main> \u00e9\u4e16";
+
+NightMark mark(std::uint32_t night) {
+  return {.night = night,
+          .time = kFirstNight + (night - 1) * kDay,
+          .commit = fmt::format("{:02}c0ffee{:032}", night, 0)};
+}
+
+// A fixed one was fixed on the last night.
+Spell spell(Standing standing) {
+  const std::uint32_t first = standing < Standing::Known ? kNights : 5;
+  return {mark(first - 1), mark(first),
+          standing == Standing::Fixed ? std::optional(mark(kNights)) : std::nullopt};
+}
 
 FindingView view() {
   using enum Moment::Kind;
@@ -39,6 +56,7 @@ TrackedFinding finding(const std::string& id, Standing standing) {
           .standing = standing,
           .first_seen = kFirstNight,
           .last_seen = kFirstNight + (kNights - 1) * kDay,
+          .spell = spell(standing),
           .reproducer = "findings/it's " + id + ".ops",
           .view = view(),
           .also_seen_as = {{"data-race " + id + ".cpp:16", "findings/race.ops"}}};
@@ -61,22 +79,32 @@ void say(FindingView& view, const std::string& text) {
 }  // namespace
 
 CampaignSummary quiet_summary() {
-  CampaignSummary summary{
-      .time = kFirstNight + (kNights - 1) * kDay, .nights = kNights, .shards = 4};
+  CampaignSummary summary{.time = kFirstNight + (kNights - 1) * kDay,
+                          .nights = kNights,
+                          .shards = 4,
+                          .tonight = mark(kNights),
+                          .folder = "."};
   TargetSummary target{.name = "counted",
                        .seconds = 9000,
                        .executions = 123'456'789,
                        .corpus_entries = 2048,
+                       .gate = Gate::Compared,
                        .coverage = {{"race", {}}, {"memory", {}}}};
   for (int night = 0; night < kNights; ++night) {
     const std::int64_t time = kFirstNight + night * kDay;
     const std::uint64_t features = 3000 - 2000 / (night + 1);
     target.coverage[0].points.push_back({time, 4500.0 * (night + 1), features});
     target.coverage[1].points.push_back({time, 4000.0 * (night + 1), features + 700});
-    summary.benchmarks.push_back({{.time = time},
+    summary.benchmarks.push_back({mark(night + 1),
                                   {{"counted", "clone", night < kNights - 1 ? 20. : 25., 1, 0, 5.5},
                                    {"other", "clone", 14, 1, 0, {}},
                                    {"counted", "make", 190. - night, 0, 1, 31}}});
+  }
+  for (BenchNight& night : summary.benchmarks | std::views::drop(2)) {
+    for (BenchMeasurement& cost : night.measurements) {
+      cost.locked = cost.atomics;
+      cost.bytes = cost.allocations * (night.mark.night < 5 ? 32 : 48);
+    }
   }
   summary.targets = {target};
   return summary;
@@ -89,8 +117,18 @@ CampaignSummary busy_summary() {
                       finding("new", Standing::New)};
   summary.findings[1].accepted = "upstream's";
   summary.targets.push_back({.name = "broken", .problem = "it does not compile:\n  no such file"});
+  const auto regression = [](const char* id, Standing standing, std::vector<BenchChange> changes) {
+    return TrackedRegression{id, "counted", standing, spell(standing), std::move(changes)};
+  };
   summary.regressions = {
-      {.target = "counted", .changes = {{"counted", "clone", "instructions", 20, 25}}}};
+      regression("gone", Standing::Fixed, {{"counted", "make", "atomics", 0, 1}}),
+      regression("larger", Standing::Known, {{"counted", "make", "bytes", 32, 48}}),
+      regression(
+          "slower", Standing::New,
+          {{"counted", "clone", "instructions", 20, 25}, {"counted", "upgrade", "missing", 1, 0}})};
+  summary.gains = {{"counted", {{"counted", "make", "instructions", 190, 179}}}};
+  summary.tonight.modified = true;
+  summary.tonight.label = "release-2";
   summary.notes = {"a damaged corpus entry was set aside"};
   return summary;
 }
@@ -109,7 +147,12 @@ CampaignSummary summary_saying(const std::string& text) {
   for (BenchNight& night : summary.benchmarks) {
     night.measurements[0].target = night.measurements[0].operation = text;
   }
-  summary.regressions = {{.target = text, .changes = {{text, text, text, 1, 2}}}};
+  const NightMark said{kNights, kFirstNight, text, true, text};
+  summary.tonight = summary.benchmarks.back().mark = said;
+  summary.findings[0].spell = {mark(1), said, said};
+  summary.regressions = {
+      {text, text, Standing::New, {mark(1), said, {}}, {{text, text, text, 1, 2}}}};
+  summary.gains = {{text, {{text, text, text, 2, 1}}}};
   return summary;
 }
 
