@@ -1,7 +1,6 @@
 #include "cli/search/accept_list.hpp"
 
 #include <fmt/format.h>
-#include <fnmatch.h>
 
 #include <algorithm>
 #include <iterator>
@@ -11,6 +10,7 @@
 #include "model/verdict.hpp"
 #include "program/lines.hpp"
 #include "program/suggest.hpp"
+#include "report/older_signatures.hpp"
 
 namespace refrace {
 namespace {
@@ -47,13 +47,7 @@ KnownFinding read_entry(Words words, const std::string& place) {
 }  // namespace
 
 bool KnownFinding::matches(const std::string& signature) const {
-  std::string glob;
-  for (const char c : pattern) {
-    if (c == '[' || c == '?' || c == '\\') glob += '\\';
-    glob += c;
-  }
-  const Words words = words_of(signature);
-  return fnmatch(glob.c_str(), joined(words.begin(), words.end()).c_str(), 0) == 0;
+  return signature_means(pattern, signature);
 }
 
 std::vector<KnownFinding> read_accept_list(const fs::path& path) {

@@ -7,6 +7,7 @@
 #include "cli/search/second_opinion.hpp"
 #include "cli/search/triage.hpp"
 #include "cli/workers/examine.hpp"
+#include "report/older_signatures.hpp"
 
 namespace refrace {
 
@@ -19,7 +20,7 @@ std::optional<Finding> replay_stored(BuiltTarget& built, const OpsFile& file, Pr
   constexpr std::uint64_t kJobs = 100;
   constexpr std::uint64_t kJobsPerLongOne = 10;
   const auto is_wanted = [&](const Finding& finding) {
-    return file.finding.empty() || name_of(finding.kind) == file.finding;
+    return file.finding.empty() || kind_means(file.finding, finding.kind);
   };
   std::optional<Finding> other = replay(built, file, profile);
   if (other && is_false_alarm(built, *other)) other.reset();

@@ -7,6 +7,7 @@
 #include "cli/base/errors.hpp"
 #include "cli/base/terminal.hpp"
 #include "program/lines.hpp"
+#include "report/older_signatures.hpp"
 
 namespace refrace {
 namespace {
@@ -108,9 +109,8 @@ std::vector<std::string> runnable_texts(const std::vector<NamedProgram>& program
 
 void attribute(Finding& finding, const BuiltTarget& built) {
   finding.target = built.name();
-  const auto& notes = built.target().notes;
-  if (const auto note = notes.find(std::string(name_of(finding.kind))); note != notes.end()) {
-    finding.note = note->second;
+  for (const auto& [kind, note] : built.target().notes) {
+    if (kind_means(kind, finding.kind)) finding.note = note;
   }
   if (const auto& weakening = built.target().weakening) {
     finding.note = fmt::format("This is not the target as written: {} was weakened to {}.",

@@ -88,7 +88,9 @@ bool explain_death(Finding& finding, const Worker& worker) {
   if (finding.hung && others_are_stopped_midway(finding.observed, worker.record().log.running)) {
     finding.note = kMayWaitUnseen;
   }
-  if (finding.kind != FindingKind::Crash) return false;
+  if (finding.kind != FindingKind::Crash && finding.kind != FindingKind::UndefinedBehaviour) {
+    return false;
+  }
   finding.last_words = last_words(finding.raw_log);
   if (finding.raw_log.find("terminate called after throwing") != std::string::npos ||
       finding.raw_log.find("terminating due to uncaught exception") != std::string::npos) {

@@ -44,7 +44,7 @@ std::map<std::string, std::string> sanitizer_options() {
        common + "detect_leaks=0 detect_stack_use_after_return=0 detect_odr_violation=0 "
                 "detect_container_overflow=0 quarantine_size_mb=16 malloc_context_size=16 "
                 "print_legend=0"},
-      {"UBSAN_OPTIONS", common + "print_stacktrace=1"},
+      {"UBSAN_OPTIONS", common + "print_stacktrace=1 report_error_type=1"},
   };
 }
 

@@ -20,11 +20,12 @@ enum class FindingKind : std::uint8_t {
   Livelock,
   NotLockFree,
   Crash,
+  UndefinedBehaviour,
 };
 
-inline constexpr std::array<std::string_view, 9> kFindingKindNames = {
-    "data-race", "use-after-free", "double-free",   "leak", "wrong-result",
-    "deadlock",  "livelock",       "not-lock-free", "crash"};
+inline constexpr std::array<std::string_view, 10> kFindingKindNames = {
+    "data-race", "use-after-free", "double-free",   "leak",  "wrong-result",
+    "deadlock",  "livelock",       "not-lock-free", "crash", "undefined-behaviour"};
 
 inline std::string_view name_of(FindingKind kind) {
   return kFindingKindNames[static_cast<std::size_t>(kind)];

@@ -7,6 +7,8 @@
 #include <regex>
 #include <set>
 
+#include "report/older_signatures.hpp"
+
 namespace refrace {
 namespace {
 
@@ -140,7 +142,8 @@ std::string signature(const Finding& finding) {
     }
     places.insert(shape_of(finding.cause));
   }
-  return fmt::format("{} {}", name_of(finding.kind), fmt::join(places, " | "));
+  // Reworded last, so that the parts keep the order in which stored signatures have them.
+  return in_present_words(fmt::format("{} {}", name_of(finding.kind), fmt::join(places, " | ")));
 }
 
 }  // namespace refrace

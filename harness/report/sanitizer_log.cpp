@@ -6,12 +6,14 @@
 #include <utility>
 
 #include "program/lines.hpp"
+#include "report/ubsan_checks.hpp"
 
 namespace refrace {
 namespace {
 
 using Lines = std::vector<std::string_view>;
 constexpr auto kNone = std::string_view::npos;
+constexpr const char* kUbsanMarker = ": runtime error: ";
 
 Lines trimmed_lines(std::string_view text) {
   Lines lines;
@@ -37,7 +39,7 @@ std::uint64_t leading_number(std::string_view text, int base = 10) {
 
 std::optional<std::string_view> title_of(std::string_view line) {
   for (const char* marker : {"WARNING: ThreadSanitizer: ", "ERROR: ThreadSanitizer: ",
-                             "ERROR: AddressSanitizer: ", "runtime error: "}) {
+                             "ERROR: AddressSanitizer: ", kUbsanMarker}) {
     if (const auto title = after(line, marker)) return title;
   }
   return std::nullopt;
@@ -82,6 +84,19 @@ SanitizerReport classify(std::string_view title) {
   return {FindingKind::Crash, without_addresses(title), {}};
 }
 
+// The summary line says which check it was, given the option report_error_type.
+SanitizerReport classify_report(const Lines& lines, std::string_view title) {
+  const auto summary =
+      std::ranges::find_if(lines, [](auto line) { return line.starts_with("SUMMARY: "); });
+  const auto error =
+      summary == lines.end() ? std::nullopt : after(*summary, "UndefinedBehaviorSanitizer: ");
+  if (!error) return classify(title);
+  const std::string check = ubsan_check_of(error->substr(0, error->find(' ')), title);
+  return {FindingKind::UndefinedBehaviour,
+          without_addresses(title) + " (-fno-sanitize=" + check + " turns this check off)",
+          {}};
+}
+
 // Nothing for a stack that only says where a thread, a lock or a block came from.
 std::optional<std::string> what_of(std::string_view heading) {
   const std::string lowered = lower_case(heading);
@@ -116,7 +131,7 @@ std::optional<SanitizerReport> read_sanitizer_report(std::string_view log) {
   lines.erase(lines.begin(),
               std::ranges::find_if(lines, [](auto line) { return title_of(line).has_value(); }));
   if (lines.empty()) return std::nullopt;
-  SanitizerReport report = classify(*title_of(lines[0]));
+  SanitizerReport report = classify_report(lines, *title_of(lines[0]));
   const auto names = thread_names(lines);
 
   std::string_view heading;
