@@ -211,6 +211,7 @@ CampaignSummary summarise(const Folder& folder, std::vector<Run> runs,
   std::map<std::string, Tonight> tonights;
   std::vector<KnownFinding> accepted_by_any;
   for (const Run& run : runs) {
+    summary.history.push_back(run.mark());
     if (run.superseded) continue;
     add_run(summary, run);
     std::ranges::copy(run.accepted, std::back_inserter(accepted_by_any));

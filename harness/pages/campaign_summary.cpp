@@ -16,6 +16,12 @@ std::string_view label_of(const TrackedFinding& finding) {
                                                                  : name_of(finding.standing);
 }
 
+std::string_view gate_label(const TargetSummary& target, const CampaignSummary& summary) {
+  constexpr std::array<std::string_view, 3> kLabels = {"not run", "new baseline", "passed"};
+  return has_regressed(target, summary) ? "regressed"
+                                        : kLabels.at(static_cast<std::size_t>(target.gate));
+}
+
 std::vector<Problem> problems_of(const CampaignSummary& summary) {
   std::vector<Problem> problems;
   for (const TargetSummary& target : summary.targets) {
@@ -40,6 +46,12 @@ bool passes(const CampaignSummary& summary) {
   return std::ranges::none_of(summary.findings, &TrackedFinding::fails) &&
          std::ranges::none_of(summary.regressions, &TrackedRegression::fails) &&
          problems_of(summary).empty();
+}
+
+bool has_regressed(const TargetSummary& target, const CampaignSummary& summary) {
+  return std::ranges::any_of(summary.regressions, [&](const TrackedRegression& regression) {
+    return regression.fails() && regression.target == target.name;
+  });
 }
 
 bool ended_tonight(const Spell& spell, const CampaignSummary& summary) {

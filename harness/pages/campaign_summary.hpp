@@ -130,6 +130,7 @@ struct CampaignSummary {
   std::uint32_t shards = 1;
   NightMark tonight;   // the last night. What was fixed on it has this number in `spell.fixed`
   std::string folder;  // as the command was given it
+  std::vector<NightMark> history;  // the end of each run so far, in any order
   std::vector<TargetSummary> targets;
   std::vector<TrackedFinding> findings;        // in any order
   std::vector<BenchNight> benchmarks;          // oldest first
@@ -153,6 +154,7 @@ std::vector<Problem> problems_of(const CampaignSummary& summary);
 std::vector<std::string> notes_of(const CampaignSummary& summary);
 // No finding or regression fails, and there is no problem.
 bool passes(const CampaignSummary& summary);
+bool has_regressed(const TargetSummary& target, const CampaignSummary& summary);
 bool ended_tonight(const Spell& spell, const CampaignSummary& summary);
 // Those that fail first, by standing; then the accepted, and last the fixed.
 std::vector<const TrackedFinding*> in_reading_order(const CampaignSummary& summary);
@@ -160,6 +162,8 @@ std::vector<const TrackedFinding*> in_reading_order(const CampaignSummary& summa
 std::vector<const TrackedRegression*> regressions_in_reading_order(const CampaignSummary& summary);
 // "accepted", or else its standing.
 std::string_view label_of(const TrackedFinding& finding);
+// "regressed" while a regression of the target's fails; else "passed", "new baseline" or "not run".
+std::string_view gate_label(const TargetSummary& target, const CampaignSummary& summary);
 
 // One line: "2 new findings, 1 known benchmark regression; 1 finding fixed, 1 benchmark gain".
 std::string print_verdict(const CampaignSummary& summary);
@@ -180,5 +184,8 @@ std::string print_since(const Spell& spell);
 std::string print_spell(const Spell& spell);
 // "git log GOOD..BAD". Empty unless the two commits are known and differ.
 std::string log_command(const Spell& spell);
+// Lines for a text report: the spell with its command, and each change.
+std::string spell_lines(const Spell& spell);
+std::string change_lines(const std::vector<BenchChange>& changes);
 
 }  // namespace refrace

@@ -113,4 +113,18 @@ std::string log_command(const Spell& spell) {
   return "git log " + shell_word(good + ".." + bad);
 }
 
+std::string spell_lines(const Spell& spell) {
+  const std::string command = log_command(spell);
+  return fmt::format("{}{}\n{}", spell.fixed ? "" : "failing ", print_spell(spell),
+                     command.empty() ? "" : "  " + command + "\n");
+}
+
+std::string change_lines(const std::vector<BenchChange>& changes) {
+  std::string text;
+  for (const BenchChange& change : changes) {
+    text += fmt::format("  {}: {}\n", change.operation, print_change(change));
+  }
+  return text;
+}
+
 }  // namespace refrace

@@ -30,23 +30,9 @@ struct TestCase {
 
 using TestCases = std::vector<TestCase>;
 
-std::string history_lines(Standing standing, const Spell& spell) {
-  const std::string command = log_command(spell);
-  return fmt::format("{}{}\n{}", standing == Standing::Fixed ? "" : "failing ", print_spell(spell),
-                     command.empty() ? "" : "  " + command + "\n");
-}
-
-std::string change_lines(const std::vector<BenchChange>& changes) {
-  std::string text;
-  for (const BenchChange& change : changes) {
-    text += fmt::format("  {}: {}\n", change.operation, print_change(change));
-  }
-  return text;
-}
-
 TestCase case_of(const TrackedFinding& finding) {
   TestCase one{.name = finding.signature,
-               .details = history_lines(finding.standing, finding.spell),
+               .details = spell_lines(finding.spell),
                .id = finding.id,
                .origin = finding.first_seen};
   if (finding.fails()) {
@@ -68,18 +54,10 @@ TestCase case_of(const TrackedRegression& regression) {
           .type = "regression",
           .message =
               fmt::format("{}: {}", name_of(regression.standing), print_title(regression.changes)),
-          .details = history_lines(regression.standing, regression.spell) +
-                     "\nAgainst the baseline\n" + change_lines(regression.changes),
+          .details = spell_lines(regression.spell) + "\nAgainst the baseline\n" +
+                     change_lines(regression.changes),
           .id = regression.id,
           .origin = regression.spell.first_bad.night};
-}
-
-// A gate that fails has the cases of its regressions instead.
-bool passed_gate(const CampaignSummary& summary, const TargetSummary& target) {
-  return target.gate != Gate::NotRun &&
-         std::ranges::none_of(summary.regressions, [&](const TrackedRegression& regression) {
-           return regression.fails() && regression.target == target.name;
-         });
 }
 
 TestCase gate_case(const CampaignSummary& summary, const TargetSummary& target) {
@@ -114,7 +92,10 @@ std::map<std::string, TestCases> cases_by_suite(const CampaignSummary& summary) 
   for (const TargetSummary& target : summary.targets) {
     TestCases& cases = suites[target.name];
     if (target.problem.empty()) cases.push_back({.name = "search", .seconds = target.seconds});
-    if (passed_gate(summary, target)) cases.push_back(gate_case(summary, target));
+    // A gate that fails has the cases of its regressions instead.
+    if (target.gate != Gate::NotRun && !has_regressed(target, summary)) {
+      cases.push_back(gate_case(summary, target));
+    }
   }
   for (const auto& [target, cause] : problems_of(summary)) {
     const std::string headline = cause.substr(0, cause.find('\n'));

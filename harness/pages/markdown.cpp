@@ -10,8 +10,8 @@
 namespace refrace {
 namespace {
 
-// GitHub drops a summary of over 1 MiB. There are six sections.
-constexpr std::size_t kLongestSection = 150'000;
+// GitHub drops a summary of over 1 MiB. There are eight sections.
+constexpr std::size_t kLongestSection = 120'000;
 constexpr std::size_t kLongestPhrase = 300;
 
 // On one line. It is never put at the start of one, where more characters have a meaning.
@@ -47,24 +47,67 @@ std::string section(std::string_view heading, const std::vector<std::string>& it
   return text + fmt::format("\n{} more in index.html.\n", with_commas(items.size() - shown));
 }
 
+std::string good_news(const CampaignSummary& summary) {
+  std::vector<std::string> items;
+  const auto add_fix = [&](const auto& one, const std::string& title) {
+    if (!ended_tonight(one.spell, summary)) return;
+    items.push_back(fmt::format("- **Fixed** in {}: {} ({})\n", escaped(one.target), escaped(title),
+                                print_since(one.spell)));
+  };
+  for (const TrackedFinding* finding : in_reading_order(summary)) {
+    add_fix(*finding, finding->signature);
+  }
+  for (const TrackedRegression* regression : regressions_in_reading_order(summary)) {
+    add_fix(*regression, print_title(regression->changes));
+  }
+  for (const BenchGain& gain : summary.gains) {
+    items.push_back(fmt::format("- **Gain** in {}: {}\n", escaped(gain.target),
+                                escaped(print_title(gain.changes))));
+  }
+  return section("### Better tonight\n", items);
+}
+
+std::string status_cell(std::string_view label, bool is_news, const Spell& spell) {
+  return fmt::format(
+      "{0}{1}{0}, {2}", is_news ? "**" : "", label,
+      spell.fixed ? "on " + print_night({.night = spell.fixed->night}) : print_since(spell));
+}
+
+std::string spell_cells(const Spell& spell) {
+  return fmt::format("{} | {}", spell.last_good ? escaped(print_night(*spell.last_good)) : "none",
+                     escaped(print_night(spell.first_bad)));
+}
+
 std::string findings(const CampaignSummary& summary) {
   std::vector<std::string> rows;
-  std::vector<std::string> reports;
   for (const TrackedFinding* finding : in_reading_order(summary)) {
-    const FindingView& view = finding->view;
     const bool is_news = finding->fails() && finding->standing != Standing::Known;
     rows.push_back(fmt::format(
-        "| {0}{1}{0} | {2} | {3} | {4} | {5} |\n", is_news ? "**" : "", label_of(*finding),
+        "| {} | {} | {} | {} | {} |\n", status_cell(label_of(*finding), is_news, finding->spell),
         escaped(finding->target), escaped(finding->signature),
-        escaped(finding->accepted.value_or(view.cause)), print_day(finding->first_seen)));
-    if (!finding->fails()) continue;
-    reports.push_back(fenced(print_view(view, finding->target, finding->reproducer)));
+        escaped(finding->accepted.value_or(finding->view.cause)), spell_cells(finding->spell)));
   }
   return section(
-             "### Findings\n\n| Status | Target | Finding | Cause, or why accepted | First seen |\n"
-             "|---|---|---|---|---|",
-             rows) +
-         section("### Reports\n", reports);
+      "### Findings\n\n"
+      "| Status | Target | Finding | Cause, or why accepted | Last good | First bad |\n"
+      "|---|---|---|---|---|---|",
+      rows);
+}
+
+std::string reports(const CampaignSummary& summary) {
+  std::vector<std::string> items;
+  for (const TrackedFinding* finding : in_reading_order(summary)) {
+    if (!finding->fails()) continue;
+    items.push_back(fenced(print_view(finding->view, finding->target, finding->reproducer) + "\n" +
+                           spell_lines(finding->spell)));
+  }
+  for (const TrackedRegression* regression : regressions_in_reading_order(summary)) {
+    if (!regression->fails()) continue;
+    items.push_back(
+        fenced(fmt::format("benchmark regression in {}\n{}\n{}", regression->target,
+                           change_lines(regression->changes), spell_lines(regression->spell))));
+  }
+  return section("### Reports\n", items);
 }
 
 std::string problems(const CampaignSummary& summary) {
@@ -79,13 +122,16 @@ std::string problems(const CampaignSummary& summary) {
 std::string regressions(const CampaignSummary& summary) {
   std::vector<std::string> rows;
   rows.reserve(summary.regressions.size());
-  for (const TrackedRegression& tracked : summary.regressions) {
-    const BenchChange& regression = tracked.changes.front();
-    rows.push_back(fmt::format("| {} | {} | {} |\n", escaped(regression.target),
-                               escaped(regression.operation), escaped(print_change(regression))));
+  for (const TrackedRegression* one : regressions_in_reading_order(summary)) {
+    rows.push_back(fmt::format(
+        "| {} | {} | {} | {} |\n",
+        status_cell(name_of(one->standing), one->standing < Standing::Known, one->spell),
+        escaped(one->target), escaped(print_title(one->changes)), spell_cells(one->spell)));
   }
-  return section("### Benchmark regressions\n\n| Target | Operation | Change |\n|---|---|---|",
-                 rows);
+  return section(
+      "### Benchmark regressions\n\n| Status | Target | Change | Last good | First bad |\n"
+      "|---|---|---|---|---|",
+      rows);
 }
 
 std::string targets(const CampaignSummary& summary) {
@@ -95,13 +141,14 @@ std::string targets(const CampaignSummary& summary) {
     for (const auto& [profile, points] : target.coverage) {
       if (!points.empty()) features.push_back(with_commas(points.back().features) + " " + profile);
     }
-    rows.push_back(fmt::format("| {} | {} | {} | {} | {} |\n", escaped(target.name),
-                               with_commas(target.executions), print_duration(target.seconds),
-                               with_commas(target.corpus_entries),
-                               escaped(fmt::format("{}", fmt::join(features, ", ")))));
+    rows.push_back(fmt::format(
+        "| {} | {} | {} | {} | {} | {} |\n", escaped(target.name), with_commas(target.executions),
+        print_duration(target.seconds), with_commas(target.corpus_entries),
+        escaped(fmt::format("{}", fmt::join(features, ", "))), gate_label(target, summary)));
   }
   return section(
-      "### Targets\n\n| Target | Executions | Time | Corpus | Features |\n|---|--:|--:|--:|---|",
+      "### Targets\n\n| Target | Executions | Time | Corpus | Features | Benchmarks |\n"
+      "|---|--:|--:|--:|---|---|",
       rows);
 }
 
@@ -116,10 +163,12 @@ std::string notes(const CampaignSummary& summary) {
 }  // namespace
 
 std::string render_markdown(const CampaignSummary& summary) {
-  return fmt::format("## refrace {}: {}\n\n{}\n", passes(summary) ? "passed" : "failed",
-                     print_verdict(summary), print_extent(summary)) +
-         findings(summary) + problems(summary) + regressions(summary) + targets(summary) +
-         notes(summary);
+  const std::string revision = print_revision(summary.tonight);
+  return fmt::format("## refrace {}: {}\n\n{}{}\n", passes(summary) ? "passed" : "failed",
+                     print_verdict(summary), print_extent(summary),
+                     revision.empty() ? "" : " Tested: " + escaped(revision) + ".") +
+         good_news(summary) + findings(summary) + regressions(summary) + problems(summary) +
+         reports(summary) + targets(summary) + notes(summary);
 }
 
 }  // namespace refrace

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <cctype>
 #include <cmath>
 #include <sstream>
 
@@ -39,5 +40,16 @@ std::string Markup::html() const {
 }
 
 std::string Markup::xml() const { return print(pugi::format_indent); }
+
+std::string url_encoded(std::string_view path) {
+  std::string url;
+  for (const char c : path) {
+    const auto byte = static_cast<unsigned char>(c);
+    const bool is_plain =
+        std::isalnum(byte) != 0 || std::string_view("/-_.").find(c) != std::string_view::npos;
+    url += is_plain ? std::string(1, c) : fmt::format("%{:02X}", byte);
+  }
+  return url;
+}
 
 }  // namespace refrace

@@ -36,4 +36,7 @@ class Markup {
   pugi::xml_document document_;
 };
 
+// A path of any bytes, for a URL.
+std::string url_encoded(std::string_view path);
+
 }  // namespace refrace

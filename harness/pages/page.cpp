@@ -1,6 +1,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
+#include <ranges>
 
 #include "pages/page_parts.hpp"
 #include "pages/renderers.hpp"
@@ -17,22 +19,19 @@ constexpr std::string_view kFrame =
 class Page {
  public:
   explicit Page(const CampaignSummary& summary) : summary_(summary) {
-    const std::string verdict = passes(summary) ? "Passed" : "Failed";
     title_.root().add("title").text(fmt::format("refrace: {}", print_verdict(summary)));
-    header_.set("class", passes(summary) ? "good" : "bad");
-    header_.add("p", "brand").text("refrace nightly");
-    Element heading = header_.add("h1");
-    heading.add("span").text(verdict + ": ");
-    heading.text(print_verdict(summary));
-    header_.add("p").text(print_extent(summary));
+    add_verdict();
+    add_good_news();
     nav_ = header_.add("nav");
-    add_findings("Findings", true);
+    add_cards("Findings", findings_, true);
+    add_cards("Benchmark regressions", regressions_, true);
     add_problems();
-    add_regressions();
-    add_findings("Accepted and fixed", false);
+    for (const BenchGain& gain : summary.gains) add_card(section("Gains"), gain, summary);
+    add_cards("Accepted and fixed", findings_, false);
+    add_cards("Accepted and fixed", regressions_, false);
     add_targets();
-    add_histories();
     add_notes();
+    add_histories();
   }
 
   std::string html() const {
@@ -45,92 +44,123 @@ class Page {
   }
 
  private:
-  Element add_section(const std::string& title) {
+  // Adds it, the first time.
+  Element section(const std::string& title) {
+    if (const auto found = sections_.find(title); found != sections_.end()) return found->second;
     std::string id = title;
     std::ranges::replace(id, ' ', '-');
     nav_.add("a").set("href", "#" + id).text(title);
-    Element section = main_.add("section").set("id", id);
-    section.add("h2").text(title);
-    return section;
+    Element added = main_.add("section").set("id", id);
+    added.add("h2").text(title);
+    sections_.emplace(title, added);
+    return added;
   }
 
-  static Element add_table(Element parent, std::string_view css_class,
-                           std::initializer_list<std::string_view> headings) {
-    Element table = parent.add("div", "scrolls").add("table", css_class);
-    Element row = table.add("thead").add("tr");
-    for (const std::string_view heading : headings) row.add("th").text(heading);
-    return table.add("tbody");
+  void add_verdict() {
+    header_.set("class", passes(summary_) ? "good" : "bad");
+    header_.add("p", "brand").text("refrace nightly");
+    Element heading = header_.add("h1");
+    heading.add("span").text(passes(summary_) ? "Passed: " : "Failed: ");
+    const std::string verdict = print_verdict(summary_);
+    const std::size_t good_news = verdict.find(';');
+    heading.text(verdict.substr(0, good_news));
+    if (good_news != std::string::npos) heading.add("small").text(verdict.substr(good_news));
+    Element extent = header_.add("p").text(print_extent(summary_));
+    const std::string revision = print_revision(summary_.tonight);
+    if (!revision.empty()) extent.text(" Tested: " + revision + ".");
   }
 
-  static void add_row(Element table, std::initializer_list<std::string_view> cells) {
-    Element row = table.add("tr");
-    for (const std::string_view cell : cells) row.add("td").text(cell);
+  void add_good_news() {
+    // More would push what fails off the first screen.
+    constexpr std::size_t kMostShown = 6;
+    struct Item {
+      std::string label, anchor, text;
+    };
+    std::vector<Item> items;
+    for (const TrackedFinding* one : findings_) {
+      if (!ended_tonight(one->spell, summary_)) continue;
+      items.push_back({"fixed", anchor_of(*one), one->target + ": " + one->signature});
+    }
+    for (const TrackedRegression* one : regressions_) {
+      if (!ended_tonight(one->spell, summary_)) continue;
+      const BenchChange& lead = one->changes.front();
+      items.push_back({"fixed", anchor_of(*one),
+                       fmt::format("{}: the regression of {} ({})", one->target, lead.operation,
+                                   lead.measure)});
+    }
+    for (const BenchGain& gain : summary_.gains) {
+      items.push_back({"gain", anchor_of(gain), gain.target + ": " + print_title(gain.changes)});
+    }
+    if (items.empty()) return;
+    Element list = header_.add("ul", "better").set("aria-label", "Better tonight");
+    for (const auto& [label, anchor, text] : items | std::views::take(kMostShown)) {
+      Element item = list.add("li");
+      item.add("span", "badge " + label).text(label + " tonight");
+      item.text(" ").add("a").set("href", "#" + url_encoded(anchor)).text(text);
+    }
+    if (items.size() > kMostShown) {
+      list.add("li", "aside").text(fmt::format("and {} more below", items.size() - kMostShown));
+    }
   }
 
-  void add_findings(const std::string& title, bool failing) {
-    if (std::ranges::count(summary_.findings, failing, &TrackedFinding::fails) == 0) return;
-    const Element section = add_section(title);
-    for (const TrackedFinding* finding : in_reading_order(summary_)) {
-      if (finding->fails() == failing) add_finding(section, *finding);
+  void add_cards(const std::string& title, const auto& tracked, bool failing) {
+    for (const auto* one : tracked) {
+      if (one->fails() == failing) add_card(section(title), *one, summary_);
     }
   }
 
   void add_problems() {
-    const std::vector<Problem> problems = problems_of(summary_);
-    if (problems.empty()) return;
-    Element section = add_section("Problems");
-    for (const auto& [target, cause] : problems) {
-      if (!target.empty()) section.add("h3").text("No verdict on " + target);
-      section.add("pre").text(cause);
-    }
-  }
-
-  void add_regressions() {
-    if (summary_.regressions.empty()) return;
-    const Element table =
-        add_table(add_section("Benchmark regressions"), "", {"Target", "Operation", "Change"});
-    for (const TrackedRegression& tracked : summary_.regressions) {
-      const BenchChange& regression = tracked.changes.front();
-      add_row(table, {regression.target, regression.operation, print_change(regression)});
+    for (const auto& [target, cause] : problems_of(summary_)) {
+      if (!target.empty()) section("Problems").add("h3").text("No verdict on " + target);
+      section("Problems").add("pre").text(cause);
     }
   }
 
   void add_targets() {
     if (summary_.targets.empty()) return;
-    const Element table = add_table(add_section("Targets"), "figures",
-                                    {"Target", "Failing", "Executions", "Time", "Corpus"});
+    const Element table =
+        add_table(section("Targets"), "figures",
+                  {"Target", "Findings", "Benchmarks", "Executions", "Time", "Corpus"});
     for (const TargetSummary& target : summary_.targets) {
       const auto failing = std::ranges::count_if(summary_.findings, [&](const auto& finding) {
         return finding.fails() && finding.target == target.name;
       });
       add_row(table, {target.name,
                       failing == 0 && !target.problem.empty() ? "no verdict" : with_commas(failing),
-                      with_commas(target.executions), print_duration(target.seconds),
-                      with_commas(target.corpus_entries)});
+                      gate_label(target, summary_), with_commas(target.executions),
+                      print_duration(target.seconds), with_commas(target.corpus_entries)});
     }
   }
 
   void add_histories() {
     if (!std::ranges::all_of(summary_.targets,
                              [](const auto& one) { return one.coverage.empty(); })) {
-      Element section = add_section("Coverage");
-      section.add("p", "aside")
+      section("Coverage")
+          .add("p", "aside")
           .text(
               "Branches taken and pairs of accesses seen across threads, against the time searched "
               "over all nights. A line that still rises is worth more time.");
-      add_coverage_charts(section, summary_);
+      add_coverage_charts(section("Coverage"), summary_);
     }
-    if (!summary_.benchmarks.empty()) add_benchmark_charts(add_section("Benchmarks"), summary_);
+    if (summary_.benchmarks.empty()) return;
+    section("Benchmarks")
+        .add("p", "aside")
+        .text(
+            "Counts can fail a night; nanoseconds cannot. A ring marks where a regression began.");
+    add_benchmark_charts(section("Benchmarks"), summary_);
   }
 
   void add_notes() {
     const std::vector<std::string> notes = notes_of(summary_);
     if (notes.empty()) return;
-    Element list = add_section("Notes").add("ul");
+    Element list = section("Notes").add("ul");
     for (const std::string& note : notes) list.add("li").text(note);
   }
 
   const CampaignSummary& summary_;
+  const std::vector<const TrackedFinding*> findings_ = in_reading_order(summary_);
+  const std::vector<const TrackedRegression*> regressions_ = regressions_in_reading_order(summary_);
+  std::map<std::string, Element> sections_;
   Markup title_;
   Markup body_;
   Element main_ = body_.root().add("main");

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <filesystem>
 #include <set>
 
 #include "pages/page_parts.hpp"
@@ -80,11 +81,18 @@ void add_backtraces(Element parent, const FindingView& view) {
   }
 }
 
-void add_replay(Element parent, const std::string& reproducer) {
+// As written, the command holds wherever the folder is. page.js puts the folder's path in, if the
+// page's address tells it.
+void add_replay(Element parent, const std::string& reproducer, const std::string& folder) {
   if (reproducer.empty()) return;
+  const std::filesystem::path within =
+      std::filesystem::path(reproducer)
+          .lexically_normal()
+          .lexically_relative(std::filesystem::path(folder).lexically_normal());
   Element replay = parent.add("div", "replay");
-  replay.add("code").text(replay_command(reproducer));
-  replay.add("button").set("type", "button").set("aria-live", "polite").text("Copy");
+  add_command(replay, replay_command(within.string()))
+      .set("data-file", url_encoded(within.string()));
+  replay.add("p", "aside").text("Run it in the campaign folder, which holds this page.");
 }
 
 void add_view(Element body, const FindingView& view) {
@@ -112,31 +120,28 @@ void add_view(Element body, const FindingView& view) {
 
 }  // namespace
 
-void add_finding(Element parent, const TrackedFinding& finding) {
+void add_card(Element parent, const TrackedFinding& finding, const CampaignSummary& summary) {
   const FindingView& view = finding.view;
-  const bool is_news = finding.fails() && finding.standing != Standing::Known;
-  Element details = parent.add("details", "finding").set("id", "finding-" + finding.id);
-  if (is_news) details.set("open", "");
-
-  Element summary = details.add("summary");
-  summary.add("span", fmt::format("badge {}", label_of(finding))).text(label_of(finding));
-  summary.text(" ").add("h3").text(view.kind + " in " + finding.target);
-  if (!view.doubt.empty()) summary.text(" ").add("span", "badge").text("unconfirmed");
-  summary.add("span", "cause").text(view.cause);
-
-  Element body = details.add("div", "body");
+  Element body = add_card(parent, {.id = anchor_of(finding),
+                                   .label = label_of(finding),
+                                   .title = view.kind + " in " + finding.target,
+                                   .aside = print_since(finding.spell),
+                                   .cause = view.cause,
+                                   .is_open = finding.fails() && finding.standing < Standing::Known,
+                                   .is_unconfirmed = !view.doubt.empty()});
   if (finding.accepted) body.add("p").text("Accepted: " + *finding.accepted);
+  add_spell(body, finding.spell);
+  add_replay(body, finding.reproducer, summary.folder);
   body.add("p", "aside")
       .text(fmt::format("First seen {}, last seen {}. Signature: ", print_day(finding.first_seen),
                         print_day(finding.last_seen)))
       .add("code")
       .text(finding.signature);
-  add_replay(body, finding.reproducer);
   add_view(body, view);
   if (!finding.also_seen_as.empty()) body.add("h4").text("Also seen as");
   for (const auto& [signature, reproducer] : finding.also_seen_as) {
     body.add("p").add("code").text(signature);
-    add_replay(body, reproducer);
+    add_replay(body, reproducer, summary.folder);
   }
 }
 

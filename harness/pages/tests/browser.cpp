@@ -5,6 +5,9 @@
 
 #include <array>
 #include <boost/beast/core/detail/base64.hpp>
+#include <map>
+
+#include "pages/markup.hpp"
 
 namespace refrace::test {
 
@@ -65,12 +68,14 @@ Json Browser::call(const std::string& method, Json parameters) {
 }
 
 void Browser::open(const fs::path& page, int width, const std::string& colour_scheme) {
+  const bool is_phone = width < 600;
   call("Emulation.setDeviceMetricsOverride",
-       {{"width", width}, {"height", 800}, {"deviceScaleFactor", 1}, {"mobile", false}});
+       {{"width", width}, {"height", 800}, {"deviceScaleFactor", 1}, {"mobile", is_phone}});
+  call("Emulation.setTouchEmulationEnabled", {{"enabled", is_phone}});
   call("Emulation.setEmulatedMedia",
        {{"features", {{{"name", "prefers-color-scheme"}, {"value", colour_scheme}}}}});
   events_.clear();
-  call("Page.navigate", {{"url", "file://" + page.string()}});
+  call("Page.navigate", {{"url", "file://" + url_encoded(page.string())}});
   while (events("Page.loadEventFired").empty()) receive();
 }
 
@@ -79,6 +84,32 @@ Json Browser::evaluate(const std::string& expression) {
                                    {"returnByValue", true},
                                    {"awaitPromise", true},
                                    {"userGesture", true}})["result"]["value"];
+}
+
+void Browser::press(const std::string& key) {
+  const std::map<std::string, int> codes = {{"Tab", 9},        {"Enter", 13},     {"PageUp", 33},
+                                            {"PageDown", 34},  {"End", 35},       {"Home", 36},
+                                            {"ArrowLeft", 37}, {"ArrowRight", 39}};
+  for (const char* type : {"keyDown", "keyUp"}) {
+    call("Input.dispatchKeyEvent", {{"type", type},
+                                    {"key", key},
+                                    {"windowsVirtualKeyCode", codes.at(key)},
+                                    {"text", key == "Enter" ? "\r" : ""}});
+  }
+}
+
+void Browser::touch(const std::vector<Json>& points) {
+  for (const Json& point : points) {
+    call("Input.dispatchTouchEvent",
+         {{"type", &point == points.data() ? "touchStart" : "touchMove"},
+          {"touchPoints", Json::array({point})}});
+  }
+  call("Input.dispatchTouchEvent", {{"type", "touchEnd"}, {"touchPoints", Json::array()}});
+}
+
+void Browser::wait_until(const std::string& condition) {
+  evaluate("new Promise(done => { const poll = () => (" + condition +
+           ") ? done() : setTimeout(poll, 20); poll(); })");
 }
 
 std::string Browser::screenshot_png() {

@@ -214,6 +214,37 @@ TEST(Markdown, StartsWithTheVerdictAndStaysWithinWhatAJobPageTakes) {
   EXPECT_THAT(text, HasSubstr("### Targets"));
 }
 
+TEST(Markdown, TellsOfARegressionAsOfAFinding) {
+  const std::string text = render_markdown(busy_summary());
+  for (const char* part :
+       {"Tested: commit 12c0ffee00 with uncommitted changes, label release-2.",
+        "### Better tonight\n\n- **Fixed** in counted: use-after-free fixed.cpp",
+        "- **Fixed** in counted: make\\: atomics", "- **Gain** in counted: make\\: instructions",
+        "| known, since night 5 | counted | use-after-free",
+        "| known, since night 5 | counted | make\\: bytes went from 32 to 48 (+50.0%) | night 4 "
+        "(2026-03-04, commit 04c0ffee00) | night 5 (2026-03-05, commit 05c0ffee00) |",
+        "| **new**, since night 12 | counted | clone", "| fixed, on night 12 | counted | make",
+        "  upgrade: missing", "  git log 04c0ffee00..05c0ffee00\n"}) {
+    EXPECT_THAT(text, HasSubstr(part));
+  }
+}
+
+TEST(Html, ALongCampaignStaysSmall) {
+  const std::size_t size = render_html(long_summary()).size();
+  RecordProperty("bytes", std::to_string(size));
+  EXPECT_LT(size, 600'000U);
+}
+
+TEST(Html, WithoutItsScriptAReplayCommandIsForTheCampaignFolder) {
+  CampaignSummary summary = busy_summary();
+  for (const std::string folder : {"/old/place", "../out", "./out/", "."}) {
+    summary.folder = folder;
+    summary.findings[4].reproducer = folder + "/findings/t/a.ops";
+    EXPECT_THAT(render_html(summary), HasSubstr(">refrace replay findings/t/a.ops</code>"))
+        << folder;
+  }
+}
+
 TEST(Markdown, ShowsAControlCharacterAsItsPicture) {
   const std::string text = render_markdown(summary_saying("one\033two"));
   EXPECT_THAT(text, HasSubstr("| one\u241btwo |"));

@@ -95,6 +95,7 @@ CampaignSummary quiet_summary() {
     const std::uint64_t features = 3000 - 2000 / (night + 1);
     target.coverage[0].points.push_back({time, 4500.0 * (night + 1), features});
     target.coverage[1].points.push_back({time, 4000.0 * (night + 1), features + 700});
+    summary.history.push_back(mark(night + 1));
     summary.benchmarks.push_back({mark(night + 1),
                                   {{"counted", "clone", night < kNights - 1 ? 20. : 25., 1, 0, 5.5},
                                    {"other", "clone", 14, 1, 0, {}},
@@ -133,6 +134,29 @@ CampaignSummary busy_summary() {
   return summary;
 }
 
+CampaignSummary long_summary() {
+  constexpr std::uint32_t kLong = 120;
+  CampaignSummary summary = busy_summary();
+  summary.benchmarks.clear();
+  for (std::uint32_t night = 1; night <= kLong; ++night) {
+    BenchNight& bench = summary.benchmarks.emplace_back(mark(night));
+    for (std::uint32_t target = 1; target <= 5; ++target) {
+      for (std::uint32_t operation = 1; operation <= 25; ++operation) {
+        const double count = target + operation + (night > 20 * target ? 2 : 0);
+        const double time = count * (1 + (night * 37 + operation * 11) % 17 / 100.);
+        bench.measurements.push_back({fmt::format("target{}", target),
+                                      fmt::format("op{}", operation), 9 * count, count, count, time,
+                                      count, 16 * count});
+      }
+    }
+  }
+  summary.regressions = {{.id = "wide", .target = "target5", .spell = {mark(100), mark(101), {}}}};
+  for (const char* measure : {"instructions", "atomics", "locked", "allocations", "bytes"}) {
+    summary.regressions[0].changes.push_back({"target5", "op20", measure, 25, 27});
+  }
+  return summary;
+}
+
 CampaignSummary summary_saying(const std::string& text) {
   CampaignSummary summary = busy_summary();
   for (TrackedFinding& finding : summary.findings) {
@@ -147,8 +171,8 @@ CampaignSummary summary_saying(const std::string& text) {
   for (BenchNight& night : summary.benchmarks) {
     night.measurements[0].target = night.measurements[0].operation = text;
   }
-  const NightMark said{kNights, kFirstNight, text, true, text};
-  summary.tonight = summary.benchmarks.back().mark = said;
+  const NightMark said{kNights, summary.time, text, true, text};
+  summary.tonight = summary.history.back() = summary.benchmarks.back().mark = said;
   summary.findings[0].spell = {mark(1), said, said};
   summary.regressions = {
       {text, text, Standing::New, {mark(1), said, {}}, {{text, text, text, 1, 2}}}};

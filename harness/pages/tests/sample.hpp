@@ -7,8 +7,11 @@
 
 namespace refrace::test {
 
-// Twelve nights, with a finding of each standing, an accepted one, a problem and a regression.
+// Twelve nights, with a finding of each standing, an accepted one, a problem, regressions and
+// a gain.
 CampaignSummary busy_summary();
+// The busy one with 120 nights of 25 operations on 5 targets.
+CampaignSummary long_summary();
 // One that passes.
 CampaignSummary quiet_summary();
 // The busy one with `text` in every place that takes any.
