@@ -3,6 +3,7 @@
 #include "cli/base/errors.hpp"
 #include "cli/base/terminal.hpp"
 #include "cli/commands/audit_report.hpp"
+#include "cli/search/enough.hpp"
 #include "cli/search/reproducer.hpp"
 #include "cli/search/search.hpp"
 #include "text/numbers.hpp"
@@ -24,6 +25,7 @@ class Auditor {
     if (const auto limit = options_.time_limit()) longer.seconds = *limit * kBudgetsForFirstSearch;
     built_.weaken(std::nullopt);
     whole_ = search(built_, longer, plan("fuzz", corpus_));
+    require_enough(whole_, longer);
     // A weakened search may meet sites that no earlier one did.
     while (!stopped() && audit_next_site()) {
     }
@@ -55,6 +57,7 @@ class Auditor {
 
   Summary search_more(const SearchOptions& options, const SearchPlan& plan) {
     Summary summary = search(built_, options, plan);
+    require_enough(summary, options);
     whole_.statistics.executions += summary.statistics.executions;
     for (const auto& [profile, count] : summary.executions_by_profile) {
       whole_.executions_by_profile[profile] += count;

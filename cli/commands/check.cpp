@@ -2,6 +2,7 @@
 
 #include "cli/base/errors.hpp"
 #include "cli/search/compare_targets.hpp"
+#include "cli/search/enough.hpp"
 #include "cli/search/reproducer.hpp"
 #include "cli/search/search.hpp"
 
@@ -51,6 +52,7 @@ class Check final : public Command {
           "{} of the {} programs were left out: they use operations that this run does not have",
           given.size() - plan.programs.size(), given.size()));
     }
+    require_enough(summary, options_);
     return conclude(summary, options_);
   }
 

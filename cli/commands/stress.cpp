@@ -1,5 +1,6 @@
 #include "cli/base/errors.hpp"
 #include "cli/search/compare_targets.hpp"
+#include "cli/search/enough.hpp"
 #include "cli/search/reproducer.hpp"
 #include "cli/search/stress_triage.hpp"
 
@@ -44,7 +45,9 @@ class Stress final : public Command {
     plan.confirm = std::bind_front(&StressTriage::confirm, &stress_triage);
     Summary summary = second_target_.search(built, options_, plan);
     summary.free_threads = plan.request.threads;
-    if (summary.findings.empty() && summary.statistics.contended_executions == 0) {
+    require_enough(summary, options_);
+    if (summary.findings.empty() && summary.no_verdict.empty() &&
+        summary.statistics.contended_executions == 0) {
       summary.notes.emplace_back("no two calls were ever in flight at once");
     }
     return conclude(summary, options_);

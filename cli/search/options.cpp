@@ -27,7 +27,7 @@ void exclude_ops(OpSet& without, const std::string& list) {
   }
 }
 
-std::string print_duration(double seconds) {
+std::string print_default_time(double seconds) {
   return seconds >= 3600 ? fmt::format("{}h", seconds / 3600) : fmt::format("{}s", seconds);
 }
 
@@ -90,10 +90,10 @@ SearchOptions::SearchOptions()
 
 void SearchOptions::declare(OptionSet& options) {
   using Text = const std::string&;
-  options.value(
-      "--time", "TIME",
-      "Search for this long: 30, 30s, 10m, 8h (default: " + print_duration(default_seconds) + ")",
-      [this](Text text) { seconds = parse_duration(text); });
+  options.value("--time", "TIME",
+                "Search for this long: 30, 30s, 10m, 8h (default: " +
+                    print_default_time(default_seconds) + ")",
+                [this](Text text) { seconds = parse_duration(text); });
   options.value("--executions", "N", "Stop after this many executions",
                 [this](Text text) { executions = parse_number(text, 1, kAny64); });
   options.value("--seed", "N", "Seed the search (default: at random)",
