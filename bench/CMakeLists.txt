@@ -1,7 +1,7 @@
 # What `refrace bench` links a target with: once to time it, and once to count its atomics.
 add_library(refrace_bench_runner OBJECT runner/runner.cpp)
 add_library(refrace_bench_timer STATIC runner/timer.cpp $<TARGET_OBJECTS:refrace_bench_runner>)
-add_library(refrace_bench_counter STATIC runner/counter.cpp runner/hooks.cpp
+add_library(refrace_bench_counter STATIC runner/counter.cpp runner/hooks.cpp runner/large_atomics.cpp
             $<TARGET_OBJECTS:refrace_bench_runner>)
 target_link_libraries(refrace_bench_timer PRIVATE benchmark::benchmark)
 target_compile_options(refrace_bench_counter PRIVATE -Wno-atomic-alignment -fno-builtin)

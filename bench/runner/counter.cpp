@@ -1,4 +1,7 @@
-// The one job of the program whose atomics are hooks: `count OPERATION...`.
+// The one job of the program whose atomics are hooks: `count OPERATION...`. Under callgrind, it
+// also leaves a dump of each.
+#include <valgrind/callgrind.h>
+
 #include <cerrno>
 #include <cstddef>
 
@@ -20,10 +23,16 @@ void do_job(const std::string& /*job*/, std::span<const std::string> arguments) 
     Scene scene(operation_named(name));
     scene.run(kCountedTimes);
     tally = {};
+    CALLGRIND_START_INSTRUMENTATION;
+    CALLGRIND_ZERO_STATS;
+    CALLGRIND_TOGGLE_COLLECT;
     scene.run(kCountedTimes);
+    CALLGRIND_TOGGLE_COLLECT;
+    CALLGRIND_DUMP_STATS_AT(name.c_str());
     const Tally seen = tally;
-    dprintf(kAnswers, "%s %lu %lu %lu %lu %lu\n", name.c_str(), kCountedTimes, seen.locking_atomics,
-            seen.other_atomics, seen.allocations, seen.bytes);
+    dprintf(kAnswers, "%s %lu %lu %lu %lu %lu %lu %lu\n", name.c_str(), kCountedTimes,
+            seen.locking_atomics, seen.other_atomics, seen.large_atomics, seen.irregular_atomics,
+            seen.allocations, seen.bytes);
   }
 }
 

@@ -7,6 +7,7 @@
 
 namespace {
 
+using refrace::bench::HiddenFromCallgrind;
 using refrace::bench::tally;
 using refrace::detail::AtomicKind;
 using refrace::detail::AtomicOperation;
@@ -16,12 +17,14 @@ using refrace::detail::Barrier;
 
 constexpr int kStrongest = __ATOMIC_SEQ_CST;
 
-void count(AtomicKind kind) {
+void count(const volatile void* address, AtomicKind kind) {
   if (kind.source == AtomicSource::Volatile || kind.operation == AtomicOperation::BeginUpdate)
     return;
   const bool is_move = kind.operation == AtomicOperation::Load ||
                        (kind.operation == AtomicOperation::Store && kind.order != kStrongest);
   ++(is_move ? tally.other_atomics : tally.locking_atomics);
+  if (kind.size > sizeof(void*) || reinterpret_cast<std::uintptr_t>(address) % kind.size != 0)
+    ++tally.irregular_atomics;
 }
 
 template <class Word>
@@ -57,7 +60,8 @@ Word perform(AtomicOperation operation, volatile void* address, Word operand, Wo
 
 AtomicValue refrace_atomic(volatile void* address, AtomicKind kind, AtomicValue operand,
                            AtomicValue expected) {
-  count(kind);
+  count(address, kind);
+  const HiddenFromCallgrind hidden;
   switch (kind.size) {
     case 1:
       return perform<std::uint8_t>(kind.operation, address, operand, expected);
@@ -72,8 +76,10 @@ AtomicValue refrace_atomic(volatile void* address, AtomicKind kind, AtomicValue 
   }
 }
 
-void refrace_fence(int /*order*/) {
+void refrace_fence(int order) {
   ++tally.other_atomics;
+  if (order == kStrongest) ++tally.irregular_atomics;
+  const HiddenFromCallgrind hidden;
   __atomic_thread_fence(kStrongest);
 }
 

@@ -23,6 +23,23 @@ Results timed(const std::vector<double>& rounds) {
 const Results kSteady = timed(std::vector(15, 20.0));
 const Results kSlower = timed({25, 26, 25, 24, 25, 90, 25, 26, 25, 24, 25, 25, 12, 25, 25});
 
+TEST(RoughAtomics, GiveWayToTheTrueCountUnlessTheyRose) {
+  const auto counted = [](double atomics, std::optional<double> rough) {
+    Results results = kSteady;
+    results.measurements[0].counts.atomics = atomics;
+    results.measurements[0].counts.rough_atomics = rough;
+    return results;
+  };
+  const auto filled = [&](double stored, const Results& tonight) {
+    Results baseline = counted(stored, std::nullopt);
+    fill_gaps(baseline, tonight);
+    return baseline.measurements[0].counts.atomics;
+  };
+  EXPECT_EQ(filled(4, counted(3, 4)), 3);
+  EXPECT_EQ(filled(0, counted(1, 0)), 1);
+  EXPECT_EQ(filled(2, counted(3, 4)), 2);
+}
+
 TEST(Interval, IsThatOfTheSignTest) {
   std::vector<double> values(20);
   std::iota(values.begin(), values.end(), 1);

@@ -18,6 +18,12 @@ class BenchTest : public CommandTest {
     return refrace(arguments);
   }
 
+  Finished wide(const Words& more) const {
+    Words arguments = {"bench", source("bench/tests/wide.cpp"), "--rounds", "0", "--json"};
+    arguments.insert(arguments.end(), more.begin(), more.end());
+    return refrace(arguments);
+  }
+
   static Json measurement(const Json& results, const std::string& operation) {
     for (const Json& each : results.at("measurements")) {
       if (each.at("operation") == operation) return each;

@@ -23,6 +23,47 @@ TEST_F(BenchTest, CountsAndTimesEachOperationOfTargetsSideBySide) {
   EXPECT_EQ(results.at("measurements")[3].at("locked"), 2);
 }
 
+TEST_F(BenchTest, CountsAnAtomicOnceWhateverItsWidth) {
+  for (const char* flag : {"-mno-cx16", "-mcx16"}) {
+    const Finished run = wide({"--", flag});
+    ASSERT_TRUE(exits(run, 0));
+    const Json results = Json::parse(run.out);
+    EXPECT_EQ(measurement(results, "fence_1").at("atomics"), 1) << flag;
+    EXPECT_EQ(measurement(results, "under_mutex").at("atomics"), 3) << flag;
+    for (const std::string act : {"load_", "store_", "release_", "exchange_", "compare_"}) {
+      for (const char* bytes : {"12", "16", "32"}) {
+        EXPECT_EQ(measurement(results, act + bytes).at("atomics"), 1) << act << bytes << flag;
+      }
+    }
+  }
+}
+
+TEST_F(BenchTest, JudgesWideAtomicsAgainstABaselineThatCountedThemRoughly) {
+  Json old = Json::parse(wide({"--", "-mcx16"}).out);
+  for (Json& each : old.at("measurements")) {
+    each["atomics"] = each.at("rough_atomics");
+    each.erase("rough_atomics");
+  }
+  ASSERT_EQ(measurement(old, "load_16").at("atomics"), 2);
+  write("old.json", old.dump());
+  const Finished same = wide({"--against", "old.json", "--", "-mcx16"});
+  EXPECT_TRUE(exits(same, 0));
+  EXPECT_EQ(Json::parse(same.out).at("improvements"), Json::array());
+  EXPECT_THAT(regressions(wide({"--against", "old.json", "--", "-mcx16", "-DSECOND_LOAD"})),
+              Contains("under_mutex atomics"));
+}
+
+TEST_F(BenchTest, IgnoresGoogleBenchmarksVariables) {
+  const Finished run = refrace({"bench", source("bench/tests/slowed.cpp"), "--only", "clone_drop",
+                                "--rounds", "1", "--json"},
+                               {{"BENCHMARK_FILTER", "nothing"},
+                                {"BENCHMARK_LIST_TESTS", "true"},
+                                {"BENCHMARK_OUT", "theirs.json"}});
+  ASSERT_TRUE(exits(run, 0));
+  EXPECT_GT(measurement(Json::parse(run.out), "clone_drop").at("nanoseconds"), 0);
+  EXPECT_FALSE(fs::exists(folder / "theirs.json"));
+}
+
 TEST_F(BenchTest, PassesUnchangedCodeAndCatchesEachSlowdown) {
   std::vector<Slowdown> all = slowdowns();
   all.push_back({"-DADD_LOAD", "clone_drop atomics"});

@@ -31,6 +31,12 @@ Process::Process(const Launch& launch) {
   if (program.empty()) throw std::system_error(ENOENT, std::generic_category(), name);
   bp::environment environment = boost::this_process::environment();
   for (const auto& [variable, value] : launch.environment) environment[variable] = value;
+  if (!launch.unset_prefix.empty()) {
+    for (const auto& variable : bp::environment(environment)) {
+      if (variable.get_name().starts_with(launch.unset_prefix))
+        environment.erase(variable.get_name());
+    }
+  }
 
   const pid_t parent = getpid();
   // With many files open, one of ours may have a number that another is to get.

@@ -14,7 +14,8 @@ namespace refrace {
 struct Launch {
   std::vector<std::string> arguments;                   // the first is a path, or a name on PATH
   std::map<std::string, std::string> environment = {};  // on top of ours
-  std::map<int, int> descriptors = {};                  // the child's number, and ours
+  std::string unset_prefix = {};        // the child gets no variable whose name starts so
+  std::map<int, int> descriptors = {};  // the child's number, and ours
   fs::path directory = {};
   bool fixed_addresses = false;  // without ASLR, where the system allows
 };

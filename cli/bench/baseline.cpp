@@ -26,6 +26,7 @@ std::string text_of(const Json& json) {
 Json to_json(const Measurement& measurement) {
   Json json = {{"target", measurement.target}, {"operation", measurement.operation}};
   for (const auto& [name, member] : kCountFields) json[name] = measurement.counts.*member;
+  if (const auto& rough = measurement.counts.rough_atomics) json["rough_atomics"] = *rough;
   for (std::size_t way = 0; way < kWays.size(); ++way) {
     if (const auto time = median(measurement.times[way])) json[kWays[way].field] = rounded(*time);
   }
@@ -70,6 +71,9 @@ Measurement read_measurement(const JsonValue& entry) {
   for (const auto& [name, member] : kCountFields) {
     measurement.counts.*member = read_amount(entry.at(name));
   }
+  if (const auto rough = entry.find("rough_atomics")) {
+    measurement.counts.rough_atomics = read_amount(*rough);
+  }
   for (std::size_t way = 0; way < kWays.size(); ++way) {
     if (const auto time = entry.find(kWays[way].field)) {
       measurement.times[way][0] = read_amount(*time);
@@ -82,6 +86,14 @@ Measurement read_measurement(const JsonValue& entry) {
 void carry_over(Measurement measurement, const Results& from, Results& to) {
   if (from.machine != to.machine || from.threads != to.threads) measurement.times = {};
   to.measurements.push_back(std::move(measurement));
+}
+
+// Today's counts of `old`, if it has only the rough count of atomics and that is not the true one.
+const Counts* recounted(const Measurement& old, const Results& fresh) {
+  const Measurement* now = fresh.find(old.target, old.operation);
+  if (old.counts.rough_atomics || now == nullptr) return nullptr;
+  const Counts& counts = now->counts;
+  return counts.rough_atomics.value_or(counts.atomics) != counts.atomics ? &counts : nullptr;
 }
 
 }  // namespace
@@ -143,8 +155,26 @@ Results replace_measured(const Results& old, Results fresh, const Effort& effort
   return fresh;
 }
 
+void restate_atomics(Results& baseline, const Results& fresh) {
+  for (Measurement& old : baseline.measurements) {
+    const Counts* now = recounted(old, fresh);
+    if (now == nullptr) continue;
+    double& then = old.counts.atomics;
+    // The surplus may have come with this very rise.
+    if (then < std::min(now->atomics, *now->rough_atomics)) continue;
+    then = std::max(0.0, rounded(then + now->atomics - *now->rough_atomics));
+  }
+}
+
 bool fill_gaps(Results& baseline, const Results& fresh) {
   bool changed = false;
+  for (Measurement& old : baseline.measurements) {
+    const Counts* now = recounted(old, fresh);
+    if (now == nullptr || now->rough_atomics > old.counts.atomics) continue;
+    old.counts.atomics = now->atomics;
+    old.counts.rough_atomics = now->rough_atomics;
+    changed = true;
+  }
   for (const auto& [target, now] : fresh.builds) {
     Build& then = baseline.builds[target];
     if (then.compiler == now.compiler) continue;

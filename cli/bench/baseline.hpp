@@ -19,8 +19,13 @@ std::string results_json(const Results& results, const Comparison& comparison);
 // UsageError if a target would then have counts from two compilers.
 Results replace_measured(const Results& old, Results fresh, const Effort& effort);
 
-// Takes from `fresh` what the baseline cannot judge: the operations that it lacks, and the
-// instructions of another compiler. Returns whether there were any.
+// A baseline with no `rough_atomics` has that count for its `atomics`. This restates it for a
+// comparison with `fresh`, which then shows a rise or a fall only where the rough counts do.
+void restate_atomics(Results& baseline, const Results& fresh);
+
+// Takes from `fresh` what the baseline cannot judge: the operations that it lacks, the
+// instructions of another compiler, and atomics that it counted roughly. Returns whether there were
+// any.
 bool fill_gaps(Results& baseline, const Results& fresh);
 
 }  // namespace refrace::bench

@@ -47,22 +47,6 @@ Recipe recipe(const std::string& compiler, const Arguments& flags, const Argumen
           }};
 }
 
-// The instructions, and the locked ones among them, of each of callgrind's dumps.
-std::map<std::string, std::pair<double, double>> read_dumps(const std::string& profile) {
-  constexpr std::string_view kTrigger = "desc: Trigger: Client Request: ";
-  constexpr std::string_view kTotals = "totals:";
-  std::map<std::string, std::pair<double, double>> dumps;
-  std::string name;
-  std::istringstream lines(profile);
-  for (std::string line; std::getline(lines, line);) {
-    if (line.starts_with(kTrigger)) name = line.substr(kTrigger.size());
-    if (!line.starts_with(kTotals) || name.empty()) continue;
-    auto& [instructions, locked] = dumps[std::exchange(name, "")];
-    std::istringstream(line.substr(kTotals.size())) >> instructions >> locked;
-  }
-  return dumps;
-}
-
 double per_operation(double total, double times, double steps_in_one) {
   return std::round(total / times * steps_in_one) / steps_in_one;
 }
@@ -118,6 +102,8 @@ std::string Executables::run(const Arguments& command, const std::string& activi
   const MemoryFile log;
   Process process({.arguments = command,
                    .environment = environment_,
+                   // Google Benchmark takes each of its options from such a variable.
+                   .unset_prefix = "BENCHMARK_",
                    .descriptors = {{kAnswers, answers.descriptor()},
                                    {STDOUT_FILENO, log.descriptor()},
                                    {STDERR_FILENO, log.descriptor()}}});
@@ -141,32 +127,60 @@ std::string Executables::run(const Arguments& command, const std::string& activi
   return answer;
 }
 
+std::map<std::string, Executables::Instructions> Executables::trace(
+    const Arguments& command) const {
+  constexpr std::string_view kTrigger = "desc: Trigger: Client Request: ";
+  constexpr std::string_view kTotals = "totals:";
+  const MemoryFile profile;
+  run(
+      Arguments{
+          "valgrind", "--command-line-only=yes", "--tool=callgrind", "--quiet", "--vgdb=no",
+          "--instr-atstart=no", "--collect-atstart=no", "--collect-bus=yes", "--combine-dumps=yes",
+          fmt::format("--callgrind-out-file=/proc/{}/fd/{}", getpid(), profile.descriptor())} +
+          command,
+      "counting instructions");
+  std::map<std::string, Instructions> dumps;
+  std::string name;
+  std::istringstream lines(profile.tail(kMostOutput));
+  for (std::string line; std::getline(lines, line);) {
+    if (line.starts_with(kTrigger)) name = line.substr(kTrigger.size());
+    if (!line.starts_with(kTotals) || name.empty()) continue;
+    Instructions& dump = dumps[std::exchange(name, "")];
+    std::istringstream(line.substr(kTotals.size())) >> dump.all >> dump.locked;
+  }
+  return dumps;
+}
+
+// `atomics` is what the hooks saw, and the locked instructions of code that has none: a mutex, or a
+// prebuilt library. Where each atomic takes a known number of locked instructions, those are the
+// rest of them. Elsewhere it takes another run of callgrind, on the program with the hooks.
 std::map<std::string, Counts> Executables::count(const std::vector<std::string>& operations) const {
   if (operations.empty()) return {};
-  const MemoryFile profile;
-  run(Arguments{"valgrind", "--command-line-only=yes", "--tool=callgrind", "--quiet", "--vgdb=no",
-                "--instr-atstart=no", "--collect-atstart=no", "--collect-bus=yes",
-                "--combine-dumps=yes",
-                fmt::format("--callgrind-out-file=/proc/{}/fd/{}", getpid(), profile.descriptor()),
-                timer_, "trace"} +
-          operations,
-      "counting instructions");
-  const auto dumps = read_dumps(profile.tail(kMostOutput));
+  const auto optimised = trace(Arguments{timer_, "trace"} + operations);
+  const auto cut_short = [&] { return NoVerdict(name_ + " ended while it was counted"); };
+  std::optional<std::map<std::string, Instructions>> unhooked;
 
   std::map<std::string, Counts> all;
-  std::istringstream lines(run(Arguments{counter_, "count"} + operations, "counting atomics"));
+  const Arguments counting = Arguments{counter_, "count"} + operations;
+  std::istringstream lines(run(counting, "counting atomics"));
   std::string name;
-  for (double times = 0, locking = 0, other = 0, allocations = 0, bytes = 0;
-       lines >> name >> times >> locking >> other >> allocations >> bytes;) {
-    if (!dumps.contains(name)) break;
-    const auto [instructions, locked] = dumps.at(name);
-    // Only callgrind sees into a mutex or a prebuilt library.
-    all[name] = {per_operation(instructions, times, 10),
-                 per_operation(other + std::max(locking, locked), times, 100),
-                 per_operation(locked, times, 100), per_operation(allocations, times, 100),
-                 per_operation(bytes, times, 10)};
+  for (double times = 0, locking = 0, other = 0, large = 0, irregular = 0, allocations = 0,
+              bytes = 0;
+       lines >> name >> times >> locking >> other >> large >> irregular >> allocations >> bytes;) {
+    if (!optimised.contains(name)) throw cut_short();
+    const auto [instructions, locked] = optimised.at(name);
+    const double rough = other + std::max(locking, locked);
+    double atomics = rough;
+    if (irregular != 0) {
+      if (!unhooked) unhooked = trace(counting);
+      if (!unhooked->contains(name)) throw cut_short();
+      atomics = locking + other + large + unhooked->at(name).locked;
+    }
+    all[name] = {per_operation(instructions, times, 10), per_operation(atomics, times, 100),
+                 per_operation(locked, times, 100),      per_operation(allocations, times, 100),
+                 per_operation(bytes, times, 10),        per_operation(rough, times, 100)};
   }
-  if (all.size() != operations.size()) throw NoVerdict(name_ + " ended while it was counted");
+  if (all.size() != operations.size()) throw cut_short();
   return all;
 }
 

@@ -29,6 +29,13 @@ class Executables {
   void time(Measurement& measurement, unsigned threads, int round) const;
 
  private:
+  struct Instructions {
+    double all = 0;
+    double locked = 0;
+  };
+
+  // By operation, what callgrind counted of this command.
+  std::map<std::string, Instructions> trace(const Arguments& command) const;
   // What the program answered.
   std::string run(const Arguments& command, const std::string& activity) const;
 

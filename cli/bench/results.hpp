@@ -17,6 +17,8 @@ struct Counts {
   double locked = 0;  // those of the instructions that take a cache line for themselves
   double allocations = 0;
   double bytes = 0;
+  // `atomics` as the first baselines have it, with a wide one often twice. Those lack this.
+  std::optional<double> rough_atomics = {};
 };
 
 struct CountField {

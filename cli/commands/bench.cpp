@@ -90,6 +90,7 @@ class Bench final : public Command {
     if (before) {
       std::erase_if(before->measurements,
                     [&](const Measurement& each) { return !effort.covers(each.operation); });
+      restate_atomics(*before, results[0]);
       comparison = compare(*before, results[0], revision_ ? Timing::Interleaved : Timing::Apart);
       comparison.against = revision_ ? *revision_ : against_->string();
       if (comparison.compared == 0 && comparison.regressions.empty()) {
