@@ -11,4 +11,4 @@ if ! command -v actionlint >/dev/null; then
   fi
   micromamba create --yes --quiet --prefix "$(realpath "$1")/actionlint" -c conda-forge actionlint
 fi
-actionlint .github/workflows/*.yml
+actionlint .github/workflows/*.yml examples/workflows/*.yml

@@ -10,6 +10,10 @@ on:
         description: How long each shard searches
         type: choice
         options: [10m, 1h, 5h]
+      new-baseline:
+        description: Make tonight's costs the benchmarks' baseline
+        type: boolean
+        default: false
 
 permissions:
   contents: read
@@ -17,8 +21,32 @@ permissions:
 # Two at once would each keep a campaign that lacks the other's night.
 concurrency: nightly
 
+defaults:
+  run:
+    shell: bash
+
 jobs:
+  build:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 45
+    container: debian:12
+    steps:
+      - run: apt-get update && apt-get install -y --no-install-recommends ca-certificates git make zstd
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - run: |
+          make install PREFIX="$RUNNER_TEMP/refrace"
+          tar -cf refrace.tar -C "$RUNNER_TEMP" refrace
+      - uses: actions/upload-artifact@v6
+        with:
+          name: refrace
+          path: refrace.tar
+          overwrite: true
+          retention-days: 7
+
   shard:
+    needs: build
     strategy:
       fail-fast: false
       matrix:
@@ -33,20 +61,34 @@ jobs:
       SHARD: ${{ matrix.shard }}
       SHARDS: ${{ strategy.job-total }}
       NIGHTLY_TIME: ${{ inputs.time || '5h' }}
+      NEW_BASELINE: ${{ inputs.new-baseline }}
     steps:
-      - run: apt-get update && apt-get install -y --no-install-recommends ca-certificates git make
+      - run: apt-get update && apt-get install -y --no-install-recommends ca-certificates git make zstd
       - uses: actions/checkout@v6
         with:
           persist-credentials: false
+      # The checkout belongs to the runner's user, and git would not tell the container's its commit.
+      - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - uses: actions/cache/restore@v5
         with:
           path: refrace-nightly
           key: campaign-${{ github.run_id }}-${{ github.run_attempt }}
           restore-keys: campaign-
-      - run: make build
+      - uses: actions/download-artifact@v7
+        with:
+          name: refrace
+      - name: Unpack refrace
+        run: |
+          tar -xf refrace.tar -C "$RUNNER_TEMP"
+          rm refrace.tar
+          echo "$RUNNER_TEMP/refrace/bin" >>"$GITHUB_PATH"
+          "$RUNNER_TEMP/refrace/share/refrace/install-packages.sh" build
       - name: Search
         id: search
-        run: make nightly NIGHTLY_TIME="$NIGHTLY_TIME" NIGHTLY_FLAGS="--shard $SHARD/$SHARDS"
+        run: |
+          options=(--time "$NIGHTLY_TIME" --shard "$SHARD/$SHARDS")
+          [[ $NEW_BASELINE != true ]] || options+=(--new-baseline)
+          refrace nightly --corpus corpus --dir refrace-nightly "${options[@]}"
       # A night with findings fails, and is the one most worth keeping.
       - name: Pack
         id: pack
@@ -61,19 +103,25 @@ jobs:
           retention-days: 7
 
   report:
-    needs: shard
-    if: ${{ !cancelled() }}
+    needs: [build, shard]
+    if: ${{ !cancelled() && needs.build.result == 'success' }}
     runs-on: ubuntu-24.04
     timeout-minutes: 45
     container: debian:12
     outputs:
       written: ${{ steps.merge.outputs.written }}
     steps:
-      - run: apt-get update && apt-get install -y --no-install-recommends ca-certificates git make
-      - uses: actions/checkout@v6
+      # The cache is found only by a job that compresses as the one that saved it did.
+      - run: apt-get update && apt-get install -y --no-install-recommends ca-certificates zstd
+      - uses: actions/download-artifact@v7
         with:
-          persist-credentials: false
-      - run: make build
+          name: refrace
+      - name: Unpack refrace
+        run: |
+          tar -xf refrace.tar -C "$RUNNER_TEMP"
+          rm refrace.tar
+          echo "$RUNNER_TEMP/refrace/bin" >>"$GITHUB_PATH"
+          "$RUNNER_TEMP/refrace/share/refrace/install-packages.sh" build
       - uses: actions/download-artifact@v7
         with:
           pattern: shard-*
@@ -84,7 +132,7 @@ jobs:
         run: |
           for archive in shards/*.tar; do tar -xf "$archive" -C shards; done
           status=0
-          build/bin/refrace report shards/*/ --out refrace-nightly || status=$?
+          refrace report shards/*/ --out refrace-nightly || status=$?
           cat refrace-nightly/summary.md >>"$GITHUB_STEP_SUMMARY"
           echo "written=true" >>"$GITHUB_OUTPUT"
           exit "$status"
