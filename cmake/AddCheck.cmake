@@ -1,124 +1,101 @@
-# refrace_add_check(name adapter.cpp [LIBRARIES target...] [FLAGS flag...] [OPTIONS option...])
+# refrace_add_check, refrace_add_nightly and refrace_add_bench. Each takes
 #
-# Adds a CTest test that runs `refrace check`. See docs/building.md.
+#   name adapter.cpp [LIBRARIES target...] [FLAGS flag...] [OPTIONS option...]
 #
-# The project's own build of its libraries is not instrumented, and may be another compiler's. So
-# this writes their sources and flags to a refrace.json, and refrace compiles them for each profile.
+# and runs the command that it is named for. See docs/building.md.
 cmake_policy(PUSH)
 cmake_policy(VERSION 3.25)
+include("${CMAKE_CURRENT_LIST_DIR}/DescribeTarget.cmake")
 
-function(refrace_add_check)
-  cmake_parse_arguments(PARSE_ARGV 0 check "" "NAME;ADAPTER" "LIBRARIES;FLAGS;OPTIONS")
+# Reads the arguments of the function that calls it into `given_KEYWORD`, and sets `target` to what
+# refrace knows the adapter by. Further keywords, of one value each, follow the function's name.
+macro(refrace_take_arguments function)
+  cmake_parse_arguments(PARSE_ARGV 0 given "" "NAME;ADAPTER;${ARGN}" "LIBRARIES;FLAGS;OPTIONS")
   foreach(argument NAME ADAPTER)
-    if(NOT DEFINED check_${argument})
-      list(POP_FRONT check_UNPARSED_ARGUMENTS check_${argument})
+    if(NOT DEFINED given_${argument})
+      list(POP_FRONT given_UNPARSED_ARGUMENTS given_${argument})
     endif()
   endforeach()
-  if(NOT check_NAME OR NOT check_ADAPTER)
-    message(FATAL_ERROR "Usage: refrace_add_check(name adapter.cpp LIBRARIES target...)")
+  if(NOT given_NAME OR NOT given_ADAPTER)
+    message(FATAL_ERROR "Usage: ${function}(name adapter.cpp LIBRARIES target...)")
   endif()
   if(NOT TARGET refrace::refrace)
     refrace_add_command_build()
   endif()
+  refrace_add_adapter(${given_NAME} "${given_ADAPTER}" "${given_UNPARSED_ARGUMENTS};${given_LIBRARIES}"
+                      "${given_FLAGS}")
+  set(cache "${CMAKE_BINARY_DIR}/refrace-cache")
+endmacro()
 
-  # Never built. CMake works out its flags, and shows them to editors.
-  set(adapter ${check_NAME}_adapter)
-  cmake_path(ABSOLUTE_PATH check_ADAPTER NORMALIZE)
-  add_library(${adapter} OBJECT EXCLUDE_FROM_ALL "${check_ADAPTER}")
-  target_link_libraries(${adapter} PRIVATE ${check_UNPARSED_ARGUMENTS} ${check_LIBRARIES} refrace::api)
-  target_compile_features(${adapter} PRIVATE cxx_std_17)
-  set_target_properties(${adapter} PROPERTIES REFRACE_FLAGS "${check_FLAGS}")
+# Writes `folder`/NAME from a template beside this file, with the arguments that follow for its
+# `@arguments@`, and sets `script` to its path.
+function(refrace_write_script template folder)
+  get_property(has_several_configurations GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
+  if(has_several_configurations)
+    string(APPEND folder "/$<CONFIG>")
+  endif()
+  set(script "${folder}/${given_NAME}")
+  # This leaves out a generator expression that comes to nothing.
+  set(arguments "$<JOIN:$<FILTER:$<GENEX_EVAL:$<TARGET_PROPERTY:${given_NAME}_adapter,REFRACE_OPTIONS>>,INCLUDE,.>,\n>")
+  set_target_properties(${given_NAME}_adapter PROPERTIES REFRACE_OPTIONS "${ARGN}")
+  file(READ "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/${template}" text)
+  string(CONFIGURE "${text}" text @ONLY)
+  file(GENERATE OUTPUT "${script}" CONTENT "${text}" FILE_PERMISSIONS OWNER_READ OWNER_WRITE
+       OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
+  return(PROPAGATE script)
+endfunction()
 
-  set(folder "${CMAKE_CURRENT_BINARY_DIR}/refrace-checks/${check_NAME}")
-  add_test(NAME ${check_NAME}
-           COMMAND refrace::refrace check "${folder}/$<CONFIG>/refrace.json:${check_NAME}"
-                   --out "${CMAKE_CURRENT_BINARY_DIR}/refrace-out" ${check_OPTIONS}
+function(refrace_add_check)
+  refrace_take_arguments(refrace_add_check)
+  add_test(NAME ${given_NAME}
+           COMMAND refrace::refrace check "${target}" --out "${CMAKE_CURRENT_BINARY_DIR}/refrace-out"
+                   ${given_OPTIONS}
            WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
-  set_tests_properties(${check_NAME} PROPERTIES LABELS refrace
-                       ENVIRONMENT "REFRACE_CACHE=${CMAKE_BINARY_DIR}/refrace-cache")
-  # By the end of the folder, the libraries have all their sources and dependencies.
-  cmake_language(EVAL CODE
-    "cmake_language(DEFER CALL refrace_describe_check [==[${check_NAME}]==] [==[${folder}]==])")
+  set_tests_properties(${given_NAME} PROPERTIES LABELS refrace ENVIRONMENT "REFRACE_CACHE=${cache}")
 endfunction()
 
-# Follows `target`'s dependencies. Appends those to rebuild to `rebuilt`, and the rest to `linked`.
-function(refrace_follow target)
-  set(pending ${target})
-  while(pending)
-    list(POP_FRONT pending item)
-    string(REGEX REPLACE "^\\$<(LINK_ONLY|BUILD_INTERFACE|TARGET_OBJECTS):([^<>]*)>$" "\\2" item "${item}")
-    if(TARGET "${item}")
-      get_property(aliased TARGET ${item} PROPERTY ALIASED_TARGET)
-      if(aliased)
-        set(item ${aliased})
-      endif()
+# A night is a script as well as a target, since a build tool does not pass an exit status on.
+function(refrace_add_nightly)
+  refrace_take_arguments(refrace_add_nightly DIR TIME ACCEPT)
+  set(nights "${CMAKE_BINARY_DIR}/refrace-nights")
+  if(NOT TARGET refrace_prepare_nights)
+    add_custom_target(refrace_prepare_nights)
+    # It may have nights that the project no longer has.
+    file(REMOVE_RECURSE "${nights}")
+  endif()
+  add_dependencies(refrace_prepare_nights ${given_NAME}_catalogue)
+
+  # Of an option that is given twice, the last counts.
+  set(options --dir "${CMAKE_BINARY_DIR}/refrace-nightly/${given_NAME}")
+  foreach(keyword DIR TIME ACCEPT)
+    if(DEFINED given_${keyword})
+      string(TOLOWER --${keyword} option)
+      list(APPEND options ${option} "${given_${keyword}}")
     endif()
-    if(item IN_LIST seen OR item MATCHES "^::@")
-      continue()
-    endif()
-    list(APPEND seen "${item}")
-    if(NOT TARGET "${item}")
-      list(APPEND linked "${item}")
-      continue()
-    endif()
-    foreach(property TYPE IMPORTED SOURCES LINK_LIBRARIES INTERFACE_LINK_LIBRARIES)
-      unset(${property})
-      get_property(${property} TARGET ${item} PROPERTY ${property})
-    endforeach()
-    list(FILTER SOURCES INCLUDE REGEX "^\\$<TARGET_OBJECTS:")
-    list(APPEND pending ${LINK_LIBRARIES} ${INTERFACE_LINK_LIBRARIES} ${SOURCES})
-    if(TYPE STREQUAL "INTERFACE_LIBRARY")
-      continue()
-    elseif(IMPORTED)
-      list(APPEND linked "$<TARGET_LINKER_FILE:${item}>")
-    else()
-      list(APPEND rebuilt ${item})
-    endif()
-  endwhile()
-  return(PROPAGATE rebuilt linked)
+  endforeach()
+  refrace_write_script(night.sh.in "${nights}" ${options} ${given_OPTIONS})
+  add_custom_target(${given_NAME} COMMAND "${script}" COMMENT "Running a night of ${given_NAME}"
+                    USES_TERMINAL VERBATIM)
+  add_dependencies(${given_NAME} ${given_NAME}_catalogue)
 endfunction()
 
-function(refrace_describe_check name folder)
-  foreach(variable rebuilt linked seen)
-    set(${variable} "")
-  endforeach()
-  refrace_follow(${name}_adapter)
-  get_property(flags TARGET ${name}_adapter PROPERTY REFRACE_FLAGS)
-
-  # A script that calls functions of WriteCatalogue.cmake, since a generator expression cannot
-  # write JSON. There is one for each language, as flags may depend on it.
-  set(script "set(linked [==[${linked}]==])\nset(given [==[${flags}]==])\n")
-  foreach(library IN LISTS rebuilt)
-    foreach(property SOURCE_DIR BINARY_DIR INCLUDE_DIRECTORIES COMPILE_DEFINITIONS COMPILE_OPTIONS
-            COMPILE_FEATURES COMPILE_FLAGS C_STANDARD CXX_STANDARD)
-      string(APPEND script "set(${property} [==[$<TARGET_PROPERTY:${library},${property}>]==])\n")
-    endforeach()
-    get_property(source_dir TARGET ${library} PROPERTY SOURCE_DIR)
-    get_property(definitions DIRECTORY "${source_dir}" PROPERTY COMPILE_DEFINITIONS)
-    get_directory_property(c_flags DIRECTORY "${source_dir}" DEFINITION CMAKE_C_FLAGS)
-    get_directory_property(cxx_flags DIRECTORY "${source_dir}" DEFINITION CMAKE_CXX_FLAGS)
-    string(APPEND script
-      "list(APPEND COMPILE_DEFINITIONS [==[${definitions}]==])\n"
-      "set(C_FLAGS [==[${c_flags}]==])\nset(CXX_FLAGS [==[${cxx_flags}]==])\n"
-      "set(SOURCES [==[$<TARGET_GENEX_EVAL:${library},$<TARGET_PROPERTY:${library},SOURCES>>]==])\n"
-      "add_library_part()\n")
-  endforeach()
-  set(folder "${folder}/$<CONFIG>")
-  file(GENERATE OUTPUT "${folder}/$<COMPILE_LANGUAGE>.cmake" CONTENT "${script}"
-       TARGET ${name}_adapter)
-
-  add_custom_target(${name}_catalogue ALL
-    COMMAND "${CMAKE_COMMAND}" -DNAME=${name} "-DFOLDER=${folder}"
-            -P "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/WriteCatalogue.cmake"
-    VERBATIM)
-  # Building the libraries also makes their generated sources and headers.
-  list(POP_FRONT rebuilt)
-  if(TARGET refrace_command)
-    list(APPEND rebuilt refrace_command)
+function(refrace_add_bench)
+  refrace_take_arguments(refrace_add_bench BASELINE)
+  if(given_OPTIONS MATCHES "(^|;)--(against|save)(;|=|$)")
+    message(FATAL_ERROR "refrace_add_bench: name the baseline with BASELINE, not --${CMAKE_MATCH_2}")
   endif()
-  if(rebuilt)
-    add_dependencies(${name}_catalogue ${rebuilt})
+  if(NOT DEFINED given_BASELINE)
+    set(given_BASELINE ${given_NAME}.baseline.json)
   endif()
+  cmake_path(ABSOLUTE_PATH given_BASELINE NORMALIZE)
+  # A baseline's times decide nothing.
+  refrace_write_script(bench.sh.in "${CMAKE_CURRENT_BINARY_DIR}/refrace-benches" --rounds 0
+                       ${given_OPTIONS})
+  add_test(NAME ${given_NAME} COMMAND "${script}" --against)
+  set_tests_properties(${given_NAME} PROPERTIES LABELS refrace)
+  add_custom_target(${given_NAME}_baseline COMMAND "${script}" --save
+                    COMMENT "Saving the baseline of ${given_NAME}" USES_TERMINAL VERBATIM)
+  add_dependencies(${given_NAME}_baseline ${given_NAME}_catalogue)
 endfunction()
 
 cmake_policy(POP)

@@ -20,6 +20,10 @@ endforeach()
 
 install(EXPORT refrace NAMESPACE refrace:: FILE refrace-targets.cmake DESTINATION ${package_dir})
 write_basic_package_version_file(refrace-config-version.cmake COMPATIBILITY SameMinorVersion)
-install(FILES cmake/refrace-config.cmake cmake/AddCheck.cmake cmake/WriteCatalogue.cmake
+install(FILES cmake/refrace-config.cmake cmake/AddCheck.cmake cmake/DescribeTarget.cmake
+              cmake/WriteCatalogue.cmake cmake/bench.sh.in cmake/night.sh.in
               "${PROJECT_BINARY_DIR}/refrace-config-version.cmake"
         DESTINATION ${package_dir})
+
+install(PROGRAMS scripts/install-packages.sh DESTINATION share/refrace)
+install(SCRIPT cmake/InstallTexts.cmake)

@@ -1,6 +1,16 @@
 # refrace inside another project, through FetchContent or add_subdirectory. That project's compiler
 # builds the runtime. The command needs clang and flags of its own, so it is a separate build,
-# which is made only if the project adds a check.
+# which is made only if the project adds a check, a night or a bench.
+set(REFRACE_PREFIX "" CACHE PATH "An installation of refrace to use in place of this copy")
+if(REFRACE_PREFIX)
+  # Under another name, since FetchContent may have pointed `refrace` back at this copy.
+  set(CMAKE_FIND_PACKAGE_TARGETS_GLOBAL ON)
+  find_package(refrace_installed REQUIRED CONFIGS refrace-config.cmake NO_DEFAULT_PATH
+               PATHS "${REFRACE_PREFIX}/lib/cmake/refrace")
+  set(REFRACE_PASS "${REFRACE_PASS}" CACHE INTERNAL "")
+  return()
+endif()
+
 include("${CMAKE_CURRENT_LIST_DIR}/AddCheck.cmake")
 add_subdirectory(runtime EXCLUDE_FROM_ALL)
 
@@ -33,19 +43,30 @@ endfunction()
 function(refrace_add_command_build)
   include(ExternalProject)
   refrace_find_clang()
-  cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
+  if(CMAKE_GENERATOR MATCHES Ninja)
+    set(generator Ninja)
+    set(builder "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/nested-ninja.sh" "${CMAKE_MAKE_PROGRAM}")
+  else()
+    # Spelt so, it shares the job server of the make that runs it.
+    set(generator "${CMAKE_GENERATOR}")
+    set(builder "$(MAKE)")
+  endif()
   set(build "${refrace_BINARY_DIR}/command")
   ExternalProject_Add(
     refrace_command
     SOURCE_DIR "${refrace_SOURCE_DIR}"
     BINARY_DIR "${build}"
     PREFIX "${refrace_BINARY_DIR}/steps"
-    CMAKE_ARGS "-DCMAKE_C_COMPILER=${REFRACE_CLANG}" "-DCMAKE_CXX_COMPILER=${REFRACE_CLANGXX}"
+    CMAKE_GENERATOR "${generator}"
+    CMAKE_ARGS "-DCMAKE_MAKE_PROGRAM=${CMAKE_MAKE_PROGRAM}"
+               "-DCMAKE_C_COMPILER=${REFRACE_CLANG}" "-DCMAKE_CXX_COMPILER=${REFRACE_CLANGXX}"
                -DCMAKE_C_FLAGS= -DCMAKE_CXX_FLAGS= -DCMAKE_EXE_LINKER_FLAGS=
                -DCMAKE_BUILD_TYPE=Release -DREFRACE_BUILD_TESTS=OFF
-    CMAKE_CACHE_ARGS "-DCMAKE_CXX_COMPILER_LAUNCHER:STRING=${CMAKE_CXX_COMPILER_LAUNCHER}"
-    BUILD_COMMAND "${CMAKE_COMMAND}" --build . --parallel ${cores} --target refrace
+    CMAKE_CACHE_ARGS "-DCMAKE_C_COMPILER_LAUNCHER:STRING=${CMAKE_C_COMPILER_LAUNCHER}"
+                     "-DCMAKE_CXX_COMPILER_LAUNCHER:STRING=${CMAKE_CXX_COMPILER_LAUNCHER}"
+    BUILD_COMMAND ${builder} refrace
     BUILD_ALWAYS TRUE
+    USES_TERMINAL_BUILD TRUE
     INSTALL_COMMAND "")
   add_executable(refrace::refrace IMPORTED GLOBAL)
   set_target_properties(refrace::refrace PROPERTIES IMPORTED_LOCATION "${build}/bin/refrace")

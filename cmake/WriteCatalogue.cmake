@@ -1,4 +1,4 @@
-# cmake -DNAME=... -DFOLDER=... -P: turns what refrace_add_check learnt into FOLDER/refrace.json.
+# cmake -DNAME=... -DFOLDER=... -P: turns what DescribeTarget.cmake learnt into FOLDER/refrace.json.
 cmake_minimum_required(VERSION 3.25)
 
 function(to_json result list)

@@ -13,7 +13,7 @@ build=$1
 jobs=$2
 
 code | xargs -0 clang-format-19 --dry-run --Werror
-git ls-files -z -- '*.sh' .ci/run | xargs -0 shellcheck
+git ls-files -z -- '*.sh' '*.sh.in' .ci/run | xargs -0 shellcheck
 scripts/lint-workflows.sh "$build"
 
 # Each file is read by itself, since a layer that is compiled as one hides missing includes and

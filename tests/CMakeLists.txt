@@ -36,3 +36,4 @@ target_compile_definitions(extended_test PRIVATE REFRACE_CC="${CMAKE_C_COMPILER}
                            REFRACE_CXX="${CMAKE_CXX_COMPILER}"
                            REFRACE_WORK_DIR="${PROJECT_BINARY_DIR}/standalone")
 set_tests_properties(extended.Package PROPERTIES COST 200)
+add_subdirectory(outside)

@@ -146,8 +146,8 @@ void BenchGate::compare() {
   target_.regressions = track_regressions(last, rises_, outset_.night);
   sort_gains(last);
   bench::Results baseline = baseline_.value();
-  for (const BenchChange& gain : target_.gains) lower(baseline, gain);
   const bool had_gaps = bench::fill_gaps(baseline, tonight_);
+  for (const BenchChange& gain : target_.gains) lower(baseline, gain);
   if (had_gaps) {
     target_.notes.emplace_back(
         "the baseline now has the counts that could not be compared tonight");
