@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cli/campaign/regressions.hpp"
+#include "report/older_signatures.hpp"
 
 namespace refrace {
 namespace {
@@ -61,6 +62,7 @@ Run run_of_version_1(Json record, const std::vector<Run>& earlier) {
 FindingRecord finding_of_version_1(Json record, const std::vector<Run>& runs) {
   const auto failed = record.at("failed").get<std::set<Night>>();
   record["last_failed"] = failed.empty() ? 0 : *failed.rbegin();
+  record["signature"] = in_present_words(record.at("signature").get<std::string>());
   record["spell"] = spell_of(record, runs);
   // Until a night has looked into its cause, it stays with those that it was shown with.
   record["came_with_a_change"] = false;

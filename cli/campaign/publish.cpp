@@ -19,6 +19,11 @@ std::string row(std::string_view label, std::string_view text) {
   return wrapped(clipped(text, 4 * kColumns), fmt::format("  {:<11}", label));
 }
 
+// It is never wrapped, so that it can be copied.
+std::string command_row(const std::string& command) {
+  return fmt::format("{:13}{}\n", "", command);
+}
+
 std::string print_target(const TargetSummary& target) {
   std::string text = "\n" + clipped(target.name, kColumns) + "\n";
   if (!target.problem.empty())
@@ -37,22 +42,49 @@ std::string print_target(const TargetSummary& target) {
   return text;
 }
 
-std::string print_listed(const TrackedFinding& finding) {
+std::string print_history(const Spell& spell, bool in_full) {
+  std::string text = row("", in_full ? print_spell(spell) : print_since(spell));
+  const std::string command = log_command(spell);
+  return in_full && !command.empty() && !spell.fixed ? text + command_row(command) : text;
+}
+
+std::string print_listed(const TrackedFinding& finding, const CampaignSummary& summary) {
   std::string text = row(label_of(finding), finding.target + ": " + finding.signature);
   if (finding.accepted) text += row("", "because " + *finding.accepted);
   for (const auto& other : finding.also_seen_as) text += row("", "also " + other.signature);
-  if (finding.fails())
-    text += fmt::format("{:13}refrace replay {}\n", "", shell_word(finding.reproducer));
+  text += print_history(finding.spell, finding.fails() || ended_tonight(finding.spell, summary));
+  if (finding.fails()) text += command_row("refrace replay " + shell_word(finding.reproducer));
   return text;
+}
+
+std::string print_listed(const TrackedRegression& regression, const CampaignSummary& summary) {
+  constexpr std::size_t kMostChanges = 12;
+  std::string text = row(name_of(regression.standing),
+                         regression.target + ": benchmark " + print_title(regression.changes));
+  for (std::size_t i = 1;
+       regression.fails() && i < std::min(regression.changes.size(), kMostChanges); ++i) {
+    const BenchChange& change = regression.changes[i];
+    text += row("", fmt::format("also {}: {}", change.operation, print_change(change)));
+  }
+  return text + print_history(regression.spell,
+                              regression.fails() || ended_tonight(regression.spell, summary));
 }
 
 std::string print_campaign(const CampaignSummary& summary, const Folder& folder) {
   std::string text = wrapped(fmt::format("night {}: {}", summary.nights, print_verdict(summary)));
-  for (const TrackedFinding* finding : in_reading_order(summary)) text += print_listed(*finding);
-  for (const TrackedRegression& tracked : summary.regressions) {
-    const BenchChange& slower = tracked.changes.front();
-    text += row("regression",
-                fmt::format("{}: {}: {}", slower.target, slower.operation, print_change(slower)));
+  if (const std::string revision = print_revision(summary.tonight); !revision.empty()) {
+    text += row("tonight", revision);
+  }
+  for (const bool failing : {true, false}) {
+    for (const TrackedFinding* finding : in_reading_order(summary)) {
+      if (finding->fails() == failing) text += print_listed(*finding, summary);
+    }
+    for (const TrackedRegression* regression : regressions_in_reading_order(summary)) {
+      if (regression->fails() == failing) text += print_listed(*regression, summary);
+    }
+  }
+  for (const auto& [target, changes] : summary.gains) {
+    text += row("gain", target + ": benchmark " + print_title(changes));
   }
   for (const std::string& problem : summary.problems) text += row("problem", problem);
   for (const std::string& note : summary.notes) text += row("note", note);
@@ -99,7 +131,7 @@ int publish(const CampaignSummary& summary, const Folder& folder, bool json) {
   }
   write_report(summary, folder);
   if (std::ranges::any_of(summary.findings, &TrackedFinding::fails) ||
-      !summary.regressions.empty()) {
+      std::ranges::any_of(summary.regressions, &TrackedRegression::fails)) {
     return kFound;
   }
   return passes(summary) ? kNothingFound : kNoVerdict;

@@ -9,6 +9,7 @@
 #include "cli/search/second_opinion.hpp"
 #include "cli/search/triage.hpp"
 #include "cli/workers/examine.hpp"
+#include "report/older_signatures.hpp"
 
 namespace refrace {
 namespace {
@@ -75,7 +76,7 @@ bool FindingTracker::is_still(FindingRecord& stored, Finding finding) {
   const std::string now = stored_signature(finding);
   const bool has_moved = now != stored.signature;
   if (has_moved &&
-      (name_of(finding.kind) != stored.story.kind || explanation_of(finding) != nullptr)) {
+      (!kind_means(stored.story.kind, finding.kind) || explanation_of(finding) != nullptr)) {
     return false;
   }
   Diagnosed shrunk = diagnosed(confirm_and_shrink(built_, finding, outset_.liberties));

@@ -1,6 +1,6 @@
 refrace_test(nightly
-  SOURCES campaign_test.cpp verdict_test.cpp
-  SUITES Nightly NightlyVerdict
+  SOURCES campaign_test.cpp causes_test.cpp history_test.cpp verdict_test.cpp
+  SUITES Causes History Nightly NightlyVerdict
   LAYERS tests runtime_families cli/nightly)
 add_dependencies(nightly_test refrace)
 if(NOT REFRACE_EXTENDED_TESTS)

@@ -124,6 +124,40 @@ TEST_F(Hardship, SigtermEndsANightWithItsReport) {
   EXPECT_TRUE(exits(refrace({"report", "c", "--out", "r"}), 3));
 }
 
+TEST_F(Hardship, AFindingIsOnTheDiskBeforeItIsAnnounced) {
+  plant({{"a", "load-aborts"}});
+  Words traced = night_words("c", 1, {"--profile", "memory"});
+  traced.insert(traced.begin(),
+                {"strace", "-y", "-e", "trace=fsync,rename,write", "-o", "calls", command_path()});
+  ASSERT_TRUE(exits(run_process({.arguments = traced, .directory = folder}), 1));
+  const std::string calls = read("calls");
+  EXPECT_THAT(calls.substr(0, calls.find("refrace: a: found")),
+              testing::ContainsRegex("fsync.[^\n]*/c/findings/a/[^\n]*json[^\n]*\nrename[^\n]*\n"
+                                     "fsync.[^\n]*/c/findings/a>"));
+}
+
+TEST_F(Hardship, ANightKeepsTheSourcesThatItBeganWith) {
+  const std::string good = adapter_text();
+  write("t.cpp", good);
+  ASSERT_TRUE(exits(gated_night("c", {"t.cpp"}), 0));
+  fs::remove_all(folder / "c/corpus");
+  Words words = night_words("c", 20'000, {"t.cpp"});
+  std::erase(words, "--no-bench");
+  const MemoryFile log;
+  Process driver(in_background(words, log));
+  await("c/corpus/switchable");
+  kill(driver.id(), SIGSTOP);
+  // It is both wrong and slower.
+  std::string bad = good;
+  for (const std::string condition : {"with(\"load-aborts\")", "with(\"more-steps\")"}) {
+    bad.replace(bad.find(condition), condition.size(), "true");
+  }
+  write("t.cpp", bad);
+  EXPECT_TRUE(finds(check("t.cpp", 1000), "crash"));
+  kill(driver.id(), SIGCONT);
+  EXPECT_EQ(driver.wait(), 0) << log.tail(4000);
+}
+
 // On a small file system that only this test's own processes can see.
 TEST_F(Hardship, AFullDiskLosesNothing) {
   const Words in_private = {"unshare", "--map-root-user", "--mount", "sh", "-c"};

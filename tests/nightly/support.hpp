@@ -12,12 +12,12 @@ using Files = std::map<std::string, std::string>;
 
 class CampaignTest : public CommandTest {
  protected:
-  // Writes a refrace.json in which each target is adapters/switchable.cpp with these bugs.
-  void plant(const std::map<std::string, std::string>& bugs_by_target) const {
+  // Writes a refrace.json in which each target is the adapter with these bugs.
+  void plant(const std::map<std::string, std::string>& bugs_by_target,
+             const std::string& adapter = "tests/adapters/switchable.cpp") const {
     Json targets = Json::object();
     for (const auto& [name, bugs] : bugs_by_target) {
-      targets[name] = {{"adapter", source("tests/adapters/switchable.cpp")},
-                       {"environment", {{"MODE", bugs}}}};
+      targets[name] = {{"adapter", source(adapter)}, {"environment", {{"MODE", bugs}}}};
     }
     write("refrace.json", Json{{"version", 1}, {"targets", targets}}.dump());
   }

@@ -68,6 +68,25 @@ TEST_F(NightlyVerdict, AMergeKeepsAFindingWhoseRecordItCannotRead) {
   EXPECT_THAT(read("c/junit.xml"), HasSubstr("its finding may still fail"));
 }
 
+TEST_F(NightlyVerdict, NoNightPassesWhileAKnownFindingCannotBeRead) {
+  plant({{"a", "load-aborts"}});
+  ASSERT_TRUE(exits(short_night("c"), 1));
+  const Files whole = files("c/findings/a");
+  const Words blind = {"--without", "load"};
+  for (const auto& [name, text] : whole) write("c/findings/a/" + name, "");
+  for (int nights = 0; nights < 2; ++nights) EXPECT_TRUE(exits(short_night("c", blind), 3));
+  EXPECT_EQ(summary("c").at("passed"), false);
+  EXPECT_THAT(read("c/junit.xml"), HasSubstr("cannot be read, and its finding may still fail"));
+  // A merge hands it on.
+  EXPECT_TRUE(exits(refrace({"report", "c", "--out", "merged"}), 3));
+  EXPECT_TRUE(exits(short_night("merged", blind), 3));
+
+  EXPECT_TRUE(exits(short_night("c"), 1));
+  EXPECT_EQ(summary("c").at("problems"), Json::array());
+  fs::remove_all(folder / "merged/findings/a");
+  EXPECT_TRUE(exits(short_night("merged", blind), 0));
+}
+
 TEST_F(NightlyVerdict, ANightThatIsRefusedLeavesAFailedReport) {
   plant({{"a", ""}});
   const std::map<std::string, Words> mistakes = {{"gone.cpp", {"gone.cpp"}},
