@@ -118,17 +118,16 @@ class Page {
 
   void add_targets() {
     if (summary_.targets.empty()) return;
-    const Element table =
-        add_table(section("Targets"), "figures",
-                  {"Target", "Findings", "Benchmarks", "Executions", "Time", "Corpus"});
+    Table table(section("Targets"), "targets",
+                {"Target", "Findings", "Benchmarks", "Executions", "Time", "Corpus"});
     for (const TargetSummary& target : summary_.targets) {
       const auto failing = std::ranges::count_if(summary_.findings, [&](const auto& finding) {
         return finding.fails() && finding.target == target.name;
       });
-      add_row(table, {target.name,
-                      failing == 0 && !target.problem.empty() ? "no verdict" : with_commas(failing),
-                      gate_label(target, summary_), with_commas(target.executions),
-                      print_duration(target.seconds), with_commas(target.corpus_entries)});
+      table.add_row({target.name,
+                     failing == 0 && !target.problem.empty() ? "no verdict" : with_commas(failing),
+                     gate_label(target, summary_), with_commas(target.executions),
+                     print_duration(target.seconds), with_commas(target.corpus_entries)});
     }
   }
 

@@ -100,7 +100,8 @@ void add_measure(Element parent, const Axis& axis, const Measure& measure,
   const auto regressed = std::ranges::count_if(charts, &Chart::has_regressed);
   Element details = parent.add("details", "measure");
   if (regressed != 0 || &measure == kMeasures) details.set("open", "");
-  Element heading = details.add("summary").text(measure.name).text(" for each operation ");
+  Element heading = details.add("summary").text(measure.name);
+  heading.text(measure.name == "locked" ? " instructions" : "").text(" for each operation ");
   if (regressed != 0) heading.add("span", "badge bad").text(fmt::format("{} regressed", regressed));
   const Element grid = details.add("div", "charts");
   for (const Chart& chart : charts) {

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "text/numbers.hpp"
+
 namespace refrace {
 namespace {
 
@@ -13,7 +15,8 @@ void add_end(Element ends, std::string_view css_class, std::string_view name,
     end.add("dd", "aside").text("no earlier night had a verdict");
     return;
   }
-  end.add("dd").text(print_night({.night = mark->night, .time = mark->time}));
+  Element night = end.add("dd").text(print_night({.night = mark->night}));
+  if (mark->time != 0) night.text(" ").add("time", "aside").text(print_day(mark->time));
   const std::string revision = print_revision(*mark);
   if (!revision.empty()) end.add("dd", "aside").text(revision);
 }
@@ -48,17 +51,19 @@ Element add_command(Element parent, std::string_view command) {
   return code;
 }
 
-Element add_table(Element parent, std::string_view css_class,
-                  std::initializer_list<std::string_view> headings) {
+Table::Table(Element parent, std::string_view css_class, std::vector<std::string_view> headings)
+    : headings_(std::move(headings)), body_(parent) {
   Element table = parent.add("div", "scrolls").add("table", css_class);
   Element row = table.add("thead").add("tr");
-  for (const std::string_view heading : headings) row.add("th").text(heading);
-  return table.add("tbody");
+  for (const std::string_view heading : headings_) row.add("th").text(heading);
+  body_ = table.add("tbody");
 }
 
-void add_row(Element table, std::initializer_list<std::string_view> cells) {
-  Element row = table.add("tr");
-  for (const std::string_view cell : cells) row.add("td").text(cell);
+void Table::add_row(std::initializer_list<std::string_view> cells) {
+  Element row = body_.add("tr");
+  auto heading = headings_.begin();
+  for (const std::string_view cell : cells)
+    row.add("td").set("data-heading", *heading++).text(cell);
 }
 
 }  // namespace refrace

@@ -23,10 +23,18 @@ Element add_card(Element parent, const Card& card);
 void add_spell(Element parent, const Spell& spell);
 // With a button that copies it. Returns the element that holds the text.
 Element add_command(Element parent, std::string_view command);
-// Returns its body.
-Element add_table(Element parent, std::string_view css_class,
-                  std::initializer_list<std::string_view> headings);
-void add_row(Element table, std::initializer_list<std::string_view> cells);
+
+// A name and then figures in each row.
+class Table {
+ public:
+  Table(Element parent, std::string_view css_class, std::vector<std::string_view> headings);
+  // A cell for each heading.
+  void add_row(std::initializer_list<std::string_view> cells);
+
+ private:
+  std::vector<std::string_view> headings_;
+  Element body_;
+};
 
 // The ids of their cards.
 inline std::string anchor_of(const TrackedFinding& one) { return "finding-" + one.id; }

@@ -1,4 +1,6 @@
 // The cards of regressions and gains.
+#include <fmt/format.h>
+
 #include "pages/page_parts.hpp"
 #include "text/numbers.hpp"
 
@@ -8,13 +10,14 @@ namespace {
 void add_changes(Element body, const std::vector<BenchChange>& changes, std::string_view later,
                  const CampaignSummary& summary) {
   Element both = body.add("div", "changes");
-  const Element table = add_table(both, "figures", {"Count", "Baseline", later, "Change"});
+  Table table(both, "", {"Count", "Baseline", later, "Change"});
   for (const auto& [target, operation, measure, before, after] : changes) {
     if (measure == "missing") {
-      add_row(table, {operation, "", "", "missing"});
+      table.add_row({operation, "", "", "missing"});
     } else {
-      add_row(table, {operation + ": " + measure, print_number(before), print_number(after),
-                      before > 0 ? print_growth(before, after) : "+" + print_number(after)});
+      table.add_row({fmt::format("{}: {}", operation, measure), print_number(before),
+                     print_number(after),
+                     before > 0 ? print_growth(before, after) : "+" + print_number(after)});
     }
   }
   add_chart_of(both, changes.front(), summary);

@@ -1,6 +1,7 @@
 // The page in Chromium.
 #include <gmock/gmock.h>
 
+#include "pages/markup.hpp"
 #include "pages/renderers.hpp"
 #include "pages/tests/browser.hpp"
 #include "pages/tests/sample.hpp"
@@ -78,10 +79,9 @@ TEST_F(Page, HasTheVerdictFirstAndThenTheNews) {
 TEST_F(Page, TellsOfARegressionAsOfAFinding) {
   open(busy_summary());
   for (const std::string card : {"#finding-known", "#regression-larger"}) {
-    EXPECT_EQ(
-        each(card + " :is(.since, .spell dd, .body > .command code)", "e.textContent"),
-        Json({"since night 5", "night 4 (2026-03-04)", "commit 04c0ffee00", "night 5 (2026-03-05)",
-              "commit 05c0ffee00", "git log 04c0ffee00..05c0ffee00"}));
+    EXPECT_EQ(each(card + " :is(.since, .spell dd, .body > .command code)", "e.textContent"),
+              Json({"since night 5", "night 4 2026-03-04", "commit 04c0ffee00",
+                    "night 5 2026-03-05", "commit 05c0ffee00", "git log 04c0ffee00..05c0ffee00"}));
   }
   EXPECT_EQ(each("#regression-slower tbody tr", "e.innerText"),
             Json({"clone: instructions\t20\t25\t+25.0%", "upgrade\t\t\tmissing"}));
@@ -228,6 +228,7 @@ TEST_F(Page, FitsWideAndNarrowWindowsInLightAndDark) {
       const Json red = each("body", "+getComputedStyle(e).backgroundColor.match(/\\d+/)")[0];
       EXPECT_EQ(red < 128, scheme == "dark");
     }
+    EXPECT_THAT(each(".scrolls", "e.scrollWidth - e.clientWidth"), testing::Each(0));
     for (const CampaignSummary& summary : {busy_summary(), summary_saying(std::string(400, 'W'))}) {
       open(summary, width);
       each("details", "e.open = true");

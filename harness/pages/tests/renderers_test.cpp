@@ -221,7 +221,7 @@ TEST(Markdown, TellsOfARegressionAsOfAFinding) {
         "### Better tonight\n\n- **Fixed** in counted: use-after-free fixed.cpp",
         "- **Fixed** in counted: make\\: atomics", "- **Gain** in counted: make\\: instructions",
         "| known, since night 5 | counted | use-after-free",
-        "| known, since night 5 | counted | make\\: bytes went from 32 to 48 (+50.0%) | night 4 "
+        "| known, since night 5 | counted | make\\: bytes went from 32 to 48 (+50.0%) | night 4 ",
         "(2026-03-04, commit 04c0ffee00) | night 5 (2026-03-05, commit 05c0ffee00) |",
         "| **new**, since night 12 | counted | clone", "| fixed, on night 12 | counted | make",
         "  upgrade: missing", "  git log 04c0ffee00..05c0ffee00\n"}) {
