@@ -17,6 +17,7 @@ foreach(link IN LISTS links)
   install(DIRECTORY "${folder}/" DESTINATION "share/refrace/${name}" USE_SOURCE_PERMISSIONS
           PATTERN tests EXCLUDE PATTERN CMakeLists.txt EXCLUDE)
 endforeach()
+include(fuzz/standalone/Install.cmake)
 
 install(EXPORT refrace NAMESPACE refrace:: FILE refrace-targets.cmake DESTINATION ${package_dir})
 write_basic_package_version_file(refrace-config-version.cmake COMPATIBILITY SameMinorVersion)

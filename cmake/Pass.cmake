@@ -18,7 +18,21 @@ set(REFRACE_TARGET_FLAGS
   -mllvm=-enable-tail-merge=0 -mllvm=-simplifycfg-sink-common=0
   # Only with this does clang tell the pass of no_sanitize("thread").
   -fexperimental-sanitize-metadata=atomics)
-list(JOIN REFRACE_TARGET_FLAGS "\", \"" REFRACE_TARGET_FLAGS_IN_QUOTES)
+
+# The flags of each build but for the pass, which both the command and the plain fuzzers take.
+set(REFRACE_PROCESSOR_FLAGS "")
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  set(REFRACE_PROCESSOR_FLAGS -mcx16)
+endif()
+set(searched -gline-tables-only -fsanitize-coverage=inline-8bit-counters,pc-table)
+set(REFRACE_RACE_FLAGS ${searched} -fsanitize=thread ${REFRACE_TARGET_FLAGS})
+set(REFRACE_MEMORY_FLAGS ${searched} -fsanitize=address,undefined -fno-sanitize-recover=all
+                         ${REFRACE_TARGET_FLAGS})
+# For harness/hooks/heap_reuse.cpp.
+set(wrapped malloc free _Znwm _ZnwmSt11align_val_t _ZdlPv _ZdlPvm _ZdlPvSt11align_val_t
+            _ZdlPvmSt11align_val_t)
+list(TRANSFORM wrapped PREPEND -Wl,--wrap=)
+set(REFRACE_MEMORY_LINK_FLAGS -fsanitize=address,undefined ${wrapped})
 
 # Compiles these sources of `target` with the pass.
 function(refrace_use_pass target)

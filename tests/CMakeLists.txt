@@ -7,10 +7,11 @@ file(GLOB adapters CONFIGURE_DEPENDS adapters/*.c adapters/*.cpp)
 refrace_lint_only(refrace_test_adapters ${adapters})
 target_compile_options(refrace_test_adapters PRIVATE -Wno-atomic-alignment)
 
+add_subdirectory(building)
 add_subdirectory(nightly)
 
 refrace_test(command
-  SOURCES audit_test.cpp build_cache_test.cpp check_test.cpp elusive_test.cpp explore_test.cpp
+  SOURCES audit_test.cpp check_test.cpp elusive_test.cpp explore_test.cpp
           files_test.cpp hooks_test.cpp impatient_test.cpp libstdcxx_test.cpp members_test.cpp newcomer_test.cpp
           failed_writes_test.cpp own_library_test.cpp released_test.cpp
           report_test.cpp sight_test.cpp supervision_test.cpp usage_test.cpp

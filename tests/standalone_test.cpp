@@ -22,28 +22,37 @@ Environment contract(const fs::path& folder) {
           {"SRC", folder / "src"},
           {"OUT", folder / "out"},
           // The tests share one engine.
-          {"WORK", REFRACE_WORK_DIR}};
+          {"WORK", REFRACE_WORK_DIR "/work"}};
 }
 
 constexpr const char* kServiceOptions =
     "detect_leaks=1:detect_stack_use_after_return=1:detect_container_overflow=1:handle_abort=1:"
     "fast_unwind_on_fatal=0:quarantine_size_mb=10";
 
+// All of these tests use an installation, which must need nothing of the checkout.
+const fs::path kInstalled = REFRACE_WORK_DIR "/prefix/share/refrace";
+const std::string kBuildFuzzer = kInstalled / "fuzz/standalone/build-fuzzer.sh";
+
 class Standalone : public CommandTest {
  protected:
+  void SetUp() override {
+    const fs::path built = fs::path(command_path()).parent_path().parent_path();
+    ASSERT_TRUE(exits(
+        run_process({{"cmake", "--install", built, "--prefix", REFRACE_WORK_DIR "/prefix"}}), 0));
+  }
+
   // Leaves the output in another folder than it was built in, and no sources beside it.
   void build(const Words& command) const {
     fs::create_directories(folder / "out");
     fs::create_directories(folder / "src");
-    fs::create_directory_symlink(source(""), folder / "src/refrace");
+    fs::create_directory_symlink(kInstalled, folder / "src/refrace");
     ASSERT_TRUE(exits(run_process({command, contract(folder), {}, folder / "src"}), 0));
     fs::remove(folder / "src/refrace");
     fs::rename(folder / "out", folder / "moved");
   }
 
   void build_adapter(const std::string& name) const {
-    build({source("fuzz/standalone/build-fuzzer.sh"), name, "--",
-           source("tests/adapters/" + name + ".cpp")});
+    build({kBuildFuzzer, name, "--", source("tests/adapters/" + name + ".cpp")});
   }
 
   Finished fuzz(const std::string& name, Words arguments, const std::string& mode = "",
@@ -115,9 +124,8 @@ TEST_F(Standalone, ACompilerThatLoadsNoPassStillGivesAFuzzer) {
   // The engine is shared, so CMake must have met the real compiler first.
   ASSERT_NO_FATAL_FAILURE(build_adapter("counted"));
   fs::remove_all(folder / "moved");
-  ASSERT_NO_FATAL_FAILURE(
-      build({"env", "CXX=" + (folder / "cxx").string(), source("fuzz/standalone/build-fuzzer.sh"),
-             "counted", "--", source("tests/adapters/counted.cpp")}));
+  ASSERT_NO_FATAL_FAILURE(build({"env", "CXX=" + (folder / "cxx").string(), kBuildFuzzer, "counted",
+                                 "--", source("tests/adapters/counted.cpp")}));
   EXPECT_THAT(read_file(fs::path(unpacked_seeds("counted")) / "1.ops"),
               HasSubstr("profile memory\n"));
   EXPECT_TRUE(exits(fuzz("counted", {"-runs=500"}), 0));

@@ -32,7 +32,7 @@ bool is_within(const fs::path& path, const fs::path& folder) {
 bool is_ours(const fs::path& input) {
   return is_within(input, installation() / "include/refrace") ||
          is_within(input, installation() / "lib/refrace") ||
-         is_within(fs::weakly_canonical(input), fs::canonical(cache_root()));
+         is_within(fs::weakly_canonical(input), cache_root());
 }
 
 fs::path repository_of(const Target& target) {
@@ -49,10 +49,9 @@ fs::path check_out(const fs::path& repository, const std::string& revision) {
     throw UsageError(
         fmt::format("--against-rev: {} has no revision {}", repository.string(), shown(revision)));
   }
-  const fs::path folder = cache_root() / ("step-" + *commit);
-  // The cache takes this file's time for the folder's last use.
-  write_file(folder / "inputs", "");
-  const fs::path tree = fs::canonical(folder) / "tree";
+  const fs::path folder = cache_entry({"revision", *commit});
+  use_entry(folder);
+  const fs::path tree = folder / "tree";
   if (fs::exists(tree)) return tree;
 
   const std::string partial = fmt::format("{}.{}", tree.string(), getpid());
@@ -82,8 +81,10 @@ class Rewinder {
     if (!then) {
       then = now;
       then->adapter = old_path(now.adapter);
-      then->own_flags = old_paths(now.own_flags);
-      for (Arguments& part : then->parts) part = old_paths(part);
+      then->own_flags = old_paths(with_absolute_paths(now.own_flags, folder_of_flags(now)));
+      for (Arguments& part : then->parts) {
+        part = old_paths(with_absolute_paths(part, folder_of_flags(now)));
+      }
       if (!now.build.empty()) {
         throw UsageError(fmt::format("--against-rev: {} cannot build {}, as it has no entry for it",
                                      shown(revision_), now.name));
@@ -183,8 +184,11 @@ class Rewinder {
   }
 
   Arguments old_paths(const Arguments& arguments) {
-    return change_paths(arguments,
-                        [this](std::string_view, const fs::path& path) { return old_path(path); });
+    return change_paths(arguments, [this](const fs::path& path, bool) {
+      // A link from outside may lead into the repository.
+      return old_path(path.is_relative() || place_in_tree(path) ? path
+                                                                : fs::weakly_canonical(path));
+    });
   }
 
   std::string revision_;

@@ -12,7 +12,7 @@ bool names_a_file(const std::string& target) { return target.find('/') != std::s
 
 int count_missing_paths(const OpsFile& file, const fs::path& folder) {
   int missing = 0;
-  const auto count = [&](std::string_view /*option*/, const fs::path& path) {
+  const auto count = [&](const fs::path& path, bool /*may_be_a_name*/) {
     std::error_code unreadable;
     missing += fs::exists(folder / path, unreadable) ? 0 : 1;
     return path.string();
@@ -20,7 +20,7 @@ int count_missing_paths(const OpsFile& file, const fs::path& folder) {
   change_paths(file.flags, count);
   if (names_a_file(file.target)) {
     const std::size_t name = file.target.rfind(".json:");
-    count({}, name == std::string::npos ? file.target : file.target.substr(0, name) + ".json");
+    count(name == std::string::npos ? file.target : file.target.substr(0, name) + ".json", false);
   }
   return missing;
 }

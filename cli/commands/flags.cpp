@@ -1,8 +1,4 @@
 #include <fmt/format.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include <algorithm>
 
 #include "cli/base/errors.hpp"
 #include "cli/base/terminal.hpp"
@@ -14,37 +10,6 @@
 
 namespace refrace {
 namespace {
-
-// No quoting means the same to a shell's $(...), to make and to CMake, so there must be no need.
-bool needs_no_quotes(const fs::path& path) {
-  return std::ranges::all_of(path.native(), [](unsigned char c) {
-    return std::isalnum(c) != 0 || c >= 0x80 || c == '/' || c == '.' || c == '_' || c == '-';
-  });
-}
-
-fs::path private_temporary_folder() {
-  const fs::path folder = fmt::format("/tmp/refrace-{}", geteuid());
-  mkdir(folder.c_str(), 0700);
-  struct stat status{};
-  if (lstat(folder.c_str(), &status) != 0 || !S_ISDIR(status.st_mode) ||
-      status.st_uid != geteuid() || (status.st_mode & 0022) != 0) {
-    throw UsageError(folder.string() +
-                     " is not yours alone; set REFRACE_CACHE to a path with no space in it");
-  }
-  return folder;
-}
-
-fs::path plain_path_to(const fs::path& file) {
-  if (needs_no_quotes(file)) return file;
-  const fs::path home = needs_no_quotes(cache_root()) ? cache_root() : private_temporary_folder();
-  const fs::path link =
-      home / fmt::format("{:016x}-{}", fingerprint(file.native()), file.filename().string());
-  fs::create_directories(home);
-  if (symlink(file.c_str(), link.c_str()) != 0 && errno != EEXIST) {
-    throw std::system_error(errno, std::generic_category(), link);
-  }
-  return link;
-}
 
 class Flags final : public Command {
  public:

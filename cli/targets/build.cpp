@@ -7,6 +7,7 @@
 
 #include "cli/base/errors.hpp"
 #include "cli/targets/availability.hpp"
+#include "cli/targets/kept_libraries.hpp"
 #include "cli/targets/library_build.hpp"
 #include "toolchain.hpp"
 
@@ -15,23 +16,48 @@ namespace {
 
 void append(Arguments& to, const Arguments& more) { to.insert(to.end(), more.begin(), more.end()); }
 
-BuildStep compile_step(const fs::path& source, const Arguments& common, const Recipe& recipe) {
-  const bool is_c = is_c_source(source);
+// Of one of CMake's lists.
+Arguments words(const std::string& list) {
+  Arguments all;
+  std::istringstream stream(list);
+  for (std::string word; std::getline(stream, word, ';');) all.push_back(word);
+  return all;
+}
+
+BuildStep compile_step(const SourceFile& source, const SortedArguments& given,
+                       const Recipe& recipe) {
   Arguments arguments = recipe.compile;
-  if (!is_c) {
+  std::string language = source.language;
+  if (!source.is_c()) {
     arguments.emplace_back("-std=c++20");
   } else if (arguments[0] == toolchain::kCompiler) {
     arguments.emplace_back("--driver-mode=gcc");
-  } else if (source.extension() == ".c") {
-    arguments.emplace_back("-xc");
+  } else if (language.empty() && source.path.extension() == ".c") {
+    language = "c";
   }
-  for (const std::string& argument : common) {
-    const bool other_language =
-        argument.starts_with("-std=") && (argument.find("++") == std::string::npos) != is_c;
-    if (!other_language) arguments.push_back(argument);
+  for (const std::string& standard : given.standards) {
+    if ((standard.find("++") == std::string::npos) == source.is_c()) arguments.push_back(standard);
   }
-  append(arguments, {"-I" + (installation() / "include").string(), "-c", source});
-  return {arguments, "object.o", {"-MD", "-MF", ""}};
+  append(arguments, given.common);
+  if (!language.empty()) append(arguments, {"-x", language});
+  append(arguments, {"-I" + (installation() / "include").string(), "-c", source.path});
+  return {arguments, "object.o"};
+}
+
+// Only now, since `build` may have made a response file or a header that they name.
+Arguments resolved(const Arguments& arguments, const Target& target, Profile profile) {
+  return with_absolute_paths(expanded(arguments, target, profile), folder_of_flags(target));
+}
+
+BuildStep link_step(const Arguments& objects, SortedArguments given, const Target& target,
+                    const Recipe& recipe) {
+  given.link = with_loadable_libraries(given);
+  const Variables environment = own_environment_of(target, recipe.profile);
+  return {recipe.link(objects, given), "worker",
+          [=](const fs::path& program, std::vector<PathLookup>& lookups) {
+            keep_libraries(program, environment, lookups);
+          },
+          library_path_in(environment)};
 }
 
 Arguments link_worker(const Arguments& objects, const SortedArguments& given, Profile profile) {
@@ -43,12 +69,7 @@ Arguments link_worker(const Arguments& objects, const SortedArguments& given, Pr
     append(arguments, {"-fno-sanitize-link-runtime", "-Wl,--whole-archive", parts / "tsan.a",
                        toolchain::kTsanCxx, "-Wl,--no-whole-archive"});
   } else {
-    arguments.emplace_back("-fsanitize=address,undefined");
-    // For harness/hooks/heap_reuse.cpp.
-    for (const char* name : {"malloc", "free", "_Znwm", "_ZnwmSt11align_val_t", "_ZdlPv", "_ZdlPvm",
-                             "_ZdlPvSt11align_val_t", "_ZdlPvmSt11align_val_t"}) {
-      arguments.push_back(std::string("-Wl,--wrap=") + name);
-    }
+    append(arguments, words(toolchain::kMemoryLinkFlags));
   }
   append(arguments, objects);
   append(arguments, {parts / "engine.o", parts / "fuzzer.a"});
@@ -93,24 +114,15 @@ std::string explain_failure(const std::string& output) {
 }  // namespace
 
 Arguments instrumentation_flags(Profile profile, const fs::path& pass) {
-  Arguments flags;
-#ifdef __x86_64__
-  flags.emplace_back("-mcx16");
-#endif
+  Arguments flags = words(toolchain::kProcessorFlags);
   if (profile == Profile::Bench) {
     // Valgrind 3.19 cannot read clang's DWARF 5. Aligned functions keep an edit to one from moving
     // the time of another.
     append(flags, {"-O2", "-DNDEBUG", "-DREFRACE_BENCH", "-gdwarf-4", "-falign-functions=64"});
     return flags;
   }
-  append(flags, {"-gline-tables-only", "-fsanitize-coverage=inline-8bit-counters,pc-table",
-                 pass_flag(pass)});
-  if (profile == Profile::Race) {
-    flags.emplace_back("-fsanitize=thread");
-  } else {
-    append(flags, {"-fsanitize=address,undefined", "-fno-sanitize-recover=all"});
-  }
-  append(flags, {std::begin(toolchain::kTargetFlags), std::end(toolchain::kTargetFlags)});
+  flags.push_back(pass_flag(pass));
+  append(flags, words(profile == Profile::Race ? toolchain::kRaceFlags : toolchain::kMemoryFlags));
   return flags;
 }
 
@@ -119,43 +131,49 @@ std::vector<fs::path> build_programs(const Target& target, const std::vector<Rec
   for (const Recipe& recipe : recipes) {
     if (std::ranges::count(profiles, recipe.profile) == 0) profiles.push_back(recipe.profile);
   }
-  Arguments arguments = {target.adapter};
-  append(arguments, target.user_flags);
-  append(arguments, target.own_flags);
-  append(arguments, require_library(target));
+  const Arguments library_flags = require_library(target);
   const BuiltLibrary library(target, profiles);
 
   std::vector<BuildStep> compiles;
-  std::vector<BuildStep> links;
-  std::vector<fs::path> programs;
+  std::vector<SortedArguments> given;
+  std::vector<std::size_t> ends;  // of each recipe's compiles
   for (const Recipe& recipe : recipes) {
-    const Profile profile = recipe.profile;
-    const SortedArguments given = sort_arguments(expanded(arguments, target, profile));
-    Arguments objects;
     const auto compile = [&](const SortedArguments& part) {
-      for (const fs::path& source : part.sources) {
-        const BuildStep& step = compiles.emplace_back(compile_step(source, part.common, recipe));
-        objects.push_back(output_of(step));
+      for (const SourceFile& source : part.sources) {
+        compiles.push_back(compile_step(source, part, recipe));
       }
     };
-    compile(given);
-    for (Arguments part : target.parts) {
-      append(part, sort_arguments(expanded(target.user_flags, target, profile)).common);
-      compile(sort_arguments(expanded(part, target, profile)));
+    const Arguments user_flags =
+        with_absolute_paths(expanded(target.user_flags, target, recipe.profile), ".");
+    compile(given.emplace_back(sort_arguments({{target.adapter},
+                                               user_flags,
+                                               resolved(target.own_flags, target, recipe.profile),
+                                               library_flags})));
+    for (const Arguments& flags : target.parts) {
+      const Arguments own = resolved(flags, target, recipe.profile);
+      SortedArguments part = sort_arguments({own, user_flags});
+      part.sources = sort_arguments({own}).sources;
+      compile(part);
     }
-    links.push_back(
-        {recipe.link(objects, given), "worker", {"-Xlinker", "--dependency-file", "-Xlinker", ""}});
-    programs.push_back(output_of(links.back()));
+    ends.push_back(compiles.size());
+  }
+  const std::string name = display_name(target);
+  const Outputs objects = bring_up_to_date(compiles, "compiling " + name);
+  if (objects.failure) {
+    throw UsageError(name + " does not compile:\n" + explain_failure(*objects.failure));
   }
 
-  const std::string name = display_name(target);
-  if (const auto output = bring_up_to_date(compiles, "compiling " + name)) {
-    throw UsageError(name + " does not compile:\n" + explain_failure(*output));
+  std::vector<BuildStep> links;
+  for (std::size_t i = 0, next = 0; i < recipes.size(); ++i) {
+    Arguments own;
+    while (next < ends[i]) own.push_back(objects.paths[next++]);
+    links.push_back(link_step(own, given[i], target, recipes[i]));
   }
-  if (const auto output = bring_up_to_date(links, "linking " + name)) {
-    throw UsageError(name + " does not link:\n" + explain_failure(*output));
+  const Outputs programs = bring_up_to_date(links, "linking " + name);
+  if (programs.failure) {
+    throw UsageError(name + " does not link:\n" + explain_failure(*programs.failure));
   }
-  return programs;
+  return programs.paths;
 }
 
 std::map<Profile, fs::path> build_workers(const Target& target,

@@ -1,13 +1,12 @@
 #include "cli/targets/build_cache.hpp"
 
 #include <fmt/format.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <chrono>
 #include <list>
-#include <sstream>
+#include <random>
 #include <thread>
 
 #include "cli/base/errors.hpp"
@@ -17,115 +16,114 @@
 namespace refrace {
 namespace {
 
-using namespace std::chrono_literals;
+// Written last, so a run that has it is whole.
+constexpr const char* kStamp = "inputs";
 
-constexpr std::string_view kLoadPass = "-fpass-plugin=";
+std::set<fs::path> outputs_handed_out;
 
-std::string environment(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
-fs::path stamp_of(const BuildStep& step) { return output_of(step).parent_path() / "inputs"; }
-
-bool is_up_to_date(const BuildStep& step) {
-  if (!fs::exists(stamp_of(step)) || !fs::exists(output_of(step))) return false;
-  std::istringstream stamp(read_file(stamp_of(step)));
-  for (std::string state, path; stamp >> state && std::getline(stamp.ignore(), path);) {
-    if (state != state_of(path)) return false;
+// Another step's output stands for that step, or every edit would give the link a new entry.
+fs::path entry_of(const BuildStep& step) {
+  Arguments key = compiler_environment();
+  key.insert(key.end(), {step.setting, find_program(step.arguments[0])});
+  for (const fs::path argument : step.arguments) {
+    key.push_back(is_output_of_a_step(argument) ? argument.parent_path().parent_path() : argument);
   }
-  std::error_code read_only;
-  fs::last_write_time(stamp_of(step), fs::file_time_type::clock::now(), read_only);
-  return true;
+  return cache_entry(key);
 }
 
-// The prerequisites of the first rule.
-std::vector<std::string> read_dependencies(const std::string& rule) {
-  std::vector<std::string> words(1);
-  for (std::size_t i = rule.find(": ") + 1; i < rule.size() && rule[i] != '\n'; ++i) {
-    const char next = rule[i + 1];
-    if ((rule[i] == '\\' && (next == ' ' || next == '#')) || (rule[i] == '$' && next == '$')) {
-      words.back() += rule[++i];
-    } else if (rule[i] == ' ' || (rule[i] == '\\' && next == '\n')) {
-      i += rule[i] == '\\' ? 1 : 0;
-      words.emplace_back();
-    } else {
-      words.back() += rule[i];
+// The name of a run begins with this.
+std::string run_prefix(const BuildStep& step) {
+  return fmt::format("{:016x}-", fingerprint(fmt::format("{}", fmt::join(step.arguments, "\n"))));
+}
+
+std::vector<PathLookup> lookups_of(const fs::path& run) {
+  return parse_lookups(read_file(run / kStamp));
+}
+
+bool is_fresh(const fs::path& run) {
+  try {
+    const std::vector<PathLookup> lookups = lookups_of(run);
+    return !lookups.empty() && std::ranges::all_of(lookups, &PathLookup::still_holds);
+  } catch (const UsageError&) {
+    // It is under way, or has just been removed.
+    return false;
+  }
+}
+
+std::optional<fs::path> fresh_output(const BuildStep& step, const fs::path& entry) {
+  // In order, so that all refraces settle on the same one.
+  const std::set<fs::path> runs(fs::directory_iterator(entry), fs::directory_iterator{});
+  for (const fs::path& run : runs) {
+    if (!run.filename().native().starts_with(run_prefix(step)) || !is_fresh(run)) continue;
+    hold(run);
+    if (fs::exists(run / kStamp) && fs::exists(run / step.output_name)) {
+      return run / step.output_name;
     }
   }
-  std::erase(words, "");
-  return words;
+  return std::nullopt;
 }
 
-void forget_what_is_unused() {
-  constexpr auto kKeptFor = 30 * 24h;
-  std::error_code error;
-  for (const auto& entry : fs::directory_iterator(cache_root(), error)) {
-    const auto used = fs::last_write_time(entry.path() / "inputs", error);
-    const bool ours = entry.path().filename().string().starts_with("step-");
-    if (ours && !error && fs::file_time_type::clock::now() - used > kKeptFor)
-      fs::remove_all(entry, error);
+fs::path start_run(const BuildStep& step, const fs::path& entry) {
+  for (const fs::path& old : std::set<fs::path>(fs::directory_iterator(entry), {})) {
+    remove_unless_held(old);
   }
+  std::random_device random;
+  const fs::path run = entry / fmt::format("{}{:08x}{:08x}", run_prefix(step), random(), random());
+  hold(run);
+  fs::create_directory(run);
+  return run;
 }
 
-// Works under a name of its own, so that another refrace never sees half an output.
+// The tracer does not see the loader open a plugin.
+std::vector<PathLookup> plugins_of(const BuildStep& step) {
+  std::vector<PathLookup> plugins;
+  for (const std::string& argument : step.arguments) {
+    const std::string path =
+        argument.substr(argument.starts_with('-') ? argument.find('=') + 1 : 0);
+    if (path.ends_with(".so")) plugins.push_back(PathLookup::of(path, FileUse::Probed));
+  }
+  return plugins;
+}
+
 class RunningStep {
  public:
-  explicit RunningStep(const BuildStep& step)
+  // Sets `output`.
+  RunningStep(const BuildStep& step, const fs::path& entry, fs::path& output)
       : step_(step),
-        partial_(fmt::format("{}.{}", output_of(step).string(), getpid())),
-        dependencies_(partial_ + ".d"),
-        started_(fs::file_time_type::clock::now()),
+        output_(output = start_run(step, entry) / step.output_name),
+        lookups_(plugins_of(step)),
+        trace_(output_.parent_path()),
         process_(launch()) {}
-  RunningStep(const RunningStep&) = delete;
-  RunningStep& operator=(const RunningStep&) = delete;
-  ~RunningStep() {
-    unlink(partial_.c_str());
-    unlink(dependencies_.c_str());
-  }
 
   bool running() { return process_.running(); }
 
   std::optional<std::string> finish() {
     constexpr std::size_t kMostOutput = std::size_t{16} << 20;
-    if (process_.wait() != 0) return output_.tail(kMostOutput);
-    // An assembler lists nothing.
-    auto inputs = fs::exists(dependencies_) ? read_dependencies(read_file(dependencies_))
-                                            : std::vector{step_.arguments.back()};
-    inputs.push_back(step_.arguments[0]);
-    for (const std::string& argument : step_.arguments) {
-      if (argument.starts_with(kLoadPass)) inputs.push_back(argument.substr(kLoadPass.size()));
+    if (process_.wait() != 0) return printed_.tail(kMostOutput);
+    if (!fs::exists(output_)) {
+      return "  the compiler made no file. Leave out any flag that stops it early, such as "
+             "-fsyntax-only";
     }
-    std::string stamp;
-    for (const std::string& input : inputs) {
-      std::error_code missing;
-      const bool edited_meanwhile = fs::last_write_time(input, missing) > started_;
-      stamp += fmt::format("{} {}\n", edited_meanwhile ? "edited" : state_of(input),
-                           fs::absolute(input).string());
-    }
-    fs::rename(partial_, output_of(step_));
-    write_file(stamp_of(step_), stamp);
+    std::ranges::copy(trace_.lookups(), std::back_inserter(lookups_));
+    if (step_.complete) step_.complete(output_, lookups_);
+    write_file(output_.parent_path() / kStamp, print_lookups(lookups_), Outlasts::OurEnd);
     return std::nullopt;
   }
 
  private:
   Launch launch() const {
-    fs::create_directories(output_of(step_).parent_path());
     Arguments arguments = step_.arguments;
-    arguments.insert(arguments.end(), step_.dependency_arguments.begin(),
-                     step_.dependency_arguments.end());
-    arguments.back() = dependencies_;
-    arguments.insert(arguments.end(), {"-o", partial_});
-    return {.arguments = arguments,
-            .descriptors = {{STDOUT_FILENO, output_.descriptor()},
-                            {STDERR_FILENO, output_.descriptor()}}};
+    arguments.insert(arguments.end(), {"-o", output_});
+    return trace_.traced({.arguments = arguments,
+                          .descriptors = {{STDOUT_FILENO, printed_.descriptor()},
+                                          {STDERR_FILENO, printed_.descriptor()}}});
   }
 
   const BuildStep& step_;
-  std::string partial_;
-  std::string dependencies_;
-  fs::file_time_type started_;
-  MemoryFile output_;
+  fs::path output_;
+  std::vector<PathLookup> lookups_;
+  ToolTrace trace_;
+  MemoryFile printed_;
   Process process_;
 };
 
@@ -133,74 +131,77 @@ class RunningStep {
 
 fs::path installed_pass() { return installation() / "lib/refrace/pass.so"; }
 
-std::string pass_flag(const fs::path& pass) { return std::string(kLoadPass) + pass.string(); }
+std::string pass_flag(const fs::path& pass) { return "-fpass-plugin=" + pass.string(); }
 
-fs::path cache_root() {
-  if (const std::string own = environment("REFRACE_CACHE"); !own.empty()) return fs::absolute(own);
-  if (const fs::path xdg = environment("XDG_CACHE_HOME"); !xdg.empty()) return xdg / "refrace";
-  if (const fs::path home = environment("HOME"); !home.empty()) return home / ".cache/refrace";
-  throw UsageError("there is nowhere to keep compiled targets: set REFRACE_CACHE or HOME");
-}
-
-// The change time, unlike the modification time, cannot be set back by a copy or an archive.
-std::string state_of(const std::string& path) {
-  struct stat file{};
-  if (stat(path.c_str(), &file) != 0) return "missing";
-  return fmt::format("{}.{}:{}", file.st_ctim.tv_sec, file.st_ctim.tv_nsec, file.st_size);
-}
-
-fs::path output_of(const BuildStep& step) {
-  std::string key = fmt::format("{}", fmt::join(step.arguments, "\n"));
-  for (const char* name : {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"}) {
-    key += "\n" + environment(name);
+Arguments compiler_environment() {
+  Arguments settings;
+  for (const char* name :
+       {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "OBJC_INCLUDE_PATH",
+        "OBJCPLUS_INCLUDE_PATH", "LIBRARY_PATH", "LD_RUN_PATH", "COMPILER_PATH", "GCC_EXEC_PREFIX",
+        "CCC_OVERRIDE_OPTIONS", "CLANG_NO_DEFAULT_CONFIG", "SOURCE_DATE_EPOCH"}) {
+    if (const char* value = std::getenv(name))
+      settings.push_back(fmt::format("{}={}", name, value));
   }
-  return cache_root() / fmt::format("step-{:016x}", fingerprint(key)) / step.output_name;
+  return settings;
 }
+
+bool is_output_of_a_step(const fs::path& file) { return outputs_handed_out.contains(file); }
 
 std::set<fs::path> inputs_of(const fs::path& output) {
   std::set<fs::path> inputs;
-  std::istringstream stamp(read_file(output.parent_path() / "inputs"));
-  for (std::string state, line; stamp >> state && std::getline(stamp.ignore(), line);) {
-    inputs.emplace(line);
+  for (const PathLookup& lookup : lookups_of(output.parent_path())) {
+    if (lookup.use == FileUse::Read && lookup.found_a_file()) {
+      inputs.insert(fs::absolute(lookup.path));
+    }
   }
   return inputs;
 }
 
 std::set<fs::path> files_behind(const fs::path& output) {
-  const fs::path folder = output.parent_path();
   std::set<fs::path> files;
   for (const fs::path& input : inputs_of(output)) {
-    std::error_code missing;
-    if (fs::equivalent(input.parent_path().parent_path(), folder.parent_path(), missing)) {
-      files.merge(files_behind(input));
-    } else {
-      files.insert(input);
-    }
+    files.merge(is_output_of_a_step(input) ? files_behind(input) : std::set{input});
   }
   return files;
 }
 
-std::optional<std::string> bring_up_to_date(const std::vector<BuildStep>& steps,
-                                            const std::string& activity) {
+bool is_outdated(const fs::path& output) {
+  return std::ranges::any_of(lookups_of(output.parent_path()), [](const PathLookup& lookup) {
+    if (is_output_of_a_step(lookup.path)) {
+      return lookup.use == FileUse::Read && is_outdated(lookup.path);
+    }
+    return lookup != PathLookup::doubt() && !lookup.still_holds();
+  });
+}
+
+Outputs bring_up_to_date(const std::vector<BuildStep>& steps, const std::string& activity) {
+  Outputs outputs{.paths = std::vector<fs::path>(steps.size())};
   std::list<RunningStep> running;
   bool built = false;
-  for (auto next = steps.begin(); next != steps.end() || !running.empty();) {
+  for (std::size_t next = 0; next < steps.size() || !running.empty();) {
     if (interrupted()) throw Interrupted();
-    if (next != steps.end() && running.size() < std::max(1U, std::thread::hardware_concurrency())) {
-      if (!is_up_to_date(*next)) running.emplace_back(*next);
+    if (next < steps.size() && running.size() < std::max(1U, std::thread::hardware_concurrency())) {
+      const fs::path entry = entry_of(steps[next]);
+      use_entry(entry);
+      if (const auto output = fresh_output(steps[next], entry)) {
+        outputs.paths[next] = *output;
+      } else {
+        running.emplace_back(steps[next], entry, outputs.paths[next]);
+      }
       ++next;
       continue;
     }
     built = true;
     show_progress(activity);
-    std::this_thread::sleep_for(5ms);
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
     const auto ended = std::ranges::find_if_not(running, &RunningStep::running);
     if (ended == running.end()) continue;
-    if (auto failure = ended->finish()) return failure;
+    if (auto failure = ended->finish()) return {{}, std::move(failure)};
     running.erase(ended);
   }
-  if (built) forget_what_is_unused();
-  return std::nullopt;
+  if (built) forget_unused_entries();
+  outputs_handed_out.insert(outputs.paths.begin(), outputs.paths.end());
+  return outputs;
 }
 
 }  // namespace refrace

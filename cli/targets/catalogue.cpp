@@ -4,6 +4,7 @@
 
 #include "cli/base/errors.hpp"
 #include "cli/base/json_file.hpp"
+#include "cli/targets/joined_flags.hpp"
 #include "program/lines.hpp"
 #include "program/suggest.hpp"
 
@@ -24,6 +25,12 @@ std::vector<Arguments> read_commands(const JsonValue& build) {
   return all;
 }
 
+Arguments read_flags(const JsonValue& list, const fs::path& folder) {
+  Arguments flags = list.texts();
+  if (const auto mistake = find_joined_flags(flags, folder)) list.reject(*mistake);
+  return flags;
+}
+
 // It becomes a folder's name, and a word in a reproducer.
 bool is_good_name(const std::string& name) {
   const auto is_plain = [](unsigned char c) {
@@ -42,13 +49,11 @@ void read_how_to_build(const JsonValue& entry, Target& target) {
   }
   if (const auto value = entry.find("environment")) target.environment = value->texts_by_key();
   if (const auto value = entry.find("build")) target.build = read_commands(*value);
-  if (const auto value = entry.find("flags")) {
-    target.own_flags = with_absolute_paths(value->texts(), folder);
-  }
+  if (const auto value = entry.find("flags")) target.own_flags = read_flags(*value, folder);
   if (const auto value = entry.find("parts")) {
     target.parts.clear();
     for (const JsonValue& part : value->items()) {
-      target.parts.push_back(with_absolute_paths(part.texts(), folder));
+      target.parts.push_back(read_flags(part, folder));
     }
   }
   if (const auto value = entry.find("inputs")) {
@@ -144,6 +149,10 @@ std::string display_name(const Target& target) {
   return target.name.empty() ? target.adapter.filename().string() : target.name;
 }
 
+fs::path folder_of_flags(const Target& target) {
+  return target.catalogue.empty() ? "." : target.catalogue.parent_path();
+}
+
 Target for_bench(const Target& target) {
   Target chosen = target.bench != nullptr ? *target.bench : target;
   chosen.user_flags = target.user_flags;
@@ -181,6 +190,7 @@ Target find_target(const std::string& given, const Arguments& flags, const fs::p
     throw UsageError("there is no adapter at " + target.adapter.string());
   }
   target.adapter = fs::canonical(target.adapter);
+  if (const auto mistake = find_joined_flags(flags, base)) throw UsageError(*mistake);
   target.user_flags = with_absolute_paths(flags, base);
   return target;
 }

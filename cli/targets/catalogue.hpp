@@ -25,7 +25,7 @@ struct Target {
   std::string name;  // in the catalogue; empty for an adapter given by its path
   std::string description;
   fs::path adapter;
-  Arguments own_flags;                       // the catalogue's
+  Arguments own_flags;                       // the catalogue's, as it has them
   Arguments user_flags;                      // from the command line or a reproducer
   std::map<std::string, std::string> notes;  // by kind of finding
   std::optional<Weakening> weakening;
@@ -42,6 +42,8 @@ struct Target {
 
 // For messages before it is built.
 std::string display_name(const Target& target);
+// What the paths in `own_flags` and `parts` are relative to.
+fs::path folder_of_flags(const Target& target);
 Target for_bench(const Target& target);
 
 // All of these throw UsageError.

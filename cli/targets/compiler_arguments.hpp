@@ -1,33 +1,33 @@
-// Makes sense of the arguments that a user gives for the compiler.
+// Sorts the arguments that a user gives for the compiler by the step that they are for.
 #pragma once
 
-#include <functional>
 #include <string>
 #include <vector>
 
-#include "cli/base/files.hpp"
+#include "cli/targets/argument_paths.hpp"
 
 namespace refrace {
 
-using Arguments = std::vector<std::string>;
+struct SourceFile {
+  fs::path path;
+  std::string language;  // as -x named it; empty if its extension does
 
-// `change` gets the option, or nothing for a file, and the path.
-Arguments change_paths(Arguments arguments,
-                       const std::function<std::string(std::string_view, const fs::path&)>& change);
-// Paths in the arguments that are relative to `base` become absolute.
-Arguments with_absolute_paths(Arguments arguments, const fs::path& base);
-// Absolute paths become relative to `base`, but for those of the system.
-Arguments with_relative_paths(Arguments arguments, const fs::path& base);
-std::string portable_path(const fs::path& path, const fs::path& base);
-
-struct SortedArguments {
-  std::vector<fs::path> sources;
-  Arguments common;  // for compiling and for linking
-  Arguments link;
+  // Or in another language that is not C++.
+  bool is_c() const;
 };
 
-// Throws UsageError for a file that is not there.
-SortedArguments sort_arguments(const Arguments& arguments);
+struct SortedArguments {
+  std::vector<SourceFile> sources;
+  Arguments common;     // for compiling and for linking
+  Arguments standards;  // each a -std=, for the sources of its language
+  Arguments link;
+  std::vector<fs::path> linked_files;     // these are in `link` too
+  std::vector<fs::path> library_folders;  // and so are these
+};
+
+// Each list is a command line of its own: a -x ends with it. Throws UsageError for a file that is
+// not there, or an option without its value.
+SortedArguments sort_arguments(const std::vector<Arguments>& lists);
 
 bool is_source(const fs::path& path);
 // Or in another language that is not C++.

@@ -13,6 +13,7 @@
 #include "cli/base/process.hpp"
 #include "cli/base/terminal.hpp"
 #include "cli/targets/build_cache.hpp"
+#include "cli/targets/kept_libraries.hpp"
 #include "toolchain.hpp"
 
 namespace refrace {
@@ -21,20 +22,25 @@ namespace {
 // Holds the lock, and for each profile a folder and a stamp. A build system does not notice that
 // its command line, its compiler or our pass has changed, so another of any gets another folder.
 fs::path folder_of(const Target& target) {
-  std::string key = fmt::format("{}\n{}\n{}\n{}\n{}", target.catalogue.string(), target.name,
-                                installation().string(), state_of(toolchain::kCompiler),
-                                state_of(installed_pass()));
-  for (const Arguments& command : target.build)
-    key += fmt::format("\n{}", fmt::join(command, "\n"));
-  for (const auto& [name, value] : target.environment) key += fmt::format("\n{}={}", name, value);
-  return cache_root() / fmt::format("step-{:016x}", fingerprint(key));
+  Arguments key = compiler_environment();
+  key.insert(key.end(), {target.catalogue, target.name, installation(),
+                         state_of(toolchain::kCompiler), state_of(installed_pass())});
+  for (const Arguments& command : target.build) {
+    key.push_back(std::to_string(command.size()));
+    key.insert(key.end(), command.begin(), command.end());
+  }
+  for (const auto& [name, value] : target.environment) key.insert(key.end(), {name, value});
+  return cache_entry(key);
 }
 
 std::string expand(std::string text, const Target& target, Profile profile) {
   if (text.find('{') == std::string::npos) return text;
   const std::pair<std::string_view, std::string> values[] = {
       {"{profile}", name_of(profile)},
-      {"{out}", folder_of(target) / name_of(profile)},
+      // A Makefile cannot take just any path.
+      {"{out}", text.find("{out}") == std::string::npos
+                    ? fs::path()
+                    : plain_path_to(folder_of(target)) / name_of(profile)},
       {"{cc}", toolchain::kCCompiler},
       {"{cxx}", toolchain::kCompiler},
       {"{refrace}", installation() / "bin/refrace"}};
@@ -46,14 +52,22 @@ std::string expand(std::string text, const Target& target, Profile profile) {
   return text;
 }
 
-// A folder stands for every file beneath it.
+// A folder stands for every file beneath it, also by way of a link.
+void add_files(const fs::path& path, std::set<fs::path>& files, std::set<fs::path>& entered) {
+  files.insert(path);
+  std::error_code error;
+  if (!fs::is_directory(path, error) || !entered.insert(fs::canonical(path)).second) return;
+  for (const fs::path& entry : std::set<fs::path>(fs::directory_iterator(path), {})) {
+    add_files(entry, files, entered);
+  }
+}
+
 std::string state_of_inputs(const Target& target) {
   std::set<fs::path> files;
+  std::set<fs::path> entered;
   for (const fs::path& input : target.inputs) {
     if (!fs::exists(input)) throw UsageError(target.name + ": there is no input " + input.string());
-    files.insert(input);
-    if (!fs::is_directory(input)) continue;
-    for (const auto& entry : fs::recursive_directory_iterator(input)) files.insert(entry);
+    add_files(input, files, entered);
   }
   std::string state;
   for (const fs::path& file : files) state += state_of(file) + " " + file.string() + "\n";
@@ -78,9 +92,10 @@ void run(const Arguments& command, const Target& target, Profile profile) {
   if (program.find('/') != std::string::npos) program = launch.directory / program;
   // So that `refrace flags` in a Makefile is this refrace.
   const char* path = std::getenv("PATH");
-  launch.environment = environment_of(target, profile);
-  launch.environment.emplace("PATH", fmt::format("{}/bin:{}", installation().string(),
-                                                 path != nullptr ? path : "/usr/bin:/bin"));
+  launch.environment = own_environment_of(target, profile);
+  launch.environment.emplace("PATH",
+                             fmt::format("{}:{}", plain_path_to(installation() / "bin").string(),
+                                         path != nullptr ? path : "/usr/bin:/bin"));
   try {
     Process process(launch);
     while (process.running()) pause(fmt::format("building {} ({})", target.name, name_of(profile)));
@@ -116,18 +131,21 @@ Arguments expanded(Arguments arguments, const Target& target, Profile profile) {
   return arguments;
 }
 
-std::map<std::string, std::string> environment_of(const Target& target, Profile profile) {
+std::map<std::string, std::string> own_environment_of(const Target& target, Profile profile) {
   std::map<std::string, std::string> environment = target.environment;
   for (auto& [name, value] : environment) value = expand(value, target, profile);
   return environment;
+}
+
+std::map<std::string, std::string> environment_of(const Target& target, Profile profile) {
+  return with_kept_libraries(own_environment_of(target, profile));
 }
 
 BuiltLibrary::BuiltLibrary(const Target& target, const std::vector<Profile>& profiles) {
   if (target.build.empty()) return;
   require_separate_outputs(target);
   const fs::path folder = folder_of(target);
-  // The cache takes this file's time for the folder's last use.
-  write_file(folder / "inputs", "");
+  use_entry(folder);
   lock_.emplace(open(folder.c_str(), O_RDONLY | O_CLOEXEC), folder.c_str());
   while (flock(lock_->number(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
     pause("waiting for another refrace to build " + target.name);
@@ -139,7 +157,7 @@ BuiltLibrary::BuiltLibrary(const Target& target, const std::vector<Profile>& pro
     fs::remove(stamp);
     fs::create_directories(folder / name_of(profile));
     for (const Arguments& command : target.build) run(command, target, profile);
-    write_file(stamp, inputs);
+    write_file(stamp, inputs, Outlasts::OurEnd);
   }
 }
 

@@ -14,6 +14,8 @@ namespace refrace {
 // `{profile}` becomes the profile's name, `{out}` a folder in the cache that is this target's and
 // profile's own, and `{cc}`, `{cxx}` and `{refrace}` the paths of those programs.
 Arguments expanded(Arguments arguments, const Target& target, Profile profile);
+// The catalogue's variables, and those with which a program of the target is to run.
+std::map<std::string, std::string> own_environment_of(const Target& target, Profile profile);
 std::map<std::string, std::string> environment_of(const Target& target, Profile profile);
 
 // While it lives, no other refrace with the same cache builds this library.

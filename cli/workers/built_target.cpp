@@ -47,7 +47,10 @@ bool BuiltTarget::builds(Profile profile) {
   const Profile build = build_of(profile);
   if (!executables_.contains(build)) {
     try {
-      executables_.merge(build_workers(target_, {build}));
+      const fs::path late = build_workers(target_, {build}).at(build);
+      // A run keeps to the code that it began with.
+      edited_meanwhile_ = is_outdated(executables_.at(build_of(profiles_.front())));
+      executables_[build] = edited_meanwhile_ ? "" : late;
     } catch (const UsageError&) {
       executables_[build] = "";
     }
@@ -139,6 +142,9 @@ std::vector<std::string> BuiltTarget::caveats() const {
         "ThreadSanitizer reported races that our own check shows to be ordered, and each ended its "
         "execution: " +
         *false_alarms_.begin() + (false_alarms_.size() > 1 ? ", and more" : ""));
+  }
+  if (edited_meanwhile_) {
+    notes.emplace_back("the target was edited during the run, so no other profile was built");
   }
   if (!description_->fibers) {
     notes.emplace_back(

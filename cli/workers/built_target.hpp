@@ -54,6 +54,7 @@ class BuiltTarget {
   std::vector<Profile> chosen_;
   std::vector<Profile> profiles_;
   std::map<Profile, fs::path> executables_;  // by build; empty for one that failed
+  bool edited_meanwhile_ = false;
   std::set<std::string> false_alarms_;
   std::map<Profile, std::unique_ptr<Worker>> replay_workers_;
   const Description* description_;

@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "cli/base/errors.hpp"
+#include "cli/targets/cache_folder.hpp"
 #include "cli/targets/library_build.hpp"
 
 namespace refrace {
@@ -54,6 +55,7 @@ void DebuggedJob::become_gdb() const {
   std::vector<char*> pointers;
   for (std::string& argument : arguments) pointers.push_back(argument.data());
   pointers.push_back(nullptr);
+  keep_holding_after_exec();
   execvp(pointers[0], pointers.data());
   throw UsageError(fmt::format("cannot run gdb: {}", std::strerror(errno)));
 }

@@ -11,6 +11,7 @@
 
 #include "cli/base/process.hpp"
 #include "cli/targets/build_cache.hpp"
+#include "cli/targets/kept_libraries.hpp"
 #include "cli/workers/elf_file.hpp"
 #include "program/runtime_libraries.hpp"
 #include "toolchain.hpp"
@@ -125,7 +126,7 @@ bool may_synchronise(const fs::path& file, std::set<fs::path>& others) {
 const std::set<fs::path>& foreign_inputs_of(const fs::path& executable) {
   static ByFile<std::set<fs::path>> known;
   return known.of(executable, [&] {
-    std::set<fs::path> inputs = inputs_of(executable);
+    std::set<fs::path> inputs = linked_files(executable);
     std::erase_if(inputs, [](const fs::path& input) {
       const std::string name = input.filename();
       const bool starts_a_program = name.ends_with("crt1.o") || name == "crti.o" ||

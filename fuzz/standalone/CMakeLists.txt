@@ -30,7 +30,10 @@ refrace_objects_of(objects runtime_families hooks)
 refrace_seal("${PROJECT_BINARY_DIR}/standalone.o" ${objects} refrace_standalone)
 add_custom_target(standalone ALL DEPENDS "${PROJECT_BINARY_DIR}/standalone.o")
 
-list(JOIN REFRACE_TARGET_FLAGS "\n" flags)
+set(flags ${REFRACE_PROCESSOR_FLAGS} ${REFRACE_MEMORY_FLAGS} ${REFRACE_MEMORY_LINK_FLAGS})
+# Or the link's -fsanitize would undo the -fno-sanitize before it.
+list(REMOVE_DUPLICATES flags)
+list(JOIN flags "\n" flags)
 file(WRITE "${PROJECT_BINARY_DIR}/flags.txt" "${flags}\n")
 if(REFRACE_LLVM_HEADERS)
   set(REFRACE_LIB_DIR "${PROJECT_BINARY_DIR}")

@@ -12,7 +12,8 @@ usage() {
 [[ ${1-} =~ ^[A-Za-z0-9_][A-Za-z0-9_-]*$ ]] || { usage >&2 && exit 2; }
 : "${CXX:?}" "${CXXFLAGS?}" "${LIB_FUZZING_ENGINE:?}" "${OUT:?}" "${WORK:?}"
 
-root=$(cd "$(dirname "$0")/../.." && pwd -P)
+# The checkout, or share/refrace of an installation.
+root=$(cd "$(dirname "$(realpath "$0")")/../.." && pwd)
 name=$1
 seed_folders=("$root/corpus/general")
 while shift && (($# > 0)) && [[ $1 != -- ]]; do
@@ -47,9 +48,8 @@ else
     -mllvm=-tsan-instrument-func-entry-exit=0 -mllvm=-tsan-instrument-memintrinsics=0
     -include "$root/harness/api/refrace/detail/memory_profile.h")
 fi
-[[ $(uname -m) == x86_64 ]] && flags+=(-mcx16)
 read -ra libfuzzer <<<"$LIB_FUZZING_ENGINE"
-"$CXX" "${flags[@]}" "$engine/standalone.o" "$@" "${libfuzzer[@]}" -pthread -rdynamic \
+"$CXX" "${flags[@]}" "$engine/standalone.o" "$@" -x none "${libfuzzer[@]}" -pthread -rdynamic \
   -o "$OUT/$name"
 
 # A seed that fails is saved as it is, so each gets the lines that `refrace replay` will need.
