@@ -190,9 +190,7 @@ TEST_F(Check, ALongRunOfAccessesIsShownToItsEnd) {
       write("a.ops", "refrace 2\nthread 1:\n a = make\n p = clone_many a 99\n use_count a => 1\n");
   const Finished run = refrace({"replay", file, "--target", counted()});
   ASSERT_TRUE(finds(run, "wrong-result"));
-  for (const char* line : {": 1 -> 2 ", "... and 67 more", ": 99 -> 100 "}) {
-    EXPECT_THAT(run.out, HasSubstr(line));
-  }
+  EXPECT_THAT(run.out, HasSubstr(": 1 -> 100 (99 times) "));
 }
 
 TEST_F(Check, AReplayThatDivergesNamesTheStep) {

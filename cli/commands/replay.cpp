@@ -91,7 +91,7 @@ class Replay final : public Command {
         if (finding->kind == FindingKind::DataRace && counting_of(built) == Counting::Unseen) {
           throw NoVerdict(kNotInstrumented);
         }
-        if (gdb_) debugged_.emplace(built, worker);
+        if (gdb_) debugged_.emplace(built, worker, *finding);
         attribute(*finding, built);
         finding->reproducer = path_;
         text = print_finding(*finding);

@@ -31,7 +31,8 @@ bool others_are_stopped_midway(const Observed& observed, ThreadId running) {
       observed.calls, [&](const Call& call) { return !call.finished && call.thread != running; });
 }
 
-Stack stack_of(const Record& record, const CallStack& calls, std::string what, ThreadId thread) {
+Stack stack_of(const Record& record, const CallStack& calls, std::string what,
+               std::optional<ThreadId> thread) {
   Stack stack{.what = std::move(what), .thread = thread};
   for (const void* address : std::span(calls.return_addresses).first(calls.depth)) {
     stack.addresses.push_back(address_of_call(record, address));
@@ -46,6 +47,7 @@ Stack stack_of(const Record& record, const CallStack& calls, const MemoryUse& us
                            use.writes ? "write" : "read", counted(use.size, "byte")),
                use.thread);
   stack.frees = use.frees;
+  stack.memory = {reinterpret_cast<std::uintptr_t>(use.address), use.size};
   return stack;
 }
 
@@ -57,6 +59,20 @@ std::vector<Stack> stacks_of_fault(const Record& record) {
   }
   if (fault.stack.depth == 0) return {};
   return {stack_of(record, fault.stack, "here", record.log.running)};
+}
+
+void add_blame(Finding& finding, const Record& record) {
+  const Fault& fault = record.fault;
+  finding.call = fault.call;
+  finding.object = fault.object;
+  if (fault.allocation.depth != 0) {
+    finding.allocation = stack_of(record, fault.allocation, "allocated", std::nullopt);
+  }
+  // Any other verdict comes when the code that is to blame has returned, or has a stack of its own.
+  if (finding.stacks.empty() && !fault.call && fault.kind != FindingKind::Leak &&
+      !is_hang(fault.kind)) {
+    finding.noticed = stack_of(record, fault.noticed, "here", std::nullopt);
+  }
 }
 
 // Returns whether the target gave up by itself, as a failed assertion does.
@@ -84,6 +100,8 @@ bool explain_death(Finding& finding, const Worker& worker) {
   } else {
     finding.kind = FindingKind::Crash;
     finding.cause = "the target " + print_death(worker.record().wait_status);
+    finding.noticed =
+        stack_of(worker.record(), worker.record().fault.noticed, "here", std::nullopt);
   }
   if (finding.hung && others_are_stopped_midway(finding.observed, worker.record().log.running)) {
     finding.note = kMayWaitUnseen;
@@ -133,12 +151,14 @@ std::optional<Finding> examine(const Worker& worker) {
   Finding finding;
   finding.observed = observe(worker);
   finding.raw_log = worker.log();
+  finding.running = record.log.running;
   bool is_assertion = false;
   if (record.job_end == JobEnd::Finding) {
     const Fault& fault = record.fault;
     finding.kind = fault.kind;
     finding.cause = explain(fault.cause.view(), finding.observed, fault.call, fault.object);
     finding.stacks = stacks_of_fault(record);
+    add_blame(finding, record);
     is_assertion = fault.kind == FindingKind::WrongResult || fault.kind == FindingKind::Crash;
   } else {
     is_assertion = explain_death(finding, worker);
@@ -163,25 +183,30 @@ CodeAddress address_of_call(const Record& record, const void* return_address) {
 }
 
 void add_source_lines(Finding& finding, const Worker& worker) {
-  const auto address_of = [&](const TracedAccess& traced) {
-    return address_of_call(worker.record(), traced.entry.access.pc);
-  };
-  std::vector<CodeAddress> addresses;
-  for (const Stack& stack : finding.stacks) {
-    addresses.insert(addresses.end(), stack.addresses.begin(), stack.addresses.end());
+  std::vector<std::pair<std::vector<CodeAddress>, std::vector<SourceLine>*>> wanted;
+  for (Stack& stack : finding.stacks) wanted.emplace_back(stack.addresses, &stack.lines);
+  for (std::optional<Stack>* stack : {&finding.noticed, &finding.allocation}) {
+    if (*stack) wanted.emplace_back((*stack)->addresses, &(*stack)->lines);
   }
-  for (const TracedAccess& traced : finding.observed.accesses)
-    addresses.push_back(address_of(traced));
-  std::erase_if(addresses, [](const CodeAddress& address) { return address.module.empty(); });
-
-  auto lines = symbolize(addresses);
-  for (Stack& stack : finding.stacks) {
-    stack.lines.clear();
-    for (const CodeAddress& address : stack.addresses) {
-      stack.lines.insert(stack.lines.end(), lines[address].begin(), lines[address].end());
+  for (auto& [entry, lines] : finding.observed.accesses) {
+    std::vector<CodeAddress> calls = {address_of_call(worker.record(), entry.access.pc)};
+    for (const void* caller : entry.callers) {
+      if (caller != nullptr) calls.push_back(address_of_call(worker.record(), caller));
     }
+    wanted.emplace_back(std::move(calls), &lines);
   }
-  for (TracedAccess& traced : finding.observed.accesses) traced.lines = lines[address_of(traced)];
+  std::vector<CodeAddress> addresses;
+  for (const auto& [calls, lines] : wanted) {
+    std::ranges::copy_if(calls, std::back_inserter(addresses),
+                         [](const CodeAddress& call) { return !call.module.empty(); });
+  }
+
+  auto known = symbolize(addresses);
+  for (const auto& [calls, lines] : wanted) {
+    lines->clear();
+    for (const CodeAddress& call : calls)
+      std::ranges::copy(known[call], std::back_inserter(*lines));
+  }
 }
 
 }  // namespace refrace

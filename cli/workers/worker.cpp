@@ -117,7 +117,7 @@ void Worker::start(const JobRequest& request, std::string_view input, Patience p
   record_->request = request;
   record_->request.checks_races = profile_ == Profile::Full;
   record_->input.assign(input);
-  record_->fault.stack.depth = 0;
+  record_->fault.stack.depth = record_->fault.noticed.depth = 0;
   record_->fault.race.reset();
   record_->stop = false;
   record_->in_target = false;

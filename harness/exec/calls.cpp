@@ -5,6 +5,7 @@
 #include "exec/action.hpp"
 #include "exec/execution.hpp"
 #include "exec/family.hpp"
+#include "sched/call_stack.hpp"
 #include "sched/this_thread.hpp"
 
 namespace refrace {
@@ -20,6 +21,7 @@ Execution::Outer Execution::begin(Call& call) {
     const Lock lock(*this);
     history_.begin(call);
   }
+  if (call.id == stop_at_call_) refrace_stop_for_debugger();
   return {runner_->set_lock_free(lock_free_[call.code]), this_thread.synchronisations};
 }
 

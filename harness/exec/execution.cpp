@@ -125,7 +125,7 @@ void Execution::run(std::uint32_t layout, Runner& runner) {
   running_ = false;
   if (const ObjectId survivor = ledger_.first_survivor(); survivor != 0 && !deferred_) {
     fail({FindingKind::Leak, "{object} was never destroyed, though all its owners are gone",
-          std::nullopt, survivor});
+          std::nullopt, survivor, ledger_[survivor].payload});
   }
 }
 

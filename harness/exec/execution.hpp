@@ -101,6 +101,8 @@ class Execution final : private Runner::Threads {
   }
 
   [[noreturn]] void fail(const Verdict& verdict);
+  // For a debugger: see DebuggerStop.
+  void stop_at_call(std::optional<std::uint32_t> call) { stop_at_call_ = call; }
 
   void payload_born(const void* payload, std::uint64_t token);
   ObjectId payload_dying(const void* payload);
@@ -139,6 +141,7 @@ class Execution final : private Runner::Threads {
   History& history_;
   ExecutionCounts& counts_;
   std::function<void(const Verdict&)> on_fault_;
+  std::optional<std::uint32_t> stop_at_call_;
   std::vector<const ErasedType*> types_;  // by kind
   const ErasedType* thread_type_;
   detail::ErasedFunction collect_;

@@ -1,6 +1,6 @@
 # Apart, since a file that defines a function of libc must not see the others call it.
 refrace_layer(hooks APART USES sched SOURCES
-  annotations.cpp atomics.cpp heap_reuse.cpp large_atomics.cpp plain_accesses.cpp
+  annotations.cpp atomics.cpp heap_reuse.cpp large_atomics.cpp new_blocks.cpp plain_accesses.cpp
   private_memory.cpp process.cpp stock_atomics.cpp unseen_code.cpp
 
   kernel/descriptors.cpp kernel/futex.cpp kernel/futex_pi.cpp kernel/polling.cpp

@@ -2,12 +2,12 @@
 
 #include <pthread.h>
 #include <threads.h>
-#include <unwind.h>
 
 #include <atomic>
 #include <cstdlib>
 
 #include "hooks/hook.hpp"
+#include "hooks/new_blocks.hpp"
 
 REFRACE_NEXT(pthread_create);
 REFRACE_NEXT(thrd_create);
@@ -28,11 +28,15 @@ constinit void (*misuse_handler)(const char*, const CallStack&) = nullptr;
 
 void on_malloc(const volatile void* block, std::size_t size) {
   live_blocks.fetch_add(1, std::memory_order_relaxed);
-  if (Scheduler* scheduler = current_scheduler()) scheduler->memory().forget(block, size);
+  if (Scheduler* scheduler = current_scheduler()) {
+    scheduler->memory().forget(block, size);
+    note_allocation(block);
+  }
 }
 
 void on_free(const volatile void* block) {
   if (block == nullptr) return;
+  note_free(block);
   // TSan has no such check: it would hand the block out twice, and some later execution would fail.
   // A block of its start-up allocator has no size either, but is not one that it owns.
   const bool in_program = current_scheduler() != nullptr || this_thread.on_free_step != nullptr;
@@ -66,25 +70,6 @@ void on_misuse(void (*handler)(const char*, const CallStack&)) { misuse_handler 
 void misuse(const char* cause, void* pc) {
   if (misuse_handler != nullptr) misuse_handler(cause, stack_from(pc));
   std::abort();
-}
-
-CallStack stack_from(void* pc) {
-  struct Walk {
-    void* first;
-    CallStack stack;
-  } walk{pc, {}};
-  const Unscheduled unscheduled;
-  _Unwind_Backtrace(
-      [](_Unwind_Context* context, void* argument) {
-        auto& [first, stack] = *static_cast<Walk*>(argument);
-        void* const address = reinterpret_cast<void*>(_Unwind_GetIP(context));
-        if (stack.depth == 0 && first != nullptr && address != first) return _URC_NO_REASON;
-        stack.return_addresses[stack.depth++] = address;
-        return stack.depth < CallStack::kDeepest ? _URC_NO_REASON : _URC_END_OF_STACK;
-      },
-      &walk);
-  if (walk.stack.depth == 0) walk.stack = {1, {pc}};
-  return walk.stack;
 }
 
 bool target_started_a_thread() { return started_a_thread; }

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "memory/race.hpp"
+#include "sched/call_stack.hpp"
 
 namespace refrace {
 
@@ -17,9 +17,6 @@ void on_double_free(void (*handler)());
 // For a call whose behaviour is undefined. `handler` ends the job with a finding.
 void on_misuse(void (*handler)(const char* cause, const CallStack& stack));
 [[noreturn]] void misuse(const char* cause, void* pc);
-
-// The calling thread's, from the return address `pc` on, or whole if that is null.
-CallStack stack_from(void* pc);
 
 // Whether some code was compiled with ThreadSanitizer's own pass.
 bool has_stock_instrumentation();

@@ -3,15 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "memory/frames.hpp"
+
 namespace refrace {
-namespace {
-
-struct Frame {
-  const Frame* caller;
-  void* return_address;
-};
-
-}  // namespace
 
 void AccessTable::reset(std::uint32_t stack_depth) {
   first_entries_.clear();
@@ -26,23 +20,11 @@ void AccessTable::drop(std::uint32_t& link) {
   entries_[index].next = std::exchange(unused_entries_, index);
 }
 
-// By frame pointers. Code without them leaves anything there, so each must lie further up the
-// stack.
 void AccessTable::save_stack(std::uint32_t index, const MemoryUse& use) {
   const std::size_t first = std::size_t{index} * stack_depth_;
   if (first + stack_depth_ > stacks_.size()) stacks_.resize(2 * (first + stack_depth_));
-  void** next = &stacks_[first];
-  void** const end = next + stack_depth_;
-  *next++ = use.pc;
-  const auto* top = static_cast<const Frame*>(stack_tops_[use.thread]);
-  bool in_target = false;
-  for (const auto* frame = static_cast<const Frame*>(__builtin_frame_address(0)); next != end;) {
-    if (in_target) *next++ = frame->return_address;
-    in_target |= frame->return_address == use.pc;
-    if (frame->caller <= frame || frame->caller >= top) break;
-    frame = frame->caller;
-  }
-  if (next != end) *next = nullptr;
+  stacks_[first] = use.pc;
+  walk_frames(use.pc, stack_tops_[use.thread], {&stacks_[first + 1], stack_depth_ - 1});
 }
 
 void AccessTable::describe_race(const MemoryUse& use, std::uintptr_t granule, std::uint32_t index) {

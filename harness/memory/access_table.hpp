@@ -22,6 +22,7 @@ class AccessTable {
   void reset(std::uint32_t stack_depth);
   // The thread's frames lie beneath this.
   void set_stack_top(ThreadId thread, const void* top) { stack_tops_[thread] = top; }
+  const void* stack_top(ThreadId thread) const { return stack_tops_[thread]; }
 
   // Both return whether it races, and race() then says with what.
   bool add(const MemoryUse& use);

@@ -30,6 +30,7 @@ class MemoryModel {
   std::uint64_t concurrent_phases() const { return phases_; }
   void set_running(ThreadId thread) { running_ = thread; }
   void set_stack_top(ThreadId thread, const void* top) { table_.set_stack_top(thread, top); }
+  const void* stack_top() const { return table_.stack_top(running_); }
   // Code runs whose synchronisation we cannot see, so a race or an old value could be a false one.
   void lose_sight() { races_ = weak_ = false; }
 

@@ -5,6 +5,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "memory/race.hpp"
+
 extern "C" {
 // The name that the build gives to TSan's __tsan_init. Any other, a target might define too.
 [[gnu::weak]] void real__tsan_init();
@@ -19,6 +21,10 @@ extern "C" {
 [[gnu::weak]] void __asan_unpoison_memory_region(const volatile void* address, std::size_t size);
 [[gnu::weak]] int __asan_address_is_poisoned(const volatile void* address);
 [[gnu::weak]] void* __asan_region_is_poisoned(const volatile void* begin, std::size_t size);
+[[gnu::weak]] std::size_t __asan_get_alloc_stack(const void* address, void** trace,
+                                                 std::size_t size, int* thread);
+[[gnu::weak]] int __tsan_get_alloc_stack(const void* address, void** trace, std::size_t size,
+                                         int* thread, std::uint64_t* kernel_thread);
 [[gnu::weak]] void __asan_report_error(void* pc, void* frame, void* stack,
                                        const volatile void* address, int is_write,
                                        std::size_t size);
@@ -62,6 +68,21 @@ inline void unpoison(const void* address, std::size_t size) {
     void* frame = *static_cast<void**>(__builtin_frame_address(0));
     __asan_report_error(pc, frame, frame, bad, writes ? 1 : 0, size);
   }
+}
+
+// Of the heap block that holds this address. It is empty if none does.
+inline CallStack allocation_stack(const void* address) {
+  CallStack stack{};
+  void** const trace = stack.return_addresses.data();
+  int thread = 0;
+  std::uint64_t kernel_thread = 0;
+  if (detects_bad_memory()) {
+    stack.depth = __asan_get_alloc_stack(address, trace, CallStack::kDeepest, &thread);
+  } else if (detects_races()) {
+    stack.depth =
+        __tsan_get_alloc_stack(address, trace, CallStack::kDeepest, &thread, &kernel_thread);
+  }
+  return stack;
 }
 
 // TSan keeps four accesses for each 8 bytes, and which it evicts follows from how many events the

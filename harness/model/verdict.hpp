@@ -31,12 +31,18 @@ inline std::string_view name_of(FindingKind kind) {
   return kFindingKindNames[static_cast<std::size_t>(kind)];
 }
 
+inline bool is_hang(FindingKind kind) {
+  return kind == FindingKind::Deadlock || kind == FindingKind::Livelock ||
+         kind == FindingKind::NotLockFree;
+}
+
 struct Verdict {
   FindingKind kind;
   // A sentence in which {call}, {result} and {object} stand for the two fields below.
   std::string_view cause;
   std::optional<std::uint32_t> call = std::nullopt;
   ObjectId object = 0;
+  const void* leaked = nullptr;  // an address within a block that was left behind
 };
 
 }  // namespace refrace

@@ -30,7 +30,8 @@ void add_program(Element parent, const std::vector<Listing>& program) {
 
 void add_moment(Element turn, const Moment& moment) {
   constexpr std::uint32_t kDeepest = 6;
-  constexpr std::array kClasses = {"line operation", "line destructor", "line", "line aside"};
+  constexpr std::array kClasses = {"line operation", "line destructor", "line", "line aside",
+                                   "line failure"};
   Element line = turn.add("div", kClasses.at(static_cast<std::size_t>(moment.kind)))
                      .set("style", fmt::format("--depth:{}", std::min(moment.depth, kDeepest)));
   line.add("span").text(moment.text);

@@ -51,6 +51,13 @@ class FixedText {
 
 using OpsText = FixedText<kMaxFileBytes>;
 
+// Where a replay calls refrace_stop_for_debugger(): after a traced access, or as a call begins.
+struct DebuggerStop {
+  std::uint64_t run = 0;     // as Record::runs counts them; 0 is never
+  std::uint32_t access = 0;  // its ordinal; 0 is none
+  std::optional<std::uint32_t> call;
+};
+
 // What the driver asks of one job.
 struct JobRequest {
   FixedText<32> job;
@@ -65,6 +72,7 @@ struct JobRequest {
   bool jitter = true;         // for free-running threads
   std::uint32_t threads = 0;  // how many of those
   bool trace = false;
+  DebuggerStop debugger_stop;
   ExploreRequest explore;
   bool brief_leak_check = false;   // enough to tell that a known leak is still there
   std::uint32_t guided_runs = 0;   // of `input` by its own schedule
@@ -128,6 +136,8 @@ struct Fault {
   ObjectId object = 0;
   CallStack stack;  // where it happened, if that is known
   std::optional<Race> race;
+  CallStack noticed;     // where the job was when it ended
+  CallStack allocation;  // of what has leaked
 };
 
 struct Record {

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
 #include <regex>
 #include <set>
 
@@ -11,39 +10,6 @@
 
 namespace refrace {
 namespace {
-
-std::string_view base_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
-
-bool is_payload_line(const SourceLine& line) { return line.file.ends_with("refrace/payload.hpp"); }
-
-bool is_harness_line(const SourceLine& line) {
-  // The engine and the sanitizers are the part of a worker that has no lines.
-  return line.file.find("refrace/detail/") != std::string::npos || is_payload_line(line) ||
-         line.file.find("compiler-rt/") != std::string::npos ||
-         (line.line == 0 && (base_name(line.file).starts_with("worker") ||
-                             base_name(line.file).starts_with("libc.so")));
-}
-
-bool is_wrapper_line(const SourceLine& line) {
-  static const std::set<std::string_view> kWrappers = {
-      "atomic",          "atomic_base.h", "atomic_wait.h",   "atomicity.h",    "cxx_atomic_impl.h",
-      "atomic.h",        "atomic_flag.h", "atomic_ref.h",    "atomic.rs",      "fence.h",
-      "gthr-default.h",  "std_mutex.h",   "unique_lock.h",   "lock_guard.h",   "mutex",
-      "shared_mutex",    "std_thread.h",  "new_allocator.h", "alloc_traits.h", "optional",
-      "stl_construct.h", "construct_at.h"};
-  const bool is_system = line.file.find("/c++/") != std::string::npos ||
-                         line.file.find("/library/core/") != std::string::npos;
-  return is_system && kWrappers.contains(base_name(line.file));
-}
-
-// The innermost call that each thread has not finished.
-std::map<ThreadId, const Call*> unfinished_calls(const Observed& observed) {
-  std::map<ThreadId, const Call*> calls;
-  for (const Call& call : observed.calls) {
-    if (!call.finished) calls[call.thread] = &call;
-  }
-  return calls;
-}
 
 std::string print_stuck(const Observed& observed) {
   std::vector<std::string> parts;
@@ -70,6 +36,14 @@ void substitute(std::string& text, std::string_view name, const std::string& val
 
 }  // namespace
 
+std::map<ThreadId, const Call*> unfinished_calls(const Observed& observed) {
+  std::map<ThreadId, const Call*> calls;
+  for (const Call& call : observed.calls) {
+    if (!call.finished) calls[call.thread] = &call;
+  }
+  return calls;
+}
+
 std::string print_call(const Program& program, const Call& call) {
   return print_op(program, {.code = call.code, .arguments = call.written});
 }
@@ -93,14 +67,6 @@ std::string explain(std::string_view cause, const Observed& observed,
   return text;
 }
 
-std::vector<SourceLine> target_lines(const std::vector<SourceLine>& lines) {
-  std::vector<SourceLine> kept;
-  for (const SourceLine& line : lines) {
-    if (!is_harness_line(line) && !is_wrapper_line(line)) kept.push_back(line);
-  }
-  return kept;
-}
-
 bool touches_payload(const Stack& stack) {
   return !stack.lines.empty() && is_payload_line(stack.lines[0]);
 }
@@ -110,16 +76,6 @@ bool frees_memory(const Stack& stack) {
   const std::string& function = stack.lines[0].function;
   return function.starts_with("operator delete") || function.ends_with("free") ||
          function.ends_with("realloc");
-}
-
-std::string print_place(const SourceLine& line) {
-  const std::string_view file = base_name(line.file);
-  return line.line == 0 ? std::string(file) : fmt::format("{}:{}", file, line.line);
-}
-
-std::string print_own_place(const std::vector<SourceLine>& lines) {
-  const std::vector<SourceLine> own = target_lines(lines);
-  return print_place(own.empty() ? lines.at(0) : own[0]);
 }
 
 std::string signature(const Finding& finding) {

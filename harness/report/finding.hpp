@@ -1,19 +1,20 @@
 // A finding with all that a report shows of it, as plain values.
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
 #include "model/history.hpp"
 #include "program/ops_file.hpp"
-#include "report/sanitizer_log.hpp"
+#include "report/source_lines.hpp"
 #include "sched/run_log.hpp"
 
 namespace refrace {
 
 struct TracedAccess {
   TraceEntry entry;
-  std::vector<SourceLine> lines;  // innermost first
+  std::vector<SourceLine> lines;  // innermost first, with its callers
 };
 
 // One execution, as far as it got.
@@ -29,6 +30,12 @@ struct Finding {
   std::string cause;
   Observed observed;
   std::vector<Stack> stacks;
+  // These two have no part in the signature.
+  std::optional<Stack> allocation;    // of the block that has leaked
+  std::optional<Stack> noticed;       // the destructor, free or exit that ended the job
+  std::optional<std::uint32_t> call;  // that the cause blames
+  ObjectId object = 0;                // likewise
+  ThreadId running = 0;               // when the job ended
   std::vector<std::string> last_words;
   std::string raw_log;
   bool free_running = false;  // seen on parallel threads, and so with no schedule
@@ -42,6 +49,8 @@ struct Finding {
   std::uint64_t found_after_executions = 0;
 };
 
+// The innermost call that each thread has not finished.
+std::map<ThreadId, const Call*> unfinished_calls(const Observed& observed);
 // As a program would have it: "b = upgrade w".
 std::string print_call(const Program& program, const Call& call);
 std::string print_thread(ThreadId thread);
@@ -49,14 +58,9 @@ std::string print_thread(ThreadId thread);
 std::string explain(std::string_view cause, const Observed& observed,
                     std::optional<std::uint32_t> call, ObjectId object);
 
-// Without the lines of the harness, and of wrappers such as std::atomic.
-std::vector<SourceLine> target_lines(const std::vector<SourceLine>& lines);
 // Whether the stack's access is the harness's own, to a Payload.
 bool touches_payload(const Stack& stack);
 bool frees_memory(const Stack& stack);
-std::string print_place(const SourceLine& line);
-// The innermost of the target's own lines, or else of all. There must be one.
-std::string print_own_place(const std::vector<SourceLine>& lines);
 
 // Equal for findings of one kind at the same places in the target's source or, where there is no
 // stack, in the same operations.

@@ -39,7 +39,7 @@ Backtrace backtrace_of(const Stack& stack) {
     backtrace.title += ", as it is freed,";
   }
   if (stack.thread) backtrace.title += " in " + print_thread(*stack.thread);
-  for (const SourceLine& line : target_lines(stack.lines)) {
+  for (const SourceLine& line : shown_lines(stack.lines)) {
     if (backtrace.frames.size() == kMostFrames) break;
     backtrace.frames.push_back({print_place(line), short_name(line.function)});
   }
@@ -129,10 +129,14 @@ FindingView view_of(const Finding& finding) {
                    .cause = finding.cause,
                    .conditions = print_conditions(finding.observed.file),
                    .program = listings_of(finding.observed),
-                   .interleaving = interleaving_of(finding.observed),
+                   .interleaving = interleaving_of(finding),
                    .note = print_surprises(finding.observed) + finding.note};
   view.note.erase(view.note.find_last_not_of(' ') + 1);
   for (const Stack& stack : finding.stacks) view.backtraces.push_back(backtrace_of(stack));
+  for (const std::optional<Stack>& stack : {finding.noticed, finding.allocation}) {
+    if (stack && !shown_lines(stack->lines).empty())
+      view.backtraces.push_back(backtrace_of(*stack));
+  }
   for (const std::string& line : finding.last_words) {
     view.last_words.push_back(clipped(line, 4 * kColumns));
   }

@@ -25,7 +25,7 @@ struct Listing {
 
 // One line of an interleaving.
 struct Moment {
-  enum class Kind : std::uint8_t { Operation, Destructor, Step, Remark, Gap };
+  enum class Kind : std::uint8_t { Operation, Destructor, Step, Remark, Failure, Gap };
   Kind kind{};
   std::uint32_t thread = 0;  // 0 is the main thread; a Gap has none
   std::uint32_t depth = 0;   // of the calls and destructors that it is inside
@@ -57,8 +57,7 @@ struct FindingView {
 
 FindingView view_of(const Finding& finding);
 std::vector<Listing> listings_of(const Observed& observed);
-// A long one keeps its start and its end, with a Gap between.
-std::vector<Moment> interleaving_of(const Observed& observed);
+std::vector<Moment> interleaving_of(const Finding& finding);
 // "The two accesses" or "Where".
 std::string backtraces_heading(const FindingView& view);
 // "main" or "thread 2".

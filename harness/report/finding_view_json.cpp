@@ -19,6 +19,7 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Moment::Kind, {{Moment::Kind::Remark, "remark"},
                                             {Moment::Kind::Operation, "operation"},
                                             {Moment::Kind::Destructor, "destructor"},
                                             {Moment::Kind::Step, "step"},
+                                            {Moment::Kind::Failure, "failure"},
                                             {Moment::Kind::Gap, "gap"}})
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Listing::Line, op, outcome)

@@ -5,8 +5,7 @@
 #include <utility>
 
 #include "exec/family.hpp"
-#include "report/finding.hpp"
-#include "report/finding_view.hpp"
+#include "report/abridge.hpp"
 #include "text/layout.hpp"
 
 namespace refrace {
@@ -92,27 +91,54 @@ class Names {
 
 class Timeline {
  public:
-  explicit Timeline(const Observed& observed) : observed_(observed) {}
+  explicit Timeline(const Finding& finding)
+      : observed_(finding.observed),
+        failing_(failing_steps(finding)),
+        private_(private_accesses(finding, failing_)) {}
 
   std::vector<Moment> moments() && {
     const auto& events = observed_.events;
-    // The table has the set-up already, so it is told again only where it is all there is.
-    const auto first =
-        std::ranges::find_if(events, [](const Event& event) { return event.thread != 0; });
-    const std::size_t start = first == events.end() ? 0 : first - events.begin();
-    auto access = std::ranges::find_if(
-        observed_.accesses, [&](const TracedAccess& traced) { return traced.entry.clock > start; });
-    for (std::size_t index = start; index < events.size(); ++index) {
-      tell(events[index]);
-      for (; access != observed_.accesses.end() && access->entry.clock <= index + 1; ++access) {
-        tell(*access);
+    const std::size_t start = first_event_told();
+    const auto& accesses = observed_.accesses;
+    std::size_t access = 0;
+    while (access < accesses.size() && accesses[access].entry.clock <= start) ++access;
+    for (std::size_t event = start; event < events.size(); ++event) {
+      tell_event(event);
+      for (; access < accesses.size() && accesses[access].entry.clock <= event + 1; ++access) {
+        tell_access(access);
       }
+    }
+    for (const FailingStep& step : failing_) {
+      if (step.is == FailingStep::Is::Last) add_failure(step, step.text);
     }
     return std::move(moments_);
   }
 
  private:
   using enum Moment::Kind;
+
+  // The table has the set-up already, so it is told again only if the failure may lie in it.
+  std::size_t first_event_told() const {
+    const auto& events = observed_.events;
+    const std::size_t first =
+        std::ranges::find_if(events, [](const Event& event) { return event.thread != 0; }) -
+        events.begin();
+    const bool fails_before = std::ranges::any_of(
+        failing_, [&](const FailingStep& step) { return step.event.value_or(first) < first; });
+    return first == events.size() || fails_before ? 0 : first;
+  }
+
+  const FailingStep* failing_at(FailingStep::Is is, std::size_t index) const {
+    const auto found = std::ranges::find_if(failing_, [&](const FailingStep& step) {
+      return step.is == is && (is == FailingStep::Is::Event ? step.event : step.access) == index;
+    });
+    return found == failing_.end() ? nullptr : &*found;
+  }
+
+  void add_failure(const FailingStep& step, const std::string& text) {
+    add(Failure, step.thread, "FAILS: " + text);
+    if (!shown_lines(step.lines).empty()) moments_.back().place = print_own_place(step.lines);
+  }
 
   void add(Moment::Kind kind, ThreadId thread, const std::string& text) {
     // A thread's exit, or a round of `collect`, is worth a line only if something happens in it.
@@ -122,17 +148,23 @@ class Timeline {
     moments_.push_back({kind, thread, depth_[thread], text, ""});
   }
 
-  void tell(const Event& event) {
+  void tell_event(std::size_t index) {
+    const Event& event = observed_.events[index];
     const ThreadId thread = event.thread;
+    const FailingStep* const failure = failing_at(FailingStep::Is::Event, index);
+    if (failure != nullptr) add_failure(*failure, failure->text);
     if (event.kind == Event::Kind::Dying) {
-      add(Destructor, thread, "destructor of " + print_object(event.subject));
+      if (failure == nullptr)
+        add(Destructor, thread, "destructor of " + print_object(event.subject));
       ++depth_[thread];
     } else if (event.kind == Event::Kind::Died) {
       depth_[thread] -= depth_[thread] > 0 ? 1 : 0;
     } else if (event.kind == Event::Kind::Begin) {
       begin(observed_.calls[event.subject]);
     } else if (event.kind == Event::Kind::End) {
-      end(observed_.calls[event.subject]);
+      if (failure == nullptr) tell_result(observed_.calls[event.subject]);
+      quiet_.erase(thread);
+      depth_[thread] -= depth_[thread] > 0 ? 1 : 0;
     }
   }
 
@@ -148,15 +180,13 @@ class Timeline {
     ++depth_[call.thread];
   }
 
-  void end(const Call& call) {
+  void tell_result(const Call& call) {
     const std::string result = print_result(op_info(call.code), call.result);
     if (!result.empty() && began_at_[call.id] == moments_.size()) {
       moments_.back().text += " => " + result;
     } else if (!result.empty()) {
       add(Operation, call.thread, "=> " + result);
     }
-    quiet_.erase(call.thread);
-    depth_[call.thread] -= depth_[call.thread] > 0 ? 1 : 0;
   }
 
   std::string describe(const Access& access) {
@@ -173,21 +203,31 @@ class Timeline {
              fmt::format(": {} bytes{}", access.size, access.age != 0 ? ", an old value" : "");
     }
     text += ": " + names_.value(access.before, access.size);
-    if (!only_reads(access.act)) text += " -> " + names_.value(access.after, access.size);
+    if (!only_reads(access.act) || access.after != access.before) {
+      text += (only_reads(access.act) ? " ... " : " -> ") + names_.value(access.after, access.size);
+    }
     return access.age != 0 ? text + ", an old value" : text;
   }
 
-  void tell(const TracedAccess& traced) {
-    const TraceEntry& entry = traced.entry;
-    std::string text = describe(entry.access);
-    if (entry.repeats != 0) text += fmt::format(" ({} times)", with_commas(entry.repeats + 1));
-    add(Step, entry.thread, text);
-    if (!traced.lines.empty()) moments_.back().place = print_own_place(traced.lines);
+  void tell_access(std::size_t index) {
+    const auto& [entry, lines] = observed_.accesses[index];
+    if (!private_[index]) {
+      std::string text = describe(entry.access);
+      if (entry.repeats != 0) text += fmt::format(" ({} times)", with_commas(entry.repeats + 1));
+      if (const FailingStep* const failure = failing_at(FailingStep::Is::Access, index)) {
+        add_failure(*failure, text);
+      } else {
+        add(Step, entry.thread, text);
+        if (!lines.empty()) moments_.back().place = print_own_place(lines);
+      }
+    }
     if (entry.omitted != 0)
       add(Remark, entry.thread, fmt::format("... and {} more", with_commas(entry.omitted)));
   }
 
   const Observed& observed_;
+  std::vector<FailingStep> failing_;
+  std::vector<bool> private_;  // by access
   std::vector<Moment> moments_;
   Names names_;
   std::map<ThreadId, std::uint32_t> depth_;
@@ -197,15 +237,8 @@ class Timeline {
 
 }  // namespace
 
-std::vector<Moment> interleaving_of(const Observed& observed) {
-  constexpr std::ptrdiff_t kHead = 40;
-  constexpr std::ptrdiff_t kTail = 80;
-  std::vector<Moment> moments = Timeline(observed).moments();
-  if (const std::ptrdiff_t excess = std::ssize(moments) - kHead - kTail; excess > 1) {
-    *moments.erase(moments.begin() + kHead, moments.end() - kTail - 1) = {
-        .kind = Moment::Kind::Gap, .text = fmt::format("... {} lines ...", with_commas(excess))};
-  }
-  return moments;
+std::vector<Moment> interleaving_of(const Finding& finding) {
+  return abridged(Timeline(finding).moments());
 }
 
 }  // namespace refrace

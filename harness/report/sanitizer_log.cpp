@@ -93,7 +93,7 @@ SanitizerReport classify_report(const Lines& lines, std::string_view title) {
   if (!error) return classify(title);
   const std::string check = ubsan_check_of(error->substr(0, error->find(' ')), title);
   return {FindingKind::UndefinedBehaviour,
-          without_addresses(title) + " (-fno-sanitize=" + check + " turns this check off)",
+          without_addresses(title) + "; -fno-sanitize=" + check + " turns this check off",
           {}};
 }
 
@@ -108,6 +108,22 @@ std::optional<std::string> what_of(std::string_view heading) {
     return what + " of " + std::to_string(bytes) + (bytes == 1 ? " byte" : " bytes");
   }
   return std::nullopt;
+}
+
+MemoryRange memory_of(const Lines& lines) {
+  for (const std::string_view line : lines) {
+    if (const auto block = after(line, "-byte region [0x")) {
+      const std::uint64_t begin = leading_number(*block, 16);
+      return {begin, leading_number(after(*block, ",0x").value_or(""), 16) - begin};
+    }
+  }
+  for (const std::string_view line : lines) {
+    const auto size = after(line, " of size ");
+    if (const auto address = size ? after(*size, " at 0x") : std::nullopt; size && address) {
+      return {leading_number(*address, 16), leading_number(*size)};
+    }
+  }
+  return {};
 }
 
 // The sanitizers number threads in their own way, but repeat the names that we gave them.
@@ -160,6 +176,7 @@ std::optional<SanitizerReport> read_sanitizer_report(std::string_view log) {
           {std::string(after(*frame, " ").value_or("")), leading_number(*frame, 16)});
     }
   }
+  if (!report.stacks.empty()) report.stacks[0].memory = memory_of(lines);
   return report;
 }
 

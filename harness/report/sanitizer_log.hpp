@@ -27,12 +27,22 @@ struct SourceLine {
   std::uint32_t line = 0;
 };
 
+struct MemoryRange {
+  std::uintptr_t begin = 0;
+  std::uint64_t size = 0;
+
+  bool contains(const volatile void* address) const {
+    return reinterpret_cast<std::uintptr_t>(address) - begin < size;
+  }
+};
+
 struct Stack {
   std::string what;  // "atomic write of 4 bytes", "freed"
   std::optional<ThreadId> thread;
   std::vector<CodeAddress> addresses;
   std::vector<SourceLine> lines;  // innermost first, with inlined calls; for the caller to fill
   bool frees = false;             // though its first line is no function that does
+  MemoryRange memory = {};        // that it touches: the whole block, if the sanitizer names one
 };
 
 struct SanitizerReport {

@@ -15,18 +15,26 @@ struct TraceEntry {
   Access access;
   ThreadId thread;
   std::uint32_t clock;    // how many events the history had by then
-  std::uint32_t repeats;  // of this very access, in a spin
-  std::uint32_t omitted;  // accesses after this one for which there was no room
+  std::uint32_t ordinal;  // of its last repeat among all accesses, from 1
+  // In a spin or a loop. `access.before` is then that of the first, and `after` of the last.
+  std::uint32_t repeats = 0;
+  std::uint32_t omitted = 0;        // accesses after this one for which there was no room
+  bool in_own_memory = false;       // the thread's stack or its thread-local storage
+  std::array<void*, 12> callers{};  // of `access.pc`; null where there are no more
 };
 
 // Every access of one execution, for the report.
 class Trace {
  public:
   void clear() { count_ = 0; }
-  void add(ThreadId thread, const Access& access, std::uint32_t clock);
+  void add(const TraceEntry& entry);
   std::span<const TraceEntry> entries() const { return {entries_.data(), count_}; }
 
  private:
+  bool fold_spin(const TraceEntry& entry);
+  bool fold_loop();
+  void make_room(std::uint32_t clock);
+
   std::uint32_t count_ = 0;
   std::array<TraceEntry, 2048> entries_;
 };

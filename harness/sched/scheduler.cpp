@@ -43,6 +43,7 @@ void Scheduler::run(Threads& threads, std::uint32_t count) {
   set_running(0);
   log_.decision_count = 0;
   log_.trace.clear();
+  traced_ = 0;
   coverage_.begin_execution();
   windows_.begin_execution(setup_.salt);
   weak_ = setup_.conditions.weak_memory && count < WeakMemory::kThreads;
@@ -278,7 +279,7 @@ void Scheduler::pause(void* pc) {
 }
 
 void Scheduler::trace(const Access& access) {
-  if (setup_.trace_clock != nullptr) log_.trace.add(log_.running, access, *setup_.trace_clock);
+  if (setup_.trace_clock != nullptr) add_to_trace(access);
 }
 
 void Scheduler::observe(const Access& access) {

@@ -79,6 +79,7 @@ class Scheduler final : public Runner, private Switcher::Client {
     Conditions conditions;
     std::uint64_t salt = 0;                      // varies what TSan remembers, and nothing else
     const std::uint32_t* trace_clock = nullptr;  // stamps the trace; with none, there is no trace
+    std::uint32_t stop_at_access = 0;            // of the trace, for a debugger
     bool checks_races = false;
     Liberties liberties;
     bool generous_timeouts = true;  // among the early ones
@@ -186,6 +187,7 @@ class Scheduler final : public Runner, private Switcher::Client {
   bool others_are_lock_free() const;
   void end_suspension();
   void trace(const Access& access);
+  void add_to_trace(const Access& access);
 
   // In waiting.cpp.
   template <class Reach>
@@ -223,6 +225,7 @@ class Scheduler final : public Runner, private Switcher::Client {
   std::uint64_t steps_ = 0;
   std::uint64_t code_digest_ = 0;
   std::uint32_t offers_ = 0;
+  std::uint32_t traced_ = 0;
   std::uint32_t stalled_ = 0;  // steps since the last progress
   std::uint32_t turn_ = 0;     // steps since then, or since the last switch
   int initialisers_ = 0;

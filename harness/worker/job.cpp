@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <cstdlib>
 #include <filesystem>
 #include <map>
 #include <stdexcept>
@@ -14,6 +15,7 @@
 
 #include "hooks/process.hpp"
 #include "hooks/unseen_code.hpp"
+#include "memory/sanitizer.hpp"
 #include "sched/this_thread.hpp"
 #include "worker/weakened_orders.hpp"
 
@@ -75,6 +77,7 @@ void run_job(Record& record) {
     current->fault.stack = stack;
     end_job(*current, {FindingKind::Crash, cause});
   });
+  std::atexit([] { current->fault.noticed = stack_from(nullptr); });
   watch_unseen_code(record.unseen, [](std::uintptr_t address) {
     // The target may have loaded more.
     list_modules(*current);
@@ -106,6 +109,9 @@ void end_job(Record& record, const Verdict& verdict) {
   record.fault.cause.assign(verdict.cause);
   record.fault.call = verdict.call;
   record.fault.object = verdict.object;
+  record.fault.noticed = stack_from(nullptr);
+  record.fault.allocation =
+      verdict.leaked != nullptr ? sanitizer::allocation_stack(verdict.leaked) : CallStack{};
   end_job(record, JobEnd::Finding);
 }
 

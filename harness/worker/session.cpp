@@ -1,6 +1,7 @@
 #include "worker/session.hpp"
 
 #include "hooks/annotations.hpp"
+#include "hooks/new_blocks.hpp"
 #include "hooks/process.hpp"
 #include "hooks/unseen_code.hpp"
 #include "memory/sanitizer.hpp"
@@ -83,10 +84,14 @@ std::int64_t Session::run_once(Strategy& strategy, const Conditions& conditions,
   record_.conditions = conditions;
   ++record_.runs;
   const JobRequest& request = record_.request;
+  const DebuggerStop stop =
+      record_.runs == request.debugger_stop.run ? request.debugger_stop : DebuggerStop{};
+  execution_.stop_at_call(stop.call);
   scheduler_.set_up({.strategy = &strategy,
                      .conditions = conditions,
                      .salt = salt,
                      .trace_clock = request.trace ? &record_.history.event_count : nullptr,
+                     .stop_at_access = stop.access,
                      .checks_races = request.checks_races && !hides_atomics_,
                      .liberties = request.liberties,
                      .generous_timeouts = request.generous_timeouts && generous_timeouts_});
@@ -159,6 +164,15 @@ bool Session::keeps_growing(const Schedule& schedule, const Conditions& conditio
   return true;
 }
 
+// One that these runs allocate, and that later ones do not free, as they would one of a cache.
+const void* Session::find_leaked_block(const Schedule& schedule, const Conditions& conditions) {
+  begin_noting_blocks();
+  keeps_growing(schedule, conditions, 2, 2);
+  end_noting_blocks();
+  keeps_growing(schedule, conditions, 4, 64);
+  return oldest_noted_block();
+}
+
 // A surplus is only a suspicion, since caches and tables keep memory. A leak grows without end,
 // both on threads that last, which rules out what a thread leaves at exit, and on threads that
 // exit, which rules out a cache that each empties then.
@@ -183,12 +197,14 @@ void Session::check_for_leak(const Conditions& conditions) {
       !(keeps_growing(schedule, lasting, 16, 16384) && keeps_growing(schedule, exiting, 32, 256))) {
     return;
   }
+  const void* const leaked = record_.request.trace ? find_leaked_block(schedule, lasting) : nullptr;
   // Once more as it was found, which is what the report shows.
   Guided guided(schedule);
   run_once(guided, conditions, 0);
   end_job(record_,
           {FindingKind::Leak,
-           "every object died, but each run of this program leaves more heap blocks behind"});
+           "every object died, but each run of this program leaves more heap blocks behind",
+           std::nullopt, 0, leaked});
 }
 
 Conditions Session::pick_conditions(Random& random) const {

@@ -42,6 +42,7 @@ class Session {
   void count_limits_met(const Conditions& conditions);
   void check_history();
   void check_for_leak(const Conditions& conditions);
+  const void* find_leaked_block(const Schedule& schedule, const Conditions& conditions);
   bool keeps_growing(const Schedule& schedule, const Conditions& conditions, std::uint32_t first,
                      std::uint32_t last);
 

@@ -1,0 +1,14 @@
+// Where the calling thread is, for a report.
+#pragma once
+
+#include "memory/race.hpp"
+
+namespace refrace {
+
+// From the return address `pc` on, or whole if that is null.
+CallStack stack_from(void* pc);
+
+// Does nothing. `replay --gdb` has a breakpoint here: see DebuggerStop.
+extern "C" void refrace_stop_for_debugger();
+
+}  // namespace refrace

@@ -1,0 +1,6 @@
+refrace_test(reports SOURCES interleaving_test.cpp undefined_test.cpp LAYERS tests)
+add_dependencies(reports_test refrace)
+if(REFRACE_EXTENDED_TESTS)
+  refrace_test(reports_extended SOURCES extended_test.cpp LAYERS tests LABELS extended)
+  add_dependencies(reports_extended_test refrace)
+endif()
