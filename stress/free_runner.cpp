@@ -9,6 +9,7 @@
 #include "memory/sanitizer.hpp"
 #include "sched/switcher.hpp"
 #include "sched/this_thread.hpp"
+#include "sched/thread_stack.hpp"
 #include "stress/jitter.hpp"
 #include "stress/watchdog.hpp"
 
@@ -63,10 +64,8 @@ void FreeRunner::start(ThreadId id) {
   Thread& thread = *(crew()[id] = std::make_unique<Thread>());
   thread.runner = this;
   thread.watched.id = id;
-  boost::thread::attributes attributes;
-  attributes.set_stack_size(kThreadStackBytes);
   const StartingEngineThreads starting;
-  thread.thread = boost::thread(attributes, [this, &thread] { serve(thread); });
+  thread.thread = boost::thread(target_thread_attributes(), [this, &thread] { serve(thread); });
 }
 
 void FreeRunner::run(Threads& threads, std::uint32_t count) {

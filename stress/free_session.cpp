@@ -56,9 +56,13 @@ std::int64_t FreeSession::execute(const Round& round, std::uint32_t layout) {
   record_.log.first_minute = 0;
   runner_.set_up(round);
   const std::int64_t blocks = live_heap_blocks();
-  record_.in_target = true;
-  execution_.run(layout, runner_);
-  record_.in_target = false;
+  {
+    const HeapCeiling ceiling(record_.request.most_heap());
+    record_.in_target = true;
+    execution_.run(layout, runner_);
+    record_.in_target = false;
+  }
+  ++record_.runs;
   count_execution();
   return live_heap_blocks() - blocks;
 }

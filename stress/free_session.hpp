@@ -17,6 +17,7 @@ class FreeSession {
   std::int64_t execute(const Round& round, std::uint32_t layout);
   // Of the last execution. Nothing if the model explains it, or gives up, which is counted.
   std::optional<Verdict> objection();
+  const Execution& execution() const { return execution_; }
 
  private:
   [[noreturn]] void fail(const Verdict& verdict);

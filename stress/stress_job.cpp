@@ -1,5 +1,8 @@
 // The jobs of `refrace stress`: short rounds for the model, and long soaks for lifetimes and leaks.
+#include <deque>
+
 #include "generate/generate.hpp"
+#include "hooks/process.hpp"
 #include "stress/free_session.hpp"
 #include "worker/job.hpp"
 #include "workload/widen.hpp"
@@ -19,7 +22,6 @@ class Stress {
       : record_(record),
         session_(record),
         allowed_(binding::supported_ops() & ~record.request.excluded),
-        checks_leaks_(!binding::trait("deferred")),
         for_programs_(record.request.seed),
         for_rounds_(mix(record.request.seed, 1)) {}
 
@@ -38,13 +40,52 @@ class Stress {
     session_.load(program, pattern);
     soak_ = soak;
     const std::uint32_t rounds = soak ? kRoundsPerSoak : kRoundsPerProgram;
+    const std::int64_t waiting = stragglers().count();
+    most_heap_.reset();
     const std::int64_t surplus = run_rounds(rounds, false);
-    if (for_rounds_.below(kRoundsPerExit) < rounds) run_rounds(1, true);
+    // Objects that wait to die hold blocks too.
+    const bool unexplained = surplus > 0 && stragglers().count() <= waiting;
+    if (for_rounds_.below(kRoundsPerExit) < rounds) {
+      run_rounds(1, true);
+      watch_stragglers(program, pattern);
+    }
     // A batch should be long enough for a few more blocks to go missing.
-    if (surplus > 0 && checks_leaks_) follow_up_surplus(4 + std::int64_t{4} * rounds / surplus);
+    if (unexplained) follow_up_surplus(4 + std::int64_t{4} * rounds / surplus);
   }
 
  private:
+  // A round whose threads exited, and left objects of a `deferred` target alive.
+  struct Unsettled {
+    RunNumber run;
+    Program program;
+    Program pattern;
+  };
+
+  const Stragglers& stragglers() const { return session_.execution().stragglers(); }
+
+  [[noreturn]] void suspect_leak() {
+    record_.free_run.leak_only_suspected = true;
+    end_job(record_, {FindingKind::Leak, "runs of this program may leave memory behind"});
+  }
+
+  // Only the scheduler can give the library every chance to free them.
+  void watch_stragglers(const Program& program, const Program& pattern) {
+    constexpr std::size_t kMostWatched = 64;
+    constexpr std::uint64_t kFirstPatience = 256;
+    const RunNumber now = session_.execution().last_run();
+    if (unsettled_.size() < kMostWatched) unsettled_.push_back({now, program, pattern});
+    std::erase_if(unsettled_,
+                  [&](const Unsettled& round) { return stragglers().left_by(round.run) == 0; });
+    std::uint32_t& suspicions = record_.free_run.suspicions_raised;
+    if (unsettled_.empty() || (now - unsettled_.front().run) >> (2 * suspicions) < kFirstPatience) {
+      return;
+    }
+    session_.load(unsettled_.front().program, unsettled_.front().pattern);
+    run_rounds(1, true);
+    ++suspicions;
+    suspect_leak();
+  }
+
   // Returns how many more heap blocks are live afterwards.
   std::int64_t run_rounds(std::uint64_t count, bool threads_exit) {
     constexpr std::array<std::uint32_t, 5> kJitterPeriods = {3, 6, 12, 48, 1000};
@@ -57,6 +98,12 @@ class Stress {
           .threads_exit = threads_exit};
       const std::uint32_t layout = for_rounds_.percent(50) ? for_rounds_.between(1, 999) : 0;
       surplus += session_.execute(round, layout);
+      // From after the program's first round, which may have set something up for good.
+      if (!most_heap_) most_heap_ = live_heap_bytes() + record_.request.leak_room;
+      if (live_heap_bytes() > *most_heap_) {
+        record_.fault.out_of_room = true;
+        suspect_leak();
+      }
       if (soak_) {
         ++record_.statistics.soaks;
       } else if (const std::optional<Verdict> verdict = session_.objection()) {
@@ -89,8 +136,10 @@ class Stress {
         !keeps_growing(first * 8, last, false)) {
       return;
     }
-    log.leak_only_suspected = last < 2 * kProof;
-    log.suspicions_raised += log.leak_only_suspected ? 1 : 0;
+    if (last < 2 * kProof) {
+      ++log.suspicions_raised;
+      suspect_leak();
+    }
     end_job(record_,
             {FindingKind::Leak,
              "every object died, but runs of this program leave more and more heap blocks behind"});
@@ -99,11 +148,12 @@ class Stress {
   Record& record_;
   FreeSession session_;
   OpSet allowed_;
-  bool checks_leaks_;
   // Apart, so that one seed gives the same programs whatever the target does in their rounds.
   Random for_programs_;
   Random for_rounds_;
   bool soak_ = false;
+  std::optional<std::int64_t> most_heap_;  // for this program's rounds
+  std::deque<Unsettled> unsettled_;
 };
 
 void stress(Record& record) {

@@ -18,6 +18,8 @@ namespace refrace {
 namespace {
 
 constexpr std::uint32_t kIdleLooksForHang = 60;
+// The threads are read one after another, so one look can miss a starved thread's short turn.
+constexpr std::uint32_t kStuckLooksForHang = 20;
 // Far more processor time than any one operation takes.
 constexpr double kSpinSeconds = 0.05;
 // Nothing else uses it, and it is ignored by default.
@@ -102,7 +104,12 @@ bool Watchdog::sees_hang() {
       seconds_at_stall_.push_back(kernel_view(*thread).processor_seconds);
     }
   }
-  if (idle_looks_ < kIdleLooksForHang) return false;
+  const bool stuck = idle_looks_ > kIdleLooksForHang - kStuckLooksForHang && all_are_stuck();
+  stuck_looks_ = stuck ? stuck_looks_ + 1 : 0;
+  return stuck_looks_ >= kStuckLooksForHang;
+}
+
+bool Watchdog::all_are_stuck() const {
   bool any_active = false;
   for (std::size_t i = 0; i < threads_.size(); ++i) {
     if (!threads_[i]->active.load(std::memory_order_relaxed)) continue;

@@ -33,18 +33,20 @@ class Watchdog {
 
   explicit Watchdog(std::span<Watched* const> threads) : threads_(threads) {}
 
-  // One look. It is a hang when nothing has completed for three seconds' worth of looks, and no
-  // active thread is merely waiting for a processor or a disk.
+  // One look. It is a hang when nothing has completed for three seconds' worth of looks, and in
+  // the last second's no active thread was stopped, or merely waiting for a processor or a disk.
   bool sees_hang();
   // After a hang. The threads that it asks never run again.
   void record_stacks(FreeRunLog& log) const;
 
  private:
+  bool all_are_stuck() const;
   bool has_spun(std::size_t index, double processor_seconds) const;
 
   std::span<Watched* const> threads_;
   std::uint64_t completions_ = 0;
   std::uint32_t idle_looks_ = 0;
+  std::uint32_t stuck_looks_ = 0;
   std::vector<double> seconds_at_stall_;  // of processor time, by thread
 };
 

@@ -207,6 +207,7 @@ class Comparer {
   }
 
   void report(Finding finding, std::size_t side) {
+    if (is_unconfirmed_hang(finding)) return summary_.note(note_on_unconfirmed_hang(finding));
     finding.found_after_seconds = summary_.seconds;
     finding.found_after_executions = 2 * asked_;
     attribute(finding, *built_targets_[side]);

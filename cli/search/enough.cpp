@@ -32,6 +32,28 @@ std::string why_too_few(std::uint64_t executions, const SearchOptions& options) 
       counted(executions, "execution"), with_commas(kFewestExecutions));
 }
 
+std::string why_threads_could_not_switch(const ExecutionCounts& counts) {
+  constexpr std::uint64_t kTellingCalls = 20;
+  std::vector<std::string> unbroken;
+  for (const char* name : {"clone", "upgrade", "load", "load_weak", "get_associated"}) {
+    // Not all calls: one that assigns to a full handle also drops what that held.
+    const auto is_mostly_unbroken = [&](OpCode code) {
+      return counts.unbroken_calls[code] >= kTellingCalls &&
+             2 * counts.unbroken_calls[code] > counts.calls_with_result[code];
+    };
+    if (std::ranges::any_of(ops_named(name), is_mostly_unbroken)) {
+      unbroken.push_back(fmt::format("`{}`", name));
+    }
+  }
+  if (unbroken.empty()) return "";
+  return fmt::format(
+      "threads could not switch inside {}, where the reference is taken in code that was not "
+      "instrumented. Compile that code with the adapter, after `--`, or build it with `refrace "
+      "flags`; or, if you have only a binary, add `static constexpr bool prebuilt = true;` to the "
+      "adapter",
+      fmt::join(unbroken, ", "));
+}
+
 void require_enough(Summary& summary, const SearchOptions& options) {
   if (!summary.findings.empty() || !summary.no_verdict.empty() || summary.interrupted ||
       !summary.generated_programs) {

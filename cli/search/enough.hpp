@@ -15,6 +15,10 @@ inline constexpr std::uint64_t kFewestExecutions = 1000;
 // asked for. `options` are the user's: search() does not ask, since it may be one part of a run.
 std::string why_too_few(std::uint64_t executions, const SearchOptions& options);
 
+// Why a search under the scheduler with these calls gives no verdict. Empty if threads could switch
+// inside the operations that take a reference.
+std::string why_threads_could_not_switch(const ExecutionCounts& counts);
+
 // Takes the verdict from a clean search of generated programs that was too short, or whose free
 // threads never overlapped.
 void require_enough(Summary& summary, const SearchOptions& options);

@@ -8,6 +8,7 @@
 
 #include "cli/base/errors.hpp"
 #include "cli/base/terminal.hpp"
+#include "cli/search/enough.hpp"
 #include "cli/search/reproducer.hpp"
 #include "cli/search/second_opinion.hpp"
 #include "cli/search/triage.hpp"
@@ -70,9 +71,9 @@ class Search {
   }
 
  private:
-  // Time spent on findings is no part of the search.
+  // Time spent on findings is no part of the search, nor is time in which it was stopped.
   double seconds() const {
-    return std::chrono::duration<double>(Clock::now() - started_ - in_triage_).count();
+    return std::chrono::duration<double>(Clock::now() - started_ - not_searching_).count();
   }
 
   std::uint64_t executions() const {
@@ -109,7 +110,7 @@ class Search {
       slot.done |= stopping && !slot.has_job;
     }
     if (!stopping) give_turns();
-    Worker::attend(workers_);
+    attend();
     for (WorkerSlot& slot : slots_) {
       if (slot.has_job && slot.worker->state() == Worker::State::Idle) job_ended(slot);
     }
@@ -118,6 +119,18 @@ class Search {
                     with_commas(executions()),
                     with_commas(std::llround(static_cast<double>(executions()) / seconds())),
                     summary_.findings.size()));
+  }
+
+  void attend() {
+    const Clock::time_point began = Clock::now();
+    Worker::attend(workers_);
+    const Clock::duration took = Clock::now() - began;
+    const auto stopped = std::ranges::count_if(workers_, &Worker::is_stopped);
+    const auto running = std::ranges::count(workers_, Worker::State::Running, &Worker::state);
+    if ((stopped != 0 && stopped == running) ||
+        took > std::chrono::duration<double>(kLongestGapSeconds)) {
+      not_searching_ += took;
+    }
   }
 
   void give_turns() {
@@ -170,7 +183,7 @@ class Search {
       throw NoVerdict(kNotInstrumented);
     }
     if (followed_up_.insert(signature(*found)).second) follow_up(std::move(*found), found_after);
-    in_triage_ += Clock::now() - began;
+    not_searching_ += Clock::now() - began;
   }
 
   void follow_up(Finding found, double found_after) {
@@ -183,7 +196,8 @@ class Search {
     finding.found_after_seconds = found_after;
     finding.found_after_executions = found_after_executions;
     // It rested on what earlier programs left behind. Its next showing may not, and can be shrunk.
-    if (!finding.confirmed && !plan_.confirm && ++unconfirmed_ < kMostUnconfirmed) {
+    if (!finding.confirmed && (!plan_.confirm || is_unconfirmed_hang(finding)) &&
+        ++unconfirmed_ < kMostUnconfirmed) {
       followed_up_.erase(first_seen_as);
       held_back_.try_emplace(first_seen_as, std::move(finding));
       return;
@@ -193,6 +207,7 @@ class Search {
   }
 
   void report(Finding finding) {
+    if (is_unconfirmed_hang(finding)) return summary_.note(note_on_unconfirmed_hang(finding));
     if (!reported_.insert(signature(finding)).second) return;
     attribute(finding, built_);
     if (plan_.saves_reproducers) save_reproducer(finding, built_, options_.out);
@@ -212,7 +227,7 @@ class Search {
     summary_.seed = options_.seed;
     summary_.interrupted = interrupted();
     summary_.capabilities = built_.capabilities();
-    summary_.notes = built_.caveats();
+    for (const std::string& note : built_.caveats()) summary_.note(note);
     summary_.liberties = options_.liberties;
     summary_.generated_programs =
         plan_.request.job.view() == "fuzz" || plan_.request.job.view() == "stress";
@@ -226,11 +241,20 @@ class Search {
 
   void judge_clean_run() {
     const ExecutionCounts& counts = summary_.statistics.counts;
+    if (const std::uint64_t too_large = summary_.statistics.too_large;
+        2 * too_large > summary_.statistics.executions) {
+      summary_.no_verdict = "most executions took too much of the heap to be run to their end";
+      return;
+    }
     if (counts.should_synchronise != 0) {
       if (counting() == Counting::Unseen ||
           (counting() == Counting::Unknown && met_no_synchronisation())) {
         summary_.no_verdict = kNotInstrumented;
         return;
+      }
+      if (plan_.request.job.view() == "fuzz" && !built_.has("prebuilt")) {
+        summary_.no_verdict = why_threads_could_not_switch(counts);
+        if (!summary_.no_verdict.empty()) return;
       }
       if (counting() == Counting::UnderUnseenLock) summary_.notes.emplace_back(kLocksOnly);
       if (!met_no_synchronisation()) return;
@@ -259,7 +283,7 @@ class Search {
   std::vector<Worker*> workers_;
   std::size_t next_turn_ = 0;
   Clock::time_point started_;
-  Clock::duration in_triage_{};
+  Clock::duration not_searching_{};
   // Signatures, before and after shrinking.
   std::set<std::string> followed_up_;
   std::set<std::string> reported_;

@@ -23,11 +23,30 @@ bool is_seen_only_by_tsan(const Stack& stack) {
          (!frees_memory(stack) && !callers.empty() && callers[0].line == 0);
 }
 
+bool is_large_cache(BuiltTarget& built, const Finding& leak) {
+  constexpr std::uint32_t kMoreSchedules = 400;
+  if (built.proven_leaks().contains(signature(leak))) return false;
+  // The build with ASan has the most room.
+  const Profile found_in = profile_named(leak.observed.file.profile);
+  Worker& worker = built.replay_worker(
+      found_in == Profile::Race && built.builds(Profile::Memory) ? Profile::Memory : found_in);
+  JobRequest request{.guided_runs = 2, .random_runs = kMoreSchedules, .seeks_leak = true};
+  request.job.assign("replay");
+  worker.run(request, print_ops(leak.observed.file));
+  if (examine(worker)) {
+    built.proven_leaks().insert(signature(leak));
+    return false;
+  }
+  built.note_that_it_keeps_much();
+  return true;
+}
+
 }  // namespace
 
 bool is_false_alarm(BuiltTarget& built, const Finding& finding) {
   // The two builds may count steps differently, so more schedules follow the very same one.
   constexpr std::uint32_t kMoreSchedules = 400;
+  if (finding.short_of_room) return is_large_cache(built, finding);
   const OpsFile& file = finding.observed.file;
   if (finding.kind != FindingKind::DataRace || profile_named(file.profile) != Profile::Race) {
     return false;

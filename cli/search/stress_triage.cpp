@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "cli/base/terminal.hpp"
+#include "cli/search/search.hpp"
 #include "cli/search/second_opinion.hpp"
 #include "cli/search/triage.hpp"
 #include "cli/workers/examine.hpp"
@@ -61,6 +62,25 @@ std::vector<Stack> stacks_of_hang(const Record& record) {
   return stacks;
 }
 
+// A hang may need many threads, or code in which the scheduler cannot switch them.
+bool hangs_again(BuiltTarget& built, const Finding& hang) {
+  constexpr std::uint64_t kRounds = 5000;
+  const OpsFile& file = hang.observed.file;
+  SearchPlan plan = stress_plan(std::max(1U, file.program.threads));
+  plan.request.job.assign("stress-programs");
+  plan.request.executions = kRounds;
+  const std::unique_ptr<Worker> worker =
+      built.new_worker(profile_named(file.profile), {print_ops({.program = file.program})}, true);
+  show_progress(fmt::format("confirming a {}", name_of(hang.kind)));
+  worker->start(plan.request, {}, plan.patience);
+  for (Worker* const one = worker.get(); worker->state() != Worker::State::Idle;) {
+    if (interrupted()) worker->ask_to_stop();
+    Worker::attend({&one, 1});
+  }
+  const std::optional<Finding> again = examine(*worker);
+  return again && family_of(again->kind) == FindingKind::Deadlock;
+}
+
 }  // namespace
 
 std::optional<Finding> StressTriage::examine(BuiltTarget& built, const Worker& worker) {
@@ -69,7 +89,11 @@ std::optional<Finding> StressTriage::examine(BuiltTarget& built, const Worker& w
   const Record& record = worker.record();
   pattern_ = parse_ops(record.pattern.view()).program;
   hung_stacks_ = 0;
-  if (record.free_run.leak_only_suspected) return reproduce(built, *found);
+  if (record.free_run.leak_only_suspected) {
+    std::optional<Finding> leak = reproduce(built, *found);
+    if (!leak && found->short_of_room) built.note_that_it_keeps_much();
+    return leak;
+  }
   found->free_running = true;
   if (record.free_run.hung_count != 0) {
     found->stacks = stacks_of_hang(record);
@@ -122,6 +146,7 @@ std::optional<Finding> StressTriage::reproduce(BuiltTarget& built, const Finding
   request.job.assign("replay");
   request.random_runs = kRunsPerSearch;
   request.liberties = liberties_;
+  request.seeks_leak = found.kind == FindingKind::Leak;
   for (const Program& program : ladder(built, found.observed.file.program)) {
     std::optional<Finding> related;
     for (int search = 0; search < kSearchesPerProgram && !interrupted(); ++search) {
@@ -151,7 +176,12 @@ Finding StressTriage::confirm(BuiltTarget& built, Finding found) const {
       return small;
     }
   }
-  found.confirmed = false;
+  found.confirmed = family_of(found.kind) == FindingKind::Deadlock && hangs_again(built, found);
+  if (found.confirmed) {
+    found.note =
+        "the scheduler found no schedule for this, but a fresh process hung too on free-running "
+        "threads. `refrace stress TARGET --programs FILE` runs it in parallel again.";
+  }
   return found;
 }
 

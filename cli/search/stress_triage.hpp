@@ -15,7 +15,7 @@ class StressTriage {
   // it was a suspicion of a leak that the scheduler does not bear out.
   std::optional<Finding> examine(BuiltTarget& built, const Worker& worker);
   // For the last finding of examine(). It comes back shrunk and replayable, or else as it was, with
-  // its history, marked unconfirmed.
+  // its history, marked unconfirmed unless it is a hang that free threads repeat.
   Finding confirm(BuiltTarget& built, Finding found) const;
 
  private:

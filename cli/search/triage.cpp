@@ -7,6 +7,7 @@
 
 #include "cli/base/terminal.hpp"
 #include "cli/workers/examine.hpp"
+#include "generate/generate.hpp"
 #include "shrink/shrink.hpp"
 #include "shrink/warm_up.hpp"
 
@@ -16,6 +17,10 @@ namespace {
 // TSan may have evicted the earlier access of a race; each repeat moves what it evicts.
 constexpr std::uint32_t kReplayRuns = 32;
 constexpr std::uint32_t kSearchRuns = 400;
+// Real threads are dear.
+constexpr std::uint32_t kSearchRunsOnRealThreads = 120;
+constexpr std::uint32_t kLongReplayRuns = 4096;
+constexpr std::uint32_t kLongReplayRunsOnRealThreads = 512;
 constexpr int kFreshForks = 150;
 // One bug can show as another kind on a fresh heap. If ours has not come by then, that one will do.
 constexpr int kForksBeforeAnyKind = 19;
@@ -37,6 +42,7 @@ class Triage {
         profile_(profile_named(found.observed.file.profile)),
         kind_(found.kind),
         hung_(found.hung),
+        earlier_ops_(found.earlier_ops),
         liberties_(liberties) {}
 
   // A fresh process may need another schedule: its heap differs, and its caches are cold.
@@ -46,6 +52,7 @@ class Triage {
     follows_ = kReplayRuns;
     if (auto failing = follow(file)) return failing;
     Random random(1);
+    Random for_mutations(2);
     for (int fork = 0; fork < kFreshForks && !interrupted(); ++fork) {
       show_progress(fmt::format("confirming a {}", name_of(kind_)));
       if (auto failing = search(file, fork % 10 == 0 ? 4 * kSearchRuns : 1)) return failing;
@@ -55,9 +62,17 @@ class Triage {
         add_warm_up(older.program, random);
         if (auto failing = search(older, kSearchRuns)) return failing;
       }
+      if (fork % 5 == 0) {
+        if (auto failing = search_on_real_threads(file)) return failing;
+      }
+      if (fork > kForksBeforeAnyKind && !file.program.states_results()) {
+        if (auto failing = search(varied(file, for_mutations), kSearchRuns / 2)) return failing;
+      }
       if (fork == kForksBeforeAnyKind) any_kind_ = true;
     }
-    return std::nullopt;
+    // A count that the target keeps may have far to go.
+    follows_ = file.conditions.real_threads ? kLongReplayRunsOnRealThreads : kLongReplayRuns;
+    return interrupted() ? std::nullopt : follow(file);
   }
 
   std::optional<OpsFile> still_fails(const OpsFile& file, Effort effort) {
@@ -69,7 +84,7 @@ class Triage {
       if (auto failing = search(file, kSearchRuns)) return failing;
       if (!cut_short_) break;
     }
-    return std::nullopt;
+    return file.conditions.real_threads ? search_on_real_threads(file) : std::nullopt;
   }
 
   // A race with a destructor or with free() is often the mild face of a use after free, which says
@@ -122,13 +137,33 @@ class Triage {
     return finding && finding->kind == kind_ && finding->hung == hung_;
   }
 
-  Profile profile() const { return profile_; }
+  // As the user will.
+  std::optional<Finding> replayed(OpsFile file) {
+    file.runs = follows_ > kReplayRuns ? follows_ : 0;
+    return replay(built_, file, profile_);
+  }
 
  private:
+  // An earlier program may have left its state by an operation that this one lacks.
+  OpsFile varied(OpsFile file, Random& random) const {
+    file.schedule.clear();
+    for (std::uint32_t left = random.between(1, 4); left > 0; --left) {
+      mutate(file.program, random, earlier_ops_ | file.program.ops_used());
+    }
+    return file;
+  }
+
+  // What exited threads leave for later ones shows only if every run has them, and a schedule found
+  // among other runs meets other state when it is followed alone.
+  std::optional<OpsFile> search_on_real_threads(OpsFile file) {
+    file.conditions.real_threads = true;
+    return search(file, kSearchRunsOnRealThreads, true);
+  }
+
   std::optional<Finding> run(JobRequest request, const OpsFile& file) {
     request.seed = ++seed_;
     request.liberties = liberties_;
-    request.brief_leak_check = kind_ == FindingKind::Leak;
+    request.brief_leak_check = request.seeks_leak = kind_ == FindingKind::Leak;
     Worker& worker = built_.replay_worker(profile_);
     worker.run(request, print_ops(file), hung_ ? kBriefPatience : Patience{});
     return examine(worker);
@@ -141,17 +176,22 @@ class Triage {
     if (!finding || !is_same_bug(finding)) return std::nullopt;
     OpsFile taken = finding->observed.file;
     // A later run's choices leave out those that only the earlier runs made, and it may need them.
-    if (built_.replay_worker(profile_).record().runs > 1 && taken.schedule != file.schedule &&
+    // If it was a repeat in a check for leaks, it may have had the other kind of threads too.
+    if (built_.replay_worker(profile_).record().runs > 1 &&
+        (taken.schedule != file.schedule || taken.conditions != file.conditions) &&
         !is_same_bug(run(request, taken))) {
       taken.schedule = file.schedule;
+      taken.conditions = file.conditions;
     }
     return taken;
   }
 
   // What a search finds counts only once it has been followed from a fresh start.
-  std::optional<OpsFile> search(const OpsFile& file, std::uint32_t runs) {
+  std::optional<OpsFile> search(const OpsFile& file, std::uint32_t runs,
+                                bool keeps_conditions = false) {
     JobRequest request = replay_request(0);
     request.random_runs = runs;
+    request.keeps_conditions = keeps_conditions;
     const auto finding = run(request, file);
     cut_short_ = finding.has_value();
     if (finding && std::exchange(any_kind_, false)) {
@@ -165,6 +205,7 @@ class Triage {
   Profile profile_;
   FindingKind kind_;
   bool hung_;
+  OpSet earlier_ops_;
   Liberties liberties_;
   bool cut_short_ = false;
   bool any_kind_ = false;
@@ -183,7 +224,7 @@ bool may_hide_worse(BuiltTarget& built, const Finding& finding) {
 }  // namespace
 
 std::optional<Finding> replay(BuiltTarget& built, const OpsFile& file, Profile profile) {
-  JobRequest request = replay_request(kReplayRuns);
+  JobRequest request = replay_request(std::max(kReplayRuns, file.runs));
   request.trace = true;
   Worker& worker = built.replay_worker(profile);
   const std::uint64_t runs_before = worker.record().statistics.executions;
@@ -191,8 +232,12 @@ std::optional<Finding> replay(BuiltTarget& built, const OpsFile& file, Profile p
   std::optional<Finding> finding = examine(worker);
   if (!finding) return finding;
   add_source_lines(*finding, worker);
-  // The earlier runs may have needed choices that this one did not make.
-  if (worker.record().runs > 1) finding->observed.file.schedule = file.schedule;
+  finding->observed.file.runs = file.runs;
+  // The earlier runs may have needed choices that this one did not make, or other threads.
+  if (worker.record().runs > 1) {
+    finding->observed.file.schedule = file.schedule;
+    finding->observed.file.conditions = file.conditions;
+  }
   const std::uint64_t runs = worker.record().statistics.executions - runs_before;
   if (runs > 1 && finding->kind != FindingKind::DataRace && finding->note.empty()) {
     finding->note = fmt::format(
@@ -208,9 +253,9 @@ Finding confirm_and_shrink(BuiltTarget& built, Finding found, Liberties libertie
   if (std::optional<OpsFile> failing = triage.confirm(found.observed.file)) {
     if (may_hide_worse(built, found)) failing = triage.escalate(*failing).value_or(*failing);
     // The brief checks of a leak or a hang can be fooled where the full ones are not.
-    std::optional<Finding> replayed = replay(built, triage.shrunk(*failing), triage.profile());
+    std::optional<Finding> replayed = triage.replayed(triage.shrunk(*failing));
     if (replayed && triage.is_same_bug(replayed)) return std::move(*replayed);
-    replayed = replay(built, *failing, triage.profile());
+    replayed = triage.replayed(*failing);
     if (replayed && triage.is_same_bug(replayed)) {
       replayed->note += replayed->note.empty() ? "the" : " The";
       replayed->note += " program is not shrunk, because the smaller one did not replay.";
@@ -219,6 +264,16 @@ Finding confirm_and_shrink(BuiltTarget& built, Finding found, Liberties libertie
   }
   found.confirmed = false;
   return found;
+}
+
+bool is_unconfirmed_hang(const Finding& finding) {
+  return !finding.confirmed &&
+         (finding.kind == FindingKind::Deadlock || finding.kind == FindingKind::Livelock);
+}
+
+std::string note_on_unconfirmed_hang(const Finding& hang) {
+  return fmt::format("an execution hung, but no fresh process did, so that is no finding: {}",
+                     hang.cause);
 }
 
 }  // namespace refrace

@@ -16,4 +16,8 @@ std::optional<Finding> replay(BuiltTarget& built, const OpsFile& file, Profile p
 // Ctrl-C cuts the shrinking short.
 Finding confirm_and_shrink(BuiltTarget& built, Finding found, Liberties liberties);
 
+// Its cause may lie outside the target, so it fails no run: the note stands in its place.
+bool is_unconfirmed_hang(const Finding& finding);
+std::string note_on_unconfirmed_hang(const Finding& hang);
+
 }  // namespace refrace

@@ -1,3 +1,4 @@
-refrace_layer(cli/workers DRIVER SOURCES atomic_sites.cpp built_target.cpp debugger.cpp examine.cpp
+refrace_layer(cli/workers DRIVER SOURCES activity.cpp atomic_sites.cpp
+              built_target.cpp debugger.cpp examine.cpp
               foreign_code.cpp instrumentation.cpp symbolizer.cpp unseen_notes.cpp worker.cpp
               USES cli/targets report)

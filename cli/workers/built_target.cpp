@@ -130,8 +130,6 @@ std::vector<std::string> BuiltTarget::caveats() const {
     notes.emplace_back(
         "race detection is off: the adapter is marked `prebuilt`, so its atomics are not seen");
   }
-  if (has("deferred"))
-    notes.emplace_back("leaks are not checked: the adapter is marked `deferred`");
   if (has("Thread") && !has("Slot") && !has("WeakSlot") && !has("set_associated")) {
     notes.emplace_back(
         "no object's maker races with its other owners, as the adapter has no shared cell. If the "
@@ -160,13 +158,17 @@ std::unique_ptr<Worker> BuiltTarget::new_worker(Profile profile,
   if (free_threads) environment[kFreeThreadsVariable] = "1";
   auto worker = std::make_unique<Worker>(executables_.at(build_of(profile)), profile, programs,
                                          std::move(environment));
+  worker->set_leak_room({.searches = true, .target_keeps_much = keeps_much_});
   if (sites_ != nullptr) worker->consult(*sites_);
   return worker;
 }
 
 Worker& BuiltTarget::replay_worker(Profile profile) {
   std::unique_ptr<Worker>& worker = replay_workers_[profile];
-  if (worker == nullptr) worker = new_worker(profile);
+  if (worker == nullptr) {
+    worker = new_worker(profile);
+    worker->set_leak_room({.target_keeps_much = keeps_much_});
+  }
   return *worker;
 }
 

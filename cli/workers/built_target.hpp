@@ -30,6 +30,10 @@ class BuiltTarget {
   bool has_stock_instrumentation();
   // The signatures of the races that only ThreadSanitizer saw.
   std::set<std::string>& false_alarms() { return false_alarms_; }
+  // Those of the leaks that a replay with the full room has borne out.
+  std::set<std::string>& proven_leaks() { return proven_leaks_; }
+  // See LeakRoom.
+  void note_that_it_keeps_much() { *keeps_much_ = true; }
   const OpSet& supported() const { return description_->supported; }
   bool has(std::string_view entry) const;
   std::vector<std::string> capabilities() const;
@@ -56,6 +60,8 @@ class BuiltTarget {
   std::map<Profile, fs::path> executables_;  // by build; empty for one that failed
   bool edited_meanwhile_ = false;
   std::set<std::string> false_alarms_;
+  std::set<std::string> proven_leaks_;
+  std::shared_ptr<bool> keeps_much_ = std::make_shared<bool>(false);
   std::map<Profile, std::unique_ptr<Worker>> replay_workers_;
   const Description* description_;
   std::string name_;

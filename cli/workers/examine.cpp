@@ -152,6 +152,9 @@ std::optional<Finding> examine(const Worker& worker) {
   finding.observed = observe(worker);
   finding.raw_log = worker.log();
   finding.running = record.log.running;
+  for (std::size_t code = 0; code < op_count(); ++code) {
+    finding.earlier_ops[code] = record.statistics.counts.calls[code] != 0;
+  }
   bool is_assertion = false;
   if (record.job_end == JobEnd::Finding) {
     const Fault& fault = record.fault;
@@ -159,6 +162,8 @@ std::optional<Finding> examine(const Worker& worker) {
     finding.cause = explain(fault.cause.view(), finding.observed, fault.call, fault.object);
     finding.stacks = stacks_of_fault(record);
     add_blame(finding, record);
+    finding.short_of_room = fault.kind == FindingKind::Leak && fault.out_of_room &&
+                            record.request.leak_room < kFullLeakRoom;
     is_assertion = fault.kind == FindingKind::WrongResult || fault.kind == FindingKind::Crash;
   } else {
     is_assertion = explain_death(finding, worker);

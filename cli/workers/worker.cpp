@@ -11,6 +11,7 @@
 
 #include "cli/base/errors.hpp"
 #include "cli/base/terminal.hpp"
+#include "cli/workers/activity.hpp"
 #include "cli/workers/examine.hpp"
 #include "cli/workers/foreign_code.hpp"
 #include "report/sanitizer_log.hpp"
@@ -98,7 +99,7 @@ void Worker::excuse() const {
 void Worker::send(Signal signal) {
   ::send(control_->number(), &signal, 1, MSG_NOSIGNAL);
   state_ = State::Running;
-  idle_seconds_ = 0;
+  idle_seconds_ = stopped_seconds_ = 0;
 }
 
 void Worker::consult(AtomicSites& sites) {
@@ -113,10 +114,21 @@ void Worker::give(const std::vector<std::string>& programs) {
   programs_.append(all);
 }
 
+std::int64_t Worker::leak_room_for(const JobRequest& request) const {
+  constexpr std::int64_t kLittleRoom = std::int64_t{24} << 20;
+  // TSan's shadow is twice the size of what it stands for.
+  constexpr std::int64_t kCostUnderTsan = 3;
+  if (leak_room_.target_keeps_much && *leak_room_.target_keeps_much) return kFullLeakRoom;
+  return (leak_room_.searches || request.brief_leak_check ? kLittleRoom : kFullLeakRoom) /
+         (profile_ == Profile::Race ? kCostUnderTsan : 1);
+}
+
 void Worker::start(const JobRequest& request, std::string_view input, Patience patience) {
   record_->request = request;
   record_->request.checks_races = profile_ == Profile::Full;
+  record_->request.leak_room = leak_room_for(request);
   record_->input.assign(input);
+  record_->fault.out_of_room = false;
   record_->fault.stack.depth = record_->fault.noticed.depth = 0;
   record_->fault.race.reset();
   record_->stop = false;
@@ -183,6 +195,28 @@ void Worker::receive() {
   state_ = signal == Signal::Paused ? State::Paused : State::Idle;
 }
 
+// Looks at a job that has made no step for `seconds` more.
+bool Worker::is_asleep(double seconds) {
+  constexpr double kWorthARemark = 10;
+  const int job = record_->job_process;
+  Activity activity = job > 0 ? activity_of(job) : Activity::Gone;
+  if (activity == Activity::Gone) activity = activity_of(server_->id());
+  if (activity != Activity::Stopped) {
+    stopped_seconds_ = 0;
+    return activity == Activity::Asleep;
+  }
+  if (stopped_seconds_ < kWorthARemark && stopped_seconds_ + seconds >= kWorthARemark) {
+    remark(fmt::format("waiting for process {}, which has been stopped",
+                       job > 0 ? job : server_->id()));
+  }
+  stopped_seconds_ += seconds;
+  if (interrupted()) {
+    // Or nothing would ever tell us that the job is over.
+    kill(-server_->id(), SIGCONT);
+  }
+  return false;
+}
+
 void Worker::watch() {
   // The model and libFuzzer take no steps, and may rightly be busy for longer than a target.
   constexpr double kOutsideTargetSeconds = 60;
@@ -190,6 +224,8 @@ void Worker::watch() {
   constexpr double kLongestLook = 0.1;
   // A blocked job still uses a little of the processor: TSan has a thread that wakes now and then.
   constexpr double kIdleShare = 0.02;
+  // Shorter silences are too common to ask the kernel about.
+  constexpr double kShortSilence = 0.06;
   const double elapsed = std::chrono::duration<double>(Clock::now() - last_look_).count();
   if (elapsed < kLookEveryMilliseconds / 2000.0) return;
   last_look_ = Clock::now();
@@ -200,11 +236,13 @@ void Worker::watch() {
   const Patience patience =
       record_->in_target ? patience_ : Patience{kOutsideTargetSeconds, kOutsideTargetSeconds};
   const bool stepped = std::exchange(heartbeat_, record_->log.heartbeat) != record_->log.heartbeat;
-  if (stepped) computed_at_heartbeat_ = computed;
-  idle_seconds_ += std::min(elapsed, kLongestLook);
+  // A virtual machine that was suspended may charge that time to whatever was running.
+  if (stepped || elapsed > kLongestGapSeconds) computed_at_heartbeat_ = computed;
+  const double look = std::min(elapsed, kLongestLook);
+  if (!stepped && (idle_seconds_ < kShortSilence || is_asleep(look))) idle_seconds_ += look;
   if (stepped || computed - computed_before_idling_ > kIdleShare * patience.blocked_seconds) {
     computed_before_idling_ = computed;
-    idle_seconds_ = 0;
+    idle_seconds_ = stopped_seconds_ = 0;
   }
   if (computed - computed_at_heartbeat_ > patience.computing_seconds) hang_ = Hang::Computing;
   if (idle_seconds_ > patience.blocked_seconds) hang_ = Hang::Blocked;

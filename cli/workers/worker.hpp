@@ -3,6 +3,7 @@
 #pragma once
 
 #include <chrono>
+#include <memory>
 #include <optional>
 #include <span>
 
@@ -13,11 +14,23 @@
 
 namespace refrace {
 
+// A longer gap between two of the driver's looks means that it was stopped, or the machine was.
+inline constexpr double kLongestGapSeconds = 1;
+
 // How long a job may go without a step before it is taken to hang.
 struct Patience {
   // Of its own processor time, so that a busy machine raises no alarm.
   double computing_seconds = 3;
+  // Of being asleep. To be stopped, or to wait for a processor, does not count.
   double blocked_seconds = 10;
+};
+
+// How far a worker's jobs may let the heap grow to show a leak. Many search at once, so each gets
+// little, and one replay with the full room settles what they suspect.
+struct LeakRoom {
+  bool searches = false;
+  // Once a replay has shown that the target rightly keeps much, every job gets the full room.
+  std::shared_ptr<const bool> target_keeps_much;
 };
 
 // The environment variables that every worker has.
@@ -40,6 +53,8 @@ class Worker {
   const Record& record() const { return *record_; }
   // Its process is gone, and attend() has thrown NoVerdict to say so.
   bool is_lost() const { return lost_; }
+  // Its job cannot run until someone else lets it.
+  bool is_stopped() const { return state_ == State::Running && stopped_seconds_ > 0; }
   // Of the last job.
   Hang hang() const { return hang_; }
   std::string log() const;
@@ -50,6 +65,8 @@ class Worker {
 
   // From its next job on, it asks `sites` for the order of each atomic, and forgets past answers.
   void consult(AtomicSites& sites);
+
+  void set_leak_room(LeakRoom room) { leak_room_ = std::move(room); }
 
   // What its next jobs get from given_programs(), in place of those before.
   void give(const std::vector<std::string>& programs);
@@ -73,6 +90,8 @@ class Worker {
   void send(Signal signal);
   void receive();
   void watch();
+  bool is_asleep(double seconds);
+  std::int64_t leak_room_for(const JobRequest& request) const;
   void kill_job();
 
   Profile profile_;
@@ -87,12 +106,14 @@ class Worker {
 
   AtomicSites* sites_ = nullptr;
   std::map<std::uintptr_t, std::string> foreign_files_;  // by the start of a range
+  LeakRoom leak_room_;
   Patience patience_;
   Hang hang_ = Hang::None;
   std::uint64_t heartbeat_ = 0;
   double computed_at_heartbeat_ = 0;
   double computed_before_idling_ = 0;
   double idle_seconds_ = 0;
+  double stopped_seconds_ = 0;
   Clock::time_point last_look_ = Clock::now();
 };
 

@@ -24,7 +24,8 @@ foreach(folder harness/program harness/generate harness/model harness/memory har
   add_subdirectory("${root}/${folder}" ${folder} EXCLUDE_FROM_ALL)
 endforeach()
 # There is no driver, so entry.cpp stands in for the rest of the worker.
-target_sources(refrace_standalone PRIVATE ../fuzzer.cpp "${root}/harness/worker/session.cpp")
+target_sources(refrace_standalone PRIVATE ../fuzzer.cpp "${root}/harness/worker/churn.cpp"
+               "${root}/harness/worker/lost_objects.cpp" "${root}/harness/worker/session.cpp")
 
 refrace_objects_of(objects runtime_families hooks)
 refrace_seal("${PROJECT_BINARY_DIR}/standalone.o" ${objects} refrace_standalone)

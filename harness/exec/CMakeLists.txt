@@ -1,2 +1,2 @@
 refrace_layer(exec SOURCES action.cpp binding.cpp calls.cpp execution.cpp family.cpp ledger.cpp
-              USES model sched LIBRARIES refrace_api Boost::headers)
+              stragglers.cpp USES model sched LIBRARIES refrace_api Boost::headers)

@@ -22,7 +22,8 @@ Execution::Outer Execution::begin(Call& call) {
     history_.begin(call);
   }
   if (call.id == stop_at_call_) refrace_stop_for_debugger();
-  return {runner_->set_lock_free(lock_free_[call.code]), this_thread.synchronisations};
+  return {runner_->set_lock_free(lock_free_[call.code]), this_thread.synchronisations,
+          this_thread.unseen_calls};
 }
 
 void Execution::end(Call& call, const Outer& outer) {
@@ -34,6 +35,11 @@ void Execution::end(Call& call, const Outer& outer) {
   const bool synchronised = confined_ || this_thread.synchronisations != outer.synchronisations;
   const OpInfo& info = op_info(call.code);
   counts_.synchronised_calls += synchronised && !info.internal ? 1 : 0;
+  if (call.result != 0) {
+    ++counts_.calls_with_result[call.code];
+    const bool unbroken = !synchronised && this_thread.unseen_calls != outer.unseen_calls;
+    counts_.unbroken_calls[call.code] += unbroken ? 1 : 0;
+  }
   if (info.must_synchronise) {
     ++counts_.should_synchronise;
     counts_.did_synchronise += synchronised ? 1 : 0;
@@ -179,12 +185,18 @@ void Execution::payload_born(const void* payload, std::uint64_t token) {
 }
 
 ObjectId Execution::payload_dying(const void* payload) {
-  if (!running_) return 0;
+  if (!running_) {
+    stragglers_.note_death(payload);
+    return 0;
+  }
   ObjectId object = 0;
   {
     const Lock lock(*this);
     object = ledger_.at(payload);
-    if (object == 0 && deferred_) return 0;
+    if (object == 0 && deferred_) {
+      stragglers_.note_death(payload);
+      return 0;
+    }
     if (object == 0) fail({FindingKind::DoubleFree, "a destructor ran where no object is alive"});
     history_.add({Event::Kind::Dying, current_thread(), object});
     if (std::exchange(ledger_[object].dying, true)) {

@@ -10,6 +10,7 @@
 #include "exec/action.hpp"
 #include "exec/family.hpp"
 #include "program/suggest.hpp"
+#include "sched/switcher.hpp"
 #include "sched/this_thread.hpp"
 
 namespace refrace {
@@ -58,7 +59,7 @@ Execution::Execution(History& history, ExecutionCounts& counts,
     types_.push_back(binding::type(kind_info(static_cast<KindId>(kind)).adapter_type));
   }
   the_execution = this;
-  if (const ErasedType* process = binding::type("Process")) construct_anew(*process);
+  if (const ErasedType* process = binding::type("Process")) process_ = construct_anew(*process);
 }
 
 Execution::~Execution() { the_execution = nullptr; }
@@ -123,10 +124,25 @@ void Execution::run(std::uint32_t layout, Runner& runner) {
   scripts_run_ = running_ = true;
   runner.run(*this, program_->threads);
   running_ = false;
-  if (const ObjectId survivor = ledger_.first_survivor(); survivor != 0 && !deferred_) {
+  ++runs_;
+  if (deferred_) {
+    for (const ObjectId object : ledger_.survivors()) {
+      stragglers_.add(ledger_[object].payload, runs_, object);
+    }
+  } else if (const ObjectId survivor = ledger_.first_survivor(); survivor != 0) {
     fail({FindingKind::Leak, "{object} was never destroyed, though all its owners are gone",
           std::nullopt, survivor, ledger_[survivor].payload});
   }
+}
+
+void Execution::shut_down() {
+  for (std::size_t thread = 0; thread < lasting_registrations_.size(); ++thread) {
+    if (void* registration = lasting_registrations_[thread]) {
+      run_with_storage_of(fiber_switcher().identities()[thread].handle, thread_type_->destroy,
+                          registration);
+    }
+  }
+  if (process_ != nullptr) binding::type("Process")->destroy(process_);
 }
 
 void Execution::register_thread(ThreadId thread) {

@@ -9,6 +9,7 @@
 
 #include "exec/binding.hpp"
 #include "exec/ledger.hpp"
+#include "exec/stragglers.hpp"
 #include "memory/arena.hpp"
 #include "model/verdict.hpp"
 #include "program/limits.hpp"
@@ -32,8 +33,10 @@ struct VariableState {
 
 struct ExecutionCounts {
   std::array<std::uint64_t, kMaxOpCodes> calls;
-  std::uint64_t should_synchronise;  // calls of clone and drop
-  std::uint64_t did_synchronise;     // those that met an atomic or a lock
+  std::array<std::uint64_t, kMaxOpCodes> calls_with_result;  // one that is not empty, or 0
+  std::array<std::uint64_t, kMaxOpCodes> unbroken_calls;     // those with unseen code and no step
+  std::uint64_t should_synchronise;                          // calls of clone and drop
+  std::uint64_t did_synchronise;                             // those that met an atomic or a lock
   std::uint64_t synchronised_calls;  // calls of any of the program's operations that did
   std::uint64_t eventful_exits;      // threads that synchronised as they exited
 };
@@ -49,6 +52,10 @@ class Execution final : private Runner::Threads {
   void load(const Program& program);
   // `layout` seeds the addresses of cells.
   void run(std::uint32_t layout, Runner& runner);
+  RunNumber last_run() const { return runs_; }
+  const Stragglers& stragglers() const { return stragglers_; }
+  // Destroys the adapter's `Thread`s that last, and its `Process`. No run may follow.
+  void shut_down();
 
   // The rest is for families.
 
@@ -113,6 +120,7 @@ class Execution final : private Runner::Threads {
   struct Outer {
     bool lock_free;
     std::uint64_t synchronisations;
+    std::uint64_t unseen_calls;
   };
   struct ThreadState {
     void* registration = nullptr;  // the adapter's Thread
@@ -143,6 +151,7 @@ class Execution final : private Runner::Threads {
   std::function<void(const Verdict&)> on_fault_;
   std::optional<std::uint32_t> stop_at_call_;
   std::vector<const ErasedType*> types_;  // by kind
+  void* process_ = nullptr;               // the adapter's
   const ErasedType* thread_type_;
   detail::ErasedFunction collect_;
   bool deferred_;
@@ -160,6 +169,8 @@ class Execution final : private Runner::Threads {
   bool parallel_ = false;
   std::atomic_flag lock_;
   Ledger ledger_;
+  RunNumber runs_ = 0;
+  Stragglers stragglers_;
   Arena arena_;
   std::vector<VariableState> variables_;
   std::vector<std::optional<ThreadId>> borrowers_;  // by block

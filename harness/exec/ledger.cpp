@@ -31,11 +31,21 @@ ObjectId Ledger::at(const void* payload) const {
   return found != births_.rend() ? *found : 0;
 }
 
+bool Ledger::survives(ObjectId object) const {
+  return !objects_[object].dying && !objects_[object].immortal;
+}
+
 ObjectId Ledger::first_survivor() const {
-  const auto found = std::ranges::find_if(births_, [&](ObjectId object) {
-    return !objects_[object].dying && !objects_[object].immortal;
-  });
+  const auto found =
+      std::ranges::find_if(births_, [&](ObjectId object) { return survives(object); });
   return found != births_.end() ? *found : 0;
+}
+
+std::vector<ObjectId> Ledger::survivors() const {
+  std::vector<ObjectId> all;
+  std::ranges::copy_if(births_, std::back_inserter(all),
+                       [&](ObjectId object) { return survives(object); });
+  return all;
 }
 
 bool Ledger::has_live_object(std::uint32_t script) const {

@@ -34,6 +34,7 @@ class Ledger {
   // The latest object whose payload is or was here, or 0. It does not touch the payload.
   ObjectId at(const void* payload) const;
   ObjectId first_survivor() const;
+  std::vector<ObjectId> survivors() const;
   bool has_live_object(std::uint32_t script) const;
   // The object with this script, if its destructor has started; else 0.
   ObjectId dying_object_of(std::uint32_t script) const;
@@ -45,6 +46,7 @@ class Ledger {
   static std::uint32_t script_node(std::uint32_t script) { return kMaxObjects + script; }
 
  private:
+  bool survives(ObjectId object) const;
   bool reaches(std::uint32_t from, std::uint32_t to) const;
 
   std::vector<ObjectState> objects_ = std::vector<ObjectState>(kMaxObjects + 1);

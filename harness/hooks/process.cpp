@@ -19,15 +19,25 @@ extern "C" int __sanitizer_install_malloc_and_free_hooks(void (*on_malloc)(const
 namespace refrace {
 namespace {
 
-// Relaxed throughout: it is read only after the threads that change it have stopped.
+// Relaxed throughout: they guard no data, and need be exact only once the threads have stopped.
 constinit std::atomic<std::int64_t> live_blocks = 0;
+constinit std::atomic<std::int64_t> live_bytes = 0;
+constinit std::atomic<std::int64_t> ceiling_blocks = 0;
+constinit std::atomic<std::int64_t> ceiling_bytes = INT64_MAX;
+constinit void (*ceiling_handler)() = nullptr;
 constinit bool started_a_thread = false;
 constinit void (*thread_handler)() = nullptr;
 constinit void (*double_free_handler)() = nullptr;
 constinit void (*misuse_handler)(const char*, const CallStack&) = nullptr;
 
 void on_malloc(const volatile void* block, std::size_t size) {
-  live_blocks.fetch_add(1, std::memory_order_relaxed);
+  const std::int64_t blocks = live_blocks.fetch_add(1, std::memory_order_relaxed);
+  const std::int64_t bytes =
+      live_bytes.fetch_add(static_cast<std::int64_t>(size), std::memory_order_relaxed);
+  if (bytes > ceiling_bytes.load(std::memory_order_relaxed) &&
+      blocks > ceiling_blocks.load(std::memory_order_relaxed) && ceiling_handler != nullptr) {
+    ceiling_handler();
+  }
   if (Scheduler* scheduler = current_scheduler()) {
     scheduler->memory().forget(block, size);
     note_allocation(block);
@@ -37,18 +47,17 @@ void on_malloc(const volatile void* block, std::size_t size) {
 void on_free(const volatile void* block) {
   if (block == nullptr) return;
   note_free(block);
+  const bool owned = __sanitizer_get_ownership(block) != 0;
+  const std::size_t size = owned ? __sanitizer_get_allocated_size(block) : 0;
   // TSan has no such check: it would hand the block out twice, and some later execution would fail.
   // A block of its start-up allocator has no size either, but is not one that it owns.
   const bool in_program = current_scheduler() != nullptr || this_thread.on_free_step != nullptr;
-  if (sanitizer::detects_races() && in_program && __sanitizer_get_ownership(block) != 0 &&
-      __sanitizer_get_allocated_size(block) == 0) {
-    double_free_handler();
+  if (sanitizer::detects_races() && in_program && owned && size == 0) double_free_handler();
+  if (Scheduler* scheduler = current_scheduler();
+      scheduler != nullptr && scheduler->memory().checks_races() && owned) {
+    scheduler->memory().freed(block, size, nullptr);
   }
-  if (Scheduler* scheduler = current_scheduler(); scheduler != nullptr &&
-                                                  scheduler->memory().checks_races() &&
-                                                  __sanitizer_get_ownership(block) != 0) {
-    scheduler->memory().freed(block, __sanitizer_get_allocated_size(block), nullptr);
-  }
+  live_bytes.fetch_sub(static_cast<std::int64_t>(size), std::memory_order_relaxed);
   live_blocks.fetch_sub(1, std::memory_order_relaxed);
 }
 
@@ -62,6 +71,18 @@ void note_new_thread() {
 
 void watch_heap() { __sanitizer_install_malloc_and_free_hooks(on_malloc, on_free); }
 std::int64_t live_heap_blocks() { return live_blocks.load(std::memory_order_relaxed); }
+std::int64_t live_heap_bytes() { return live_bytes.load(std::memory_order_relaxed); }
+
+HeapCeiling::HeapCeiling(std::int64_t bytes) {
+  // So many are more than a few large objects, or an arena that is set up once.
+  constexpr std::int64_t kManyBlocks = 16;
+  ceiling_blocks.store(live_heap_blocks() + kManyBlocks, std::memory_order_relaxed);
+  ceiling_bytes.store(live_heap_bytes() + bytes, std::memory_order_relaxed);
+}
+
+HeapCeiling::~HeapCeiling() { ceiling_bytes.store(INT64_MAX, std::memory_order_relaxed); }
+
+void on_heap_ceiling(void (*handler)()) { ceiling_handler = handler; }
 
 void on_double_free(void (*handler)()) { double_free_handler = handler; }
 

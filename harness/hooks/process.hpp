@@ -11,6 +11,19 @@ namespace refrace {
 void watch_heap();
 // Allocated less freed, since watch_heap().
 std::int64_t live_heap_blocks();
+std::int64_t live_heap_bytes();
+
+// Within its scope, the handler is called if the heap grows by more than `bytes`, in many blocks.
+// One bulk operation that leaks could else take all the memory there is.
+class HeapCeiling {
+ public:
+  explicit HeapCeiling(std::int64_t bytes);
+  HeapCeiling(const HeapCeiling&) = delete;
+  HeapCeiling& operator=(const HeapCeiling&) = delete;
+  ~HeapCeiling();
+};
+void on_heap_ceiling(void (*handler)());
+
 // Under TSan only; ASan reports it by itself.
 void on_double_free(void (*handler)());
 

@@ -67,6 +67,7 @@ void run_unseen(CodeRange& range) {
   Scheduler* scheduler = current_scheduler();
   if (scheduler != nullptr) {
     if (range.sight != Sight::AtomicsOnly) {
+      ++this_thread.unseen_calls;
       the_log->last_entered[this_thread.scheduled->id] = &range - the_log->ranges.data() + 1;
     }
     // What a thread does while no other runs is ordered with all that they do.

@@ -10,6 +10,7 @@ namespace refrace {
 void AccessTable::reset(std::uint32_t stack_depth) {
   first_entries_.clear();
   entries_.resize(1);
+  wide_.clear();
   unused_entries_ = 0;
   any_write_after_fence_ = false;
   stack_depth_ = stack_depth;
@@ -97,7 +98,13 @@ void AccessTable::describe_race(const MemoryUse& use, std::uintptr_t granule, st
 }
 
 bool AccessTable::add(const MemoryUse& use) {
-  bool races = false;
+  constexpr std::size_t kWideBytes = std::size_t{32} << 10;
+  // Every access looks through them all.
+  constexpr std::size_t kMostWide = 256;
+  bool races = !wide_.empty() && races_with_wide(use);
+  if (use.size >= kWideBytes && !use.atomic && wide_.size() < kMostWide) [[unlikely]] {
+    return add_wide(use) || races;
+  }
   for_each_granule(
       reinterpret_cast<std::uintptr_t>(use.address), use.size,
       [&](std::uintptr_t granule, std::uint8_t bytes) { races |= add_part(use, granule, bytes); });
@@ -105,7 +112,7 @@ bool AccessTable::add(const MemoryUse& use) {
 }
 
 bool AccessTable::free(const MemoryUse& use) {
-  bool races = false;
+  bool races = races_with_wide(use);
   first_entries_.for_each_set(reinterpret_cast<std::uintptr_t>(use.address), use.size,
                               [&](std::uintptr_t granule, std::uint32_t& first) {
                                 for (; first != 0; drop(first)) {
@@ -156,6 +163,10 @@ void AccessTable::note_newest_value_met(const MemoryUse& use) {
 }
 
 void AccessTable::forget(const volatile void* begin, std::size_t size) {
+  if (!wide_.empty()) {
+    const auto address = reinterpret_cast<std::uintptr_t>(begin);
+    forget_wide(address, address + size);
+  }
   first_entries_.for_each_set(reinterpret_cast<std::uintptr_t>(begin), size,
                               [&](std::uintptr_t, std::uint32_t& first) {
                                 while (first != 0) drop(first);

@@ -53,6 +53,16 @@ class AccessTable {
     bool atomic;
   };
 
+  // What is left of an access that is too large to keep by granules, such as a buffer's memset.
+  struct Wide {
+    std::uintptr_t begin;
+    std::uintptr_t end;
+    std::uint32_t entry;  // whose `bytes` is 1
+  };
+
+  bool add_wide(const MemoryUse& use);
+  bool races_with_wide(const MemoryUse& use);
+  void forget_wide(std::uintptr_t begin, std::uintptr_t end);
   bool add_part(const MemoryUse& use, std::uintptr_t granule, std::uint8_t bytes);
   bool precedes(const Entry& entry, ThreadId thread) const {
     return order_.precedes(entry.thread, entry.epoch, entry.atomic, thread);
@@ -67,6 +77,7 @@ class AccessTable {
   Shadow first_entries_;
   std::vector<Entry> entries_;  // the one at 0 ends a list
   std::uint32_t unused_entries_ = 0;
+  std::vector<Wide> wide_;
   bool any_write_after_fence_ = false;
   std::uint32_t stack_depth_ = 0;
   std::vector<void*> stacks_;  // so many for each entry, ended by a null if there are fewer

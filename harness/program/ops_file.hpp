@@ -25,6 +25,7 @@ struct OpsFile {
   std::string profile;
   std::string finding;     // the kind of finding that this file reproduces
   std::uint64_t seed = 0;  // of the schedules that the fuzzer tries on this input
+  std::uint32_t runs = 0;  // in one process, if a replay needs more than usual
   Conditions conditions;
   Program program;
   Schedule schedule;

@@ -49,6 +49,8 @@ void read_setting(Line& line, const std::string& keyword, OpsFile& file) {
     file.finding = lower_case(line.word("the kind of finding"));
   } else if (keyword == "seed") {
     file.seed = line.number("the seed", 0, std::numeric_limits<std::uint64_t>::max());
+  } else if (keyword == "runs") {
+    file.runs = line.number("the number of runs", 1, kMaxRepeats);
   } else if (keyword == "switching") {
     file.conditions.real_threads = read_either(line, "fibers", "threads");
   } else if (keyword == "memory") {
@@ -63,9 +65,9 @@ void read_setting(Line& line, const std::string& keyword, OpsFile& file) {
     line.fail("an operation belongs under `setup:`, `thread N:` or `script N:`");
   } else {
     line.fail("unknown setting " + shown(keyword) +
-              suggestion(keyword, {"target", "flags", "profile", "finding", "seed", "switching",
-                                   "memory", "heap", "layout", "minute", "weaken", "setup",
-                                   "thread", "script", "schedule"}));
+              suggestion(keyword, {"target", "flags", "profile", "finding", "seed", "runs",
+                                   "switching", "memory", "heap", "layout", "minute", "weaken",
+                                   "setup", "thread", "script", "schedule"}));
   }
   line.expect_end();
 }

@@ -58,6 +58,7 @@ void append_header(std::string& text, const OpsFile& file) {
   if (!file.profile.empty()) line("profile", file.profile);
   if (!file.finding.empty()) line("finding", quoted_if_needed(file.finding));
   if (file.seed != 0) line("seed", std::to_string(file.seed));
+  if (file.runs != 0) line("runs", std::to_string(file.runs));
   if (file.conditions.real_threads) line("switching", "threads");
   if (file.conditions.weak_memory) line("memory", "weak");
   if (file.conditions.reuses_heap) line("heap", "reused");

@@ -58,6 +58,9 @@ struct DebuggerStop {
   std::optional<std::uint32_t> call;
 };
 
+// Growth by this many bytes, with no end in sight, is a leak: no cache is taken to be larger.
+inline constexpr std::int64_t kFullLeakRoom = std::int64_t{384} << 20;
+
 // What the driver asks of one job.
 struct JobRequest {
   FixedText<32> job;
@@ -79,6 +82,12 @@ struct JobRequest {
   std::uint32_t shifted_runs = 0;  // of `input` after those, by its schedule with other steps
   std::uint32_t random_runs = 0;   // of `input` after those
   bool keeps_conditions = false;   // the random runs have those of `input`
+  bool seeks_leak = false;  // at its end, a replay follows up the objects that are still alive
+  // How far a check for leaks may let the heap grow, in bytes. The Worker sets it.
+  std::int64_t leak_room = kFullLeakRoom;
+
+  // How far anything else may, before the job starts afresh.
+  std::int64_t most_heap() const { return std::min(4 * leak_room, kFullLeakRoom); }
 };
 
 // What the target is, written before the first job.
@@ -115,6 +124,7 @@ struct Statistics {
   std::uint64_t with_too_many_writes = 0;
   // Ended with no finding, by a failure that followed a generous timeout. The driver counts them.
   std::uint64_t excused = 0;
+  std::uint64_t too_large = 0;  // ended midway: see JobRequest::most_heap()
   DistinctCounter interleavings;
   ExecutionCounts counts{};
 };
@@ -138,6 +148,7 @@ struct Fault {
   std::optional<Race> race;
   CallStack noticed;     // where the job was when it ended
   CallStack allocation;  // of what has leaked
+  bool out_of_room = false;  // the check for this leak was cut short: see JobRequest::leak_room
 };
 
 struct Record {

@@ -38,8 +38,10 @@ struct Finding {
   ThreadId running = 0;               // when the job ended
   std::vector<std::string> last_words;
   std::string raw_log;
-  bool free_running = false;  // seen on parallel threads, and so with no schedule
-  bool hung = false;          // the driver had to kill it
+  bool free_running = false;   // seen on parallel threads, and so with no schedule
+  bool hung = false;           // the driver had to kill it
+  bool short_of_room = false;  // a leak whose check was cut short, so that it may be a large cache
+  OpSet earlier_ops;           // all that its worker has called
 
   std::string target;
   std::string note;       // what the target's description says of such findings

@@ -140,7 +140,7 @@ FindingView view_of(const Finding& finding) {
   for (const std::string& line : finding.last_words) {
     view.last_words.push_back(clipped(line, 4 * kColumns));
   }
-  if (finding.free_running) {
+  if (finding.free_running && !finding.confirmed) {
     view.doubt =
         "Unconfirmed: this happened on free-running threads, and the scheduler found no schedule "
         "that repeats it. The interleaving above is the order of its calls. The saved program has "

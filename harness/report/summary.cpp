@@ -136,9 +136,12 @@ void Summary::add(const Statistics& more) {
   statistics.with_too_many_locations += more.with_too_many_locations;
   statistics.with_too_many_writes += more.with_too_many_writes;
   statistics.excused += more.excused;
+  statistics.too_large += more.too_large;
   statistics.interleavings.merge(more.interleavings);
   for (std::size_t code = 0; code < kMaxOpCodes; ++code) {
     statistics.counts.calls[code] += more.counts.calls[code];
+    statistics.counts.calls_with_result[code] += more.counts.calls_with_result[code];
+    statistics.counts.unbroken_calls[code] += more.counts.unbroken_calls[code];
   }
   statistics.counts.should_synchronise += more.counts.should_synchronise;
   statistics.counts.synchronised_calls += more.counts.synchronised_calls;

@@ -40,6 +40,7 @@ std::vector<std::string> print_unchecked(const Summary& summary) {
   executions(statistics.excused,
              "failed an assertion after a timeout of a second or more had fired early, which is no "
              "finding");
+  executions(statistics.too_large, "took too much of the heap, and ended there");
   return gaps;
 }
 

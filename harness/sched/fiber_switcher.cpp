@@ -17,6 +17,7 @@
 
 #include "program/limits.hpp"
 #include "sched/this_thread.hpp"
+#include "sched/thread_stack.hpp"
 
 namespace refrace {
 namespace {
@@ -93,13 +94,13 @@ class FiberSwitcher final : public Switcher {
 
   void start_donor(ThreadId id) {
     Fiber& fiber = fibers_[id];
-    boost::thread::attributes attributes;
-    attributes.set_stack_size(kThreadStackBytes);
+    const boost::thread::attributes& attributes = target_thread_attributes();
     const StartingEngineThreads starting;
     boost::thread(attributes, [this, id] { donate(fibers_[id], identities_[id], id); }).detach();
     // Acquire: pairs with the release in donate().
     while (fiber.tls_base.load(std::memory_order_acquire) == 0) sched_yield();
-    fiber.context = context::make_fcontext(fiber.stack_top, kThreadStackBytes / 2, fiber_main);
+    fiber.context =
+        context::make_fcontext(fiber.stack_top, attributes.get_stack_size() / 2, fiber_main);
   }
 
   std::array<Fiber, kDriver + 1> fibers_;

@@ -40,8 +40,6 @@ class Switcher {
   ~Switcher() = default;
 };
 
-inline constexpr std::size_t kThreadStackBytes = std::size_t{2} << 20;
-
 // A fresh Boost.Thread for each thread of each run, passing a baton. Portable, and the only way
 // that covers thread exit.
 Switcher& thread_switcher();

@@ -13,6 +13,7 @@
 #include "program/limits.hpp"
 #include "sched/switcher.hpp"
 #include "sched/this_thread.hpp"
+#include "sched/thread_stack.hpp"
 
 namespace refrace {
 namespace {
@@ -60,8 +61,7 @@ class ThreadSwitcher final : public Switcher {
 
   void run(Client& client, std::uint32_t count) override {
     client_ = &client;
-    boost::thread::attributes attributes;
-    attributes.set_stack_size(kThreadStackBytes);
+    const boost::thread::attributes& attributes = target_thread_attributes();
     for (ThreadId id = 0; id <= static_cast<ThreadId>(count); ++id) {
       const StartingEngineThreads starting;
       threads_[id].thread = boost::thread(attributes, [this, id] { run_thread(id); });

@@ -29,6 +29,7 @@ class Explorer {
     if (state_.finished) return;
     if (request_.fresh || state_.keeps_state) return try_one_schedule();
     while (!state_.finished) try_schedule_twice();
+    session_.settle();
   }
 
  private:
@@ -102,6 +103,7 @@ class Explorer {
     count_outcome();
     state_.finished = !strategy.advance();
     if (!state_.finished) end_job(record_, JobEnd::Restart);
+    session_.settle();
   }
 
   [[noreturn]] void sample() {

@@ -37,11 +37,27 @@ std::map<std::string_view, void (*)(Record&)>& jobs() {
 
 // A target may keep memory without leaking it, in a cache for each thread, say, when our threads
 // never exit. A fresh fork sheds that.
-bool grown_too_large() {
-  constexpr long kMostKiB = 800L * 1024;
+bool grown_too_large(const Record& record) {
+  constexpr std::uint64_t kBetweenChecks = 64;
+  constexpr std::int64_t kMostResident = std::int64_t{800} << 20;
+  if (record.runs == 0) return false;
+  // What the target sets up once is no growth.
+  static const std::int64_t heap_at_first = live_heap_bytes();
+  const std::int64_t most_heap = record.request.most_heap();
+  const bool heap_grew = live_heap_bytes() - heap_at_first > most_heap;
+  if (!heap_grew && record.statistics.executions % kBetweenChecks != 0) return false;
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
-  return usage.ru_maxrss > kMostKiB;
+  return usage.ru_maxrss * 1024 > (heap_grew ? most_heap : kMostResident);
+}
+
+// A search has other programs to try. A replay for the user has not.
+[[noreturn]] void give_up_execution(Record& record) {
+  ++record.statistics.too_large;
+  if (!record.request.trace) end_job(record, JobEnd::Restart);
+  record.fault.cause.assign("one run of this program takes more than " +
+                            std::to_string(record.request.most_heap() >> 20) + " MiB of the heap");
+  end_job(record, JobEnd::Failed);
 }
 
 int note_module(dl_phdr_info* info, std::size_t, void* argument) {
@@ -73,6 +89,7 @@ void run_job(Record& record) {
   on_target_thread([] { end_job(*current, JobEnd::OwnThread); });
   on_double_free(
       [] { end_job(*current, {FindingKind::DoubleFree, "one block of memory is freed twice"}); });
+  on_heap_ceiling([] { give_up_execution(*current); });
   on_misuse([](const char* cause, const CallStack& stack) {
     current->fault.stack = stack;
     end_job(*current, {FindingKind::Crash, cause});
@@ -116,7 +133,6 @@ void end_job(Record& record, const Verdict& verdict) {
 }
 
 void obey_request(Record& record) {
-  constexpr std::uint64_t kBetweenSizeChecks = 256;
   constexpr std::uint64_t kFirstSlice = 16;
   const JobRequest& request = record.request;
   const std::uint64_t done = record.statistics.executions;
@@ -133,8 +149,7 @@ void obey_request(Record& record) {
       (request.executions != 0 && done >= request.executions)) {
     end_job(record, JobEnd::Clean);
   }
-  if (std::exchange(record.log.clock_is_old, false) ||
-      (done % kBetweenSizeChecks == kBetweenSizeChecks - 1 && grown_too_large())) {
+  if (std::exchange(record.log.clock_is_old, false) || grown_too_large(record)) {
     end_job(record, JobEnd::Restart);
   }
 }

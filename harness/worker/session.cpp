@@ -58,15 +58,21 @@ Session::Session(Record& record)
       hides_atomics_(binding::trait("prebuilt").has_value()),
       // Atomics that we cannot see would order things without our clocks' knowing.
       offers_weak_memory_(record.request.liberties.weak_memory && !sanitizer::detects_races() &&
-                          !hides_atomics_),
-      checks_leaks_(!binding::trait("deferred")) {
+                          !hides_atomics_) {
+  if (binding::trait("deferred")) lost_objects_.emplace(*this, record, execution_);
   scheduler_.memory().on_race([&record](const Race& race) { report_race(record, race); });
+}
+
+void Session::switch_to(const Program& program, std::string_view text) {
+  execution_.load(program);
+  record_.program.assign(text);
 }
 
 void Session::load(const Program& program, std::string_view text) {
   program_ = &program;
-  execution_.load(program);
-  record_.program.assign(text);
+  text_ = text;
+  switch_to(program, text);
+  if (lost_objects_) lost_objects_->note_program(program, text);
   ++record_.statistics.programs;
   program_hash_ = 0;
   for (const Block& block : program.blocks) {
@@ -96,6 +102,7 @@ std::int64_t Session::run_once(Strategy& strategy, const Conditions& conditions,
                      .liberties = request.liberties,
                      .generous_timeouts = request.generous_timeouts && generous_timeouts_});
   const std::int64_t blocks = live_heap_blocks();
+  const HeapCeiling ceiling(request.most_heap());
   const InTarget in_target(record_);
   execution_.run(conditions.layout, scheduler_);
   return live_heap_blocks() - blocks;
@@ -135,72 +142,117 @@ void Session::execute(Strategy& strategy, const Conditions& conditions, std::uin
   obey_request(record_);
   Statistics& statistics = record_.statistics;
   ++statistics.executions;
+  ++executions_;
   statistics.weak_executions += conditions.weak_memory ? 1 : 0;
   statistics.thread_executions += conditions.real_threads || !fibers_available() ? 1 : 0;
   record_.unseen.begin_execution();
+  const std::int64_t heap_before = live_heap_bytes();
   const std::int64_t surplus = run_once(strategy, conditions, salt);
   count_limits_met(conditions);
   statistics.interleavings.add(mix(program_hash_, scheduler_.coverage().digest()));
   check_history();
   if (observer_) observer_();
-  if (surplus > 0 && checks_leaks_) check_for_leak(conditions);
+  if (lost_objects_) lost_objects_->note_execution(conditions);
+  if (surplus > 0 && is_worth_checking_for_leak()) check_for_leak(conditions, heap_before);
+  // Relaxed: see Record::stop.
+  if (lost_objects_ && (lost_objects_->is_due() || record_.stop.load(std::memory_order_relaxed) ||
+                        statistics.executions == record_.request.executions)) {
+    settle();
+  }
+}
+
+void Session::settle() {
+  if (!lost_objects_) return;
+  const Conditions conditions = record_.conditions;
+  Guided guided(record_.log.schedule());
+  if (!lost_objects_->follow_up()) return;
+  // The search goes on from what this run leaves, and a replay shows it.
+  switch_to(*program_, text_);
+  run_once(guided, conditions, 0);
 }
 
 // Whether each batch of repeats, of `first`, twice that and so on to `last`, leaves more blocks
-// behind in proportion.
+// behind in proportion. Once the heap is past `most_heap`, the repeats so far must do.
 bool Session::keeps_growing(const Schedule& schedule, const Conditions& conditions,
-                            std::uint32_t first, std::uint32_t last) {
+                            std::uint32_t first, std::uint32_t last, std::int64_t most_heap) {
   constexpr std::uint64_t kMostSteps = 30'000'000;
+  constexpr std::uint32_t kLongestWaitForDeaths = 2048;
   std::uint64_t steps = 0;
   for (std::uint32_t batch = first; batch <= last && steps < kMostSteps; batch *= 2) {
+    // Objects that wait to die hold blocks too, so a batch goes on until there are no more of them
+    // than at its start. The first may start at any point of the library's cycle, and tells
+    // nothing.
+    const std::int64_t waiting = execution_.stragglers().count();
+    const auto more_wait = [&] { return execution_.stragglers().count() > waiting; };
     std::int64_t growth = 0;
-    for (std::uint32_t repeat = 0; repeat < batch; ++repeat) {
+    std::uint32_t repeats = 0;
+    do {
       Guided guided(schedule);
       growth += run_once(guided, conditions, 0);
       steps += scheduler_.steps();
-    }
-    if (2 * growth < batch) return false;
+      ++repeats_;
+    } while (++repeats < batch + (more_wait() ? kLongestWaitForDeaths : 0) &&
+             live_heap_bytes() <= most_heap);
+    if (more_wait()) return false;
+    const bool grew = 2 * growth >= repeats;
+    record_.fault.out_of_room = live_heap_bytes() > most_heap;
+    if (record_.fault.out_of_room) return grew;
+    if (!grew && !(batch == first && waiting != 0)) return false;
   }
   return true;
 }
 
 // One that these runs allocate, and that later ones do not free, as they would one of a cache.
-const void* Session::find_leaked_block(const Schedule& schedule, const Conditions& conditions) {
+const void* Session::find_leaked_block(const Schedule& schedule, Conditions conditions) {
+  conditions.real_threads = false;
+  const std::int64_t most_heap = live_heap_bytes() + record_.request.leak_room / 8;
   begin_noting_blocks();
-  keeps_growing(schedule, conditions, 2, 2);
+  keeps_growing(schedule, conditions, 2, 2, most_heap);
   end_noting_blocks();
-  keeps_growing(schedule, conditions, 4, 64);
+  keeps_growing(schedule, conditions, 4, 64, most_heap);
   return oldest_noted_block();
+}
+
+// A target with a cache raises the suspicion at every turn, and it is dear to follow up.
+bool Session::is_worth_checking_for_leak() const {
+  constexpr std::uint32_t kAlwaysFollowed = 16;
+  constexpr std::uint64_t kFreeRepeats = 2000;
+  if (lost_objects_ && repeats_ > kFreeRepeats + executions_ / 4) return false;
+  return idle_suspicions_ <= kAlwaysFollowed ||
+         record_.statistics.executions % std::min(idle_suspicions_, 256U) == 0;
 }
 
 // A surplus is only a suspicion, since caches and tables keep memory. A leak grows without end,
 // both on threads that last, which rules out what a thread leaves at exit, and on threads that
 // exit, which rules out a cache that each empties then.
-void Session::check_for_leak(const Conditions& conditions) {
-  // A target with such a cache raises the suspicion at every turn, and it is dear to follow up.
-  constexpr std::uint32_t kAlwaysFollowed = 16;
+void Session::check_for_leak(const Conditions& conditions, std::int64_t heap_before) {
   const Schedule schedule = record_.log.schedule();
-  Conditions lasting = conditions;
-  Conditions exiting = conditions;
-  lasting.real_threads = false;
-  exiting.real_threads = true;
-  if (idle_suspicions_ > kAlwaysFollowed &&
-      record_.statistics.executions % std::min(idle_suspicions_, 256U) != 0) {
-    return;
-  }
-  if (!keeps_growing(schedule, lasting, 1, 8)) return;
-  if (!keeps_growing(schedule, exiting, 4, 16)) {
+  const std::int64_t room = record_.request.leak_room;
+  const std::int64_t growth_of_one = live_heap_bytes() - heap_before;
+  const auto grows = [&](bool real_threads, std::uint32_t first, std::uint32_t last, int eighths) {
+    Conditions changed = conditions;
+    changed.real_threads = real_threads;
+    return keeps_growing(schedule, changed, first, last, heap_before + room * eighths / 8);
+  };
+  if (!grows(false, 1, 8, 1)) return;
+  if (!grows(true, 4, 16, 2)) {
     ++idle_suspicions_;
     return;
   }
+  const auto has_room = [&] { return live_heap_bytes() + growth_of_one < heap_before + room; };
   if (!record_.request.brief_leak_check &&
-      !(keeps_growing(schedule, lasting, 16, 16384) && keeps_growing(schedule, exiting, 32, 256))) {
+      ((has_room() && !grows(false, 16, 16384, 7)) || (has_room() && !grows(true, 32, 256, 8)))) {
     return;
   }
-  const void* const leaked = record_.request.trace ? find_leaked_block(schedule, lasting) : nullptr;
-  // Once more as it was found, which is what the report shows.
-  Guided guided(schedule);
-  run_once(guided, conditions, 0);
+  const bool out_of_room = record_.fault.out_of_room || !has_room();
+  const void* leaked = nullptr;
+  if (growth_of_one < room / 4) {
+    if (record_.request.trace) leaked = find_leaked_block(schedule, conditions);
+    // Once more as it was found, which is what the report shows.
+    Guided guided(schedule);
+    run_once(guided, conditions, 0);
+  }
+  record_.fault.out_of_room = out_of_room;
   end_job(record_,
           {FindingKind::Leak,
            "every object died, but each run of this program leaves more heap blocks behind",

@@ -8,6 +8,7 @@
 #include "program/ops_file.hpp"
 #include "protocol/record.hpp"
 #include "sched/scheduler.hpp"
+#include "worker/lost_objects.hpp"
 
 namespace refrace {
 
@@ -34,17 +35,23 @@ class Session {
   void keep_conditions(const Conditions& conditions) { kept_conditions_ = permitted(conditions); }
   // Up to `runs` random schedules; fewer if the program has little to vary, or runs long.
   void search(std::uint64_t seed, std::uint32_t runs, std::uint64_t step_budget);
+  // For the end of a job: follows up the objects that a `deferred` target has not yet destroyed.
+  void settle();
 
  private:
+  friend class LostObjects;
+
+  void switch_to(const Program& program, std::string_view text);
   Conditions pick_conditions(Random& random) const;
   // Returns how many more heap blocks are live afterwards.
   std::int64_t run_once(Strategy& strategy, const Conditions& conditions, std::uint64_t salt);
   void count_limits_met(const Conditions& conditions);
   void check_history();
-  void check_for_leak(const Conditions& conditions);
-  const void* find_leaked_block(const Schedule& schedule, const Conditions& conditions);
+  bool is_worth_checking_for_leak() const;
+  void check_for_leak(const Conditions& conditions, std::int64_t heap_before);
+  const void* find_leaked_block(const Schedule& schedule, Conditions conditions);
   bool keeps_growing(const Schedule& schedule, const Conditions& conditions, std::uint32_t first,
-                     std::uint32_t last);
+                     std::uint32_t last, std::int64_t most_heap);
 
   Record& record_;
   Scheduler scheduler_;
@@ -54,13 +61,16 @@ class Session {
   OpSet allowed_;
   bool hides_atomics_;
   bool offers_weak_memory_;
-  bool checks_leaks_;
+  std::optional<LostObjects> lost_objects_;  // for a `deferred` target
   bool generous_timeouts_ = true;
   std::optional<Conditions> kept_conditions_;
   std::function<void()> observer_;
   const Program* program_ = nullptr;
+  std::string_view text_;
   std::uint64_t program_hash_ = 0;
   std::uint32_t idle_suspicions_ = 0;
+  std::uint64_t executions_ = 0;
+  std::uint64_t repeats_ = 0;  // in checks for leaked blocks
 };
 
 }  // namespace refrace

@@ -40,6 +40,13 @@ TEST_F(Enough, AFastSecondTargetDoesNotMakeUpForASlowOne) {
   EXPECT_THAT(run.err, HasSubstr("demanding: only "));
 }
 
+TEST_F(Enough, ThreadsThatCannotSwitchInsideAnOperationAreNoVerdict) {
+  const Finished run =
+      check(source("tests/verdicts/reclaimer.cpp"), 2000, {}, {{"MODE", "unseen-retain"}});
+  EXPECT_TRUE(exits(run, 3));
+  EXPECT_THAT(run.err, HasSubstr("threads could not switch inside `clone`"));
+}
+
 TEST_F(Enough, TheUserMayAskForFew) {
   EXPECT_TRUE(exits(slow("check", {"--executions", "30"}), 0));
   const std::string program =

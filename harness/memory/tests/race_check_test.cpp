@@ -179,5 +179,46 @@ TEST(RaceCheck, ForgetsNoAccessHoweverManyFollowIt) {
   EXPECT_THAT(raced_with, testing::ElementsAre(1));
 }
 
+// The table keeps a large access as one range, and a small one by granules.
+TEST(RaceCheck, ALargeAccessRacesAsItsPiecesWould) {
+  constexpr std::size_t kPiece = 4096;
+  constexpr std::size_t kUnit = 20'000;
+  const std::vector<char> buffer(8 * kUnit);
+  const auto memory = std::make_unique<MemoryModel>();
+  bool raced = false;
+  memory->on_race([&](const Race&) { raced = true; });
+  // Returns the step of the first race.
+  const auto run = [&](std::uint64_t seed, std::size_t piece) {
+    Random random(seed);
+    raced = false;
+    memory->begin_concurrency(2, {.races = true});
+    int step = 0;
+    for (; step < 8 && !raced; ++step) {
+      memory->set_running(static_cast<ThreadId>(random.between(1, 2)));
+      const char* begin = &buffer[random.below(5) * kUnit];
+      const std::size_t size = random.percent(40) ? 8 : random.between(1, 3) * kUnit;
+      const std::uint32_t roll = random.below(10);
+      if (random.percent(50)) memory->acquire(&raced);
+      if (roll == 0) memory->freed(begin, size, nullptr);
+      if (roll == 1) memory->forget(begin, size);
+      for (std::size_t done = 0; roll > 1 && done < size; done += piece) {
+        memory->plain(begin + done, std::min(piece, size - done), roll < 6, nullptr);
+      }
+      if (random.percent(50)) memory->release(&raced);
+    }
+    memory->end_concurrency();
+    return raced ? step : 0;
+  };
+  int racing = 0;
+  constexpr int kSeeds = 400;
+  for (int seed = 0; seed < kSeeds; ++seed) {
+    const int step = run(seed, kPiece);
+    ASSERT_EQ(run(seed, buffer.size()), step) << "seed " << seed;
+    racing += step != 0 ? 1 : 0;
+  }
+  EXPECT_GT(racing, kSeeds / 5);
+  EXPECT_LT(racing, kSeeds * 4 / 5);
+}
+
 }  // namespace
 }  // namespace refrace::test
