@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <ctime>
+#include <utility>
 
 #include "cli/base/errors.hpp"
 #include "cli/base/terminal.hpp"
@@ -53,26 +54,31 @@ const FindingRecord* FindingTracker::follow_up(const Worker& worker) {
   std::optional<Finding> found = examine(worker);
   if (!found) return nullptr;
   add_source_lines(*found, worker);
-  return is_false_alarm(built_, *found) ? nullptr : &follow_up(std::move(*found));
+  return is_false_alarm(built_, *found) ? nullptr : follow_up(std::move(*found));
 }
 
 // A second bug may have the signature of a known one. So a program that lacks an operation which
 // the known one has always needed is shrunk too, and so is a dwindling sample of the others.
-const FindingRecord& FindingTracker::follow_up(Finding found, const Confirm& confirm) {
+const FindingRecord* FindingTracker::follow_up(Finding found, const Confirm& confirm) {
   constexpr std::uint64_t kSampleSpacing = 4;
   Sightings& sightings = by_unshrunk_signature_[stored_signature(found)];
   if (++sightings.count == sightings.next_sample) {
     sightings.next_sample *= kSampleSpacing;
   } else if (const FindingRecord* known = explanation_of(found)) {
-    return *known;
+    return known;
   }
   const Stopwatch clock;
   const OpSet ops = found.observed.file.program.ops_used();
-  const FindingRecord& stored =
-      enter(diagnosed(confirm ? confirm(std::move(found))
-                              : confirm_and_shrink(built_, std::move(found), outset_.liberties)));
-  failing_.at(&stored) &= ops;
-  sightings.records.push_back(&stored);
+  Finding small = confirm ? confirm(std::move(found))
+                          : confirm_and_shrink(built_, std::move(found), outset_.liberties);
+  const FindingRecord* stored = nullptr;
+  if (!is_unconfirmed_hang(small)) {
+    stored = &enter(diagnosed(std::move(small)));
+    failing_.at(stored) &= ops;
+    sightings.records.push_back(stored);
+  } else if (!std::exchange(has_noted_a_hang_, true)) {
+    record_.notes.push_back(note_on_unconfirmed_hang(small));
+  }
   seconds_spent_ += clock.seconds();
   return stored;
 }

@@ -30,10 +30,11 @@ class FindingTracker {
   void recheck();
 
   // For a finding as a search met it, with its source lines. One that no known finding explains is
-  // made small by `confirm`, which by default is confirm_and_shrink().
+  // made small by `confirm`, which by default is confirm_and_shrink(). Null for a hang that stays
+  // unconfirmed, which is only a note.
   using Confirm = std::function<Finding(Finding)>;
-  const FindingRecord& follow_up(Finding found, const Confirm& confirm = {});
-  // The same for whatever ended the worker's job. Null if nothing did.
+  const FindingRecord* follow_up(Finding found, const Confirm& confirm = {});
+  // The same for whatever ended the worker's job. Null too if nothing did.
   const FindingRecord* follow_up(const Worker& worker);
 
   bool has_failures() const;
@@ -80,6 +81,7 @@ class FindingTracker {
   std::map<std::string, Sightings> by_unshrunk_signature_;
   double seconds_spent_ = 0;
   bool rechecked_ = false;
+  bool has_noted_a_hang_ = false;
 };
 
 // As a record has it.

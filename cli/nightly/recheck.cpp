@@ -130,7 +130,9 @@ void FindingTracker::search_again(FindingRecord& stored, const OpsFile& file) {
     const bool can_look_past = found->kind == FindingKind::DataRace &&
                                stored.story.kind != name_of(FindingKind::DataRace) &&
                                built_.allows(Profile::Memory);
-    in_the_way = &follow_up(std::move(*found));
+    const FindingRecord* other = follow_up(std::move(*found));
+    if (other == nullptr) continue;
+    in_the_way = other;
     if (can_look_past) {
       profile = Profile::Memory;
     } else if (stored.is_fixed()) {
@@ -139,8 +141,9 @@ void FindingTracker::search_again(FindingRecord& stored, const OpsFile& file) {
   }
   if (failing_.contains(&stored) || stored.is_fixed()) return;
   if (clean == 0 && executions < cut_short + kEnoughBetweenFailures) {
-    record_.notes.push_back(fmt::format(
-        "{} stands as it was: {} ends its program too early to tell", stored.id, in_the_way->id));
+    record_.notes.push_back(
+        fmt::format("{} stands as it was: {} ends its program too early to tell", stored.id,
+                    in_the_way != nullptr ? in_the_way->id : "a hang"));
     return;
   }
   stored.pass_on(outset_.night);

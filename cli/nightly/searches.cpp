@@ -17,7 +17,7 @@ void search_for_tracker(NightTarget& night_target, SearchOptions options, const 
   options.accepted.clear();
   plan.saves_reproducers = false;
   plan.confirm = [&](BuiltTarget&, Finding found) {
-    night_target.tracker().follow_up(found, confirm);
+    found.confirmed = night_target.tracker().follow_up(found, confirm) != nullptr;
     return found;
   };
   const Summary summary = search(night_target.built(), options, plan);

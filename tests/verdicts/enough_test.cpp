@@ -34,6 +34,13 @@ TEST_F(Enough, TooFewExecutionsAreNoVerdict) {
   EXPECT_THAT(cut_short.err, HasSubstr("a verdict takes 1,000"));
 }
 
+TEST_F(Enough, ANightRunsEnoughHoweverShortItsTime) {
+  const Finished run = refrace({"nightly", source("tests/verdicts/demanding.cpp"), "--profile",
+                                "memory", "--time", "0.001", "--no-bench", "--json"});
+  ASSERT_TRUE(exits(run, 0));
+  EXPECT_GE(nlohmann::json::parse(run.out).at("targets").at(0).at("executions"), 1000);
+}
+
 TEST_F(Enough, AFastSecondTargetDoesNotMakeUpForASlowOne) {
   const Finished run = slow("check", {"--time", "0.6", "--against", "std-shared-ptr"});
   EXPECT_TRUE(exits(run, 3));

@@ -71,6 +71,17 @@ TEST_F(Stopped, AHangThatNoFreshProcessRepeatsIsANote) {
   }
 }
 
+TEST_F(Stopped, NorDoesSuchAHangFailANight) {
+  Words night = search("nightly");
+  night.emplace_back("--no-bench");
+  const Finished run = refrace(night, {{"MODE", "blocks-once"}});
+  ASSERT_TRUE(exits(run, 0));
+  const auto summary = nlohmann::json::parse(run.out);
+  EXPECT_THAT(summary.at("findings"), testing::IsEmpty());
+  EXPECT_THAT(summary.at("targets").at(0).at("notes").dump(),
+              HasSubstr("hung, but no fresh process did"));
+}
+
 TEST_F(Stopped, AHangThatOnlyFreeThreadsRepeatIsAFinding) {
   const Finished run = refrace(search("stress"), {{"MODE", "blocks-freely"}});
   ASSERT_TRUE(exits(run, 1));
