@@ -12,11 +12,13 @@
 #include "cli/base/errors.hpp"
 #include "cli/base/process.hpp"
 #include "cli/base/terminal.hpp"
+#include "cli/targets/lack_of_room.hpp"
 
 namespace refrace {
 namespace {
 
-// Written last, so a run that has it is whole.
+// Written last, and ends with the state of the output. So a run that a kill or a power cut has left
+// in part is never taken for whole.
 constexpr const char* kStamp = "inputs";
 
 std::set<fs::path> outputs_handed_out;
@@ -40,10 +42,11 @@ std::vector<PathLookup> lookups_of(const fs::path& run) {
   return parse_lookups(read_file(run / kStamp));
 }
 
-bool is_fresh(const fs::path& run) {
+bool is_fresh(const fs::path& output) {
   try {
-    const std::vector<PathLookup> lookups = lookups_of(run);
-    return !lookups.empty() && std::ranges::all_of(lookups, &PathLookup::still_holds);
+    const std::vector<PathLookup> lookups = lookups_of(output.parent_path());
+    return !lookups.empty() && lookups.back() == PathLookup::of(output, FileUse::Probed) &&
+           std::ranges::all_of(lookups, &PathLookup::still_holds);
   } catch (const UsageError&) {
     // It is under way, or has just been removed.
     return false;
@@ -54,11 +57,11 @@ std::optional<fs::path> fresh_output(const BuildStep& step, const fs::path& entr
   // In order, so that all refraces settle on the same one.
   const std::set<fs::path> runs(fs::directory_iterator(entry), fs::directory_iterator{});
   for (const fs::path& run : runs) {
-    if (!run.filename().native().starts_with(run_prefix(step)) || !is_fresh(run)) continue;
+    fs::path output = run / step.output_name;
+    if (!run.filename().native().starts_with(run_prefix(step)) || !is_fresh(output)) continue;
     hold(run);
-    if (fs::exists(run / kStamp) && fs::exists(run / step.output_name)) {
-      return run / step.output_name;
-    }
+    // Another refrace may have removed it just before.
+    if (fs::exists(output)) return output;
   }
   return std::nullopt;
 }
@@ -99,13 +102,19 @@ class RunningStep {
 
   std::optional<std::string> finish() {
     constexpr std::size_t kMostOutput = std::size_t{16} << 20;
-    if (process_.wait() != 0) return printed_.tail(kMostOutput);
+    if (process_.wait() != 0) {
+      // On a full disk, what it has left would take the last of the room.
+      std::error_code left_for_next_time;
+      fs::remove_all(output_.parent_path(), left_for_next_time);
+      return printed_.tail(kMostOutput);
+    }
     if (!fs::exists(output_)) {
       return "  the compiler made no file. Leave out any flag that stops it early, such as "
              "-fsyntax-only";
     }
     std::ranges::copy(trace_.lookups(), std::back_inserter(lookups_));
     if (step_.complete) step_.complete(output_, lookups_);
+    lookups_.push_back(PathLookup::of(output_, FileUse::Probed));
     write_file(output_.parent_path() / kStamp, print_lookups(lookups_), Outlasts::OurEnd);
     return std::nullopt;
   }
@@ -115,6 +124,8 @@ class RunningStep {
     Arguments arguments = step_.arguments;
     arguments.insert(arguments.end(), {"-o", output_});
     return trace_.traced({.arguments = arguments,
+                          // ccache would hide what the compiler looks for, and miss a new header.
+                          .environment = {{"CCACHE_DISABLE", "1"}},
                           .descriptors = {{STDOUT_FILENO, printed_.descriptor()},
                                           {STDERR_FILENO, printed_.descriptor()}}});
   }
@@ -196,7 +207,10 @@ Outputs bring_up_to_date(const std::vector<BuildStep>& steps, const std::string&
     std::this_thread::sleep_for(std::chrono::milliseconds(5));
     const auto ended = std::ranges::find_if_not(running, &RunningStep::running);
     if (ended == running.end()) continue;
-    if (auto failure = ended->finish()) return {{}, std::move(failure)};
+    if (auto failure = ended->finish()) {
+      reject_lack_of_room(*failure, activity + " into " + cache_root().string());
+      return {{}, std::move(failure)};
+    }
     running.erase(ended);
   }
   if (built) forget_unused_entries();

@@ -43,7 +43,7 @@ struct Outputs {
   std::optional<std::string> failure;  // or else, what the first step to fail printed
 };
 
-// In parallel.
+// In parallel. Throws NoVerdict if a step fails for lack of room.
 Outputs bring_up_to_date(const std::vector<BuildStep>& steps, const std::string& activity);
 
 }  // namespace refrace

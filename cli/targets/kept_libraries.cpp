@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <sstream>
 
 #include "cli/targets/build_cache.hpp"
 #include "program/runtime_libraries.hpp"
@@ -60,14 +61,18 @@ bool works_elsewhere(const fs::path& library) {
                               [&](auto name) { return bytes.find(name) != std::string::npos; });
 }
 
-// The loader's own answer, which has the libraries of libraries too. Its lines are
-// "\tNAME => PATH (ADDRESS)", and a path may have a line break.
-std::map<std::string, fs::path> loaded_by(const fs::path& program, const Variables& environment) {
+// What the loader says of a program, in place of running it.
+Finished ask_loader(const fs::path& program, const Variables& environment) {
+  return run_process({{program},
+                      {{"LD_TRACE_LOADED_OBJECTS", "1"},
+                       {"LD_DEBUG", "libs"},
+                       {kLibraryPath, library_path_in(environment)}}});
+}
+
+// With the libraries of libraries. The lines are "\tNAME => PATH (ADDRESS)", and a path may have a
+// line break.
+std::map<std::string, fs::path> libraries_in(const std::string& list) {
   constexpr std::string_view kArrow = " => ";
-  const std::string list = run_process({{program},
-                                        {{"LD_TRACE_LOADED_OBJECTS", "1"},
-                                         {kLibraryPath, library_path_in(environment)}}})
-                               .out;
   std::map<std::string, fs::path> libraries;
   for (std::size_t start = 0, end = 0; (end = list.find(" (0x", start)) != std::string::npos;) {
     const std::string line = list.substr(start + 1, end - start - 1);
@@ -77,6 +82,20 @@ std::map<std::string, fs::path> loaded_by(const fs::path& program, const Variabl
     start = std::min(list.find("\n\t", end), list.size() - 1) + 1;
   }
   return libraries;
+}
+
+// A copy would hide a library that appears in any of the places that the loader tried. It tries a
+// missing folder only once, so the folders count too.
+void add_places_tried(const std::string& log, std::vector<PathLookup>& lookups) {
+  constexpr std::string_view kTrying = "trying file=";
+  std::istringstream lines(log);
+  for (std::string line; std::getline(lines, line);) {
+    const std::size_t at = line.find(kTrying);
+    if (at == std::string::npos) continue;
+    const fs::path file = line.substr(at + kTrying.size());
+    lookups.push_back(PathLookup::of(file, FileUse::Probed));
+    lookups.push_back(PathLookup::of(file.parent_path(), FileUse::Probed));
+  }
 }
 
 fs::path copy_of(const fs::path& input, const fs::path& program) {
@@ -122,9 +141,11 @@ void keep_libraries(const fs::path& program, const Variables& environment,
     if (type == ET_REL || read_file(input, 8) == "!<arch>\n") keep(input, copy_of(input, program));
   }
   if (!has_shared) return;
-  for (const auto& [name, library] : loaded_by(program, environment)) {
+  const Finished loader = ask_loader(program, environment);
+  add_places_tried(loader.err, lookups);
+  for (const auto& [name, library] : libraries_in(loader.out)) {
     if (!fs::is_regular_file(library) || !may_be_rebuilt(library)) continue;
-    lookups.push_back(PathLookup::of(fs::canonical(library), FileUse::Probed));
+    lookups.push_back(PathLookup::of(library, FileUse::Probed));
     if (works_elsewhere(library)) keep(library, program.parent_path() / "lib" / name);
   }
 }

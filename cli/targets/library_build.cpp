@@ -14,13 +14,14 @@
 #include "cli/base/terminal.hpp"
 #include "cli/targets/build_cache.hpp"
 #include "cli/targets/kept_libraries.hpp"
+#include "cli/targets/lack_of_room.hpp"
 #include "toolchain.hpp"
 
 namespace refrace {
 namespace {
 
-// Holds the lock, and for each profile a folder and a stamp. A build system does not notice that
-// its command line, its compiler or our pass has changed, so another of any gets another folder.
+// Has each profile's {out}. A build system does not notice that its command line, its compiler or
+// our pass has changed, so another of any gets another folder.
 fs::path folder_of(const Target& target) {
   Arguments key = compiler_environment();
   key.insert(key.end(), {target.catalogue, target.name, installation(),
@@ -82,6 +83,7 @@ void pause(const std::string& activity) {
 
 void run(const Arguments& command, const Target& target, Profile profile) {
   constexpr std::size_t kMostShown = 4000;
+  constexpr std::size_t kMostSearched = std::size_t{16} << 20;
   const MemoryFile output;
   Launch launch{
       .arguments = expanded(command, target, profile),
@@ -98,8 +100,10 @@ void run(const Arguments& command, const Target& target, Profile profile) {
                                          path != nullptr ? path : "/usr/bin:/bin"));
   try {
     Process process(launch);
-    while (process.running()) pause(fmt::format("building {} ({})", target.name, name_of(profile)));
+    const std::string activity = fmt::format("building {} ({})", target.name, name_of(profile));
+    while (process.running()) pause(activity);
     if (const int status = process.wait(); status != 0) {
+      reject_lack_of_room(output.tail(kMostSearched), activity);
       throw UsageError(fmt::format("{} does not build: {} ended with status {}:\n{}", target.name,
                                    shown, status, output.tail(kMostShown)));
     }
@@ -146,18 +150,23 @@ BuiltLibrary::BuiltLibrary(const Target& target, const std::vector<Profile>& pro
   require_separate_outputs(target);
   const fs::path folder = folder_of(target);
   use_entry(folder);
-  lock_.emplace(open(folder.c_str(), O_RDONLY | O_CLOEXEC), folder.c_str());
+  // One for all of the target's folders, since `build` may write to its project instead.
+  const fs::path stamps = cache_entry({"stamps", target.catalogue, target.name});
+  use_entry(stamps);
+  lock_.emplace(open(stamps.c_str(), O_RDONLY | O_CLOEXEC), stamps.c_str());
   while (flock(lock_->number(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
     pause("waiting for another refrace to build " + target.name);
   }
-  const std::string inputs = state_of_inputs(target);
+  const std::string state = folder.string() + "\n" + state_of_inputs(target);
   for (const Profile profile : profiles) {
-    const fs::path stamp = folder / (name_of(profile) + ".inputs");
-    if (!inputs.empty() && fs::exists(stamp) && read_file(stamp) == inputs) continue;
+    const fs::path out = folder / name_of(profile);
+    const fs::path stamp = stamps / name_of(profile);
+    const bool is_built = fs::exists(out) && fs::exists(stamp) && read_file(stamp) == state;
+    if (is_built && !target.inputs.empty()) continue;
     fs::remove(stamp);
-    fs::create_directories(folder / name_of(profile));
+    fs::create_directories(out);
     for (const Arguments& command : target.build) run(command, target, profile);
-    write_file(stamp, inputs, Outlasts::OurEnd);
+    write_file(stamp, state, Outlasts::OurEnd);
   }
 }
 

@@ -21,7 +21,7 @@ std::map<std::string, std::string> environment_of(const Target& target, Profile 
 // While it lives, no other refrace with the same cache builds this library.
 class BuiltLibrary {
  public:
-  // Throws UsageError if a command fails.
+  // Throws UsageError if a command fails, or NoVerdict if that is for lack of room.
   BuiltLibrary(const Target& target, const std::vector<Profile>& profiles);
 
  private:

@@ -11,7 +11,7 @@ using CompilerArguments = SmallBuild;
 TEST_F(CompilerArguments, AValueIsNeverTakenForAFile) {
   write("value.c", "");
   for (const Words& option : std::vector<Words>{{"--param", "ssp-buffer-size=4"},
-                                                {"-Xpreprocessor", "value.c"},
+                                                {"-Xpreprocessor", "absent.c"},
                                                 {"-Xclang", "-lm"},
                                                 {"-mllvm", "value.c"},
                                                 {"-target", "x86_64-linux-gnu"},

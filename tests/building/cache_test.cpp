@@ -147,6 +147,57 @@ TEST_F(BuildCache, WatchesGccToo) {
   EXPECT_EQ(run(built()), 2);
 }
 
+TEST_F(BuildCache, NoticesThatTheCompilerIsALinkToAnother) {
+  write("v.h", "");
+  compiler = folder / "cc";
+  for (const std::string number : {"1", "2"}) {
+    write(number, "#!/bin/sh\nexec " + std::string(toolchain::kCCompiler) + " -DVALUE=" + number +
+                      " \"$@\"\n");
+    fs::permissions(number, fs::perms::owner_all);
+    fs::remove(compiler);
+    fs::create_symlink(number, compiler);
+    EXPECT_EQ(value({}), std::stoi(number));
+  }
+}
+
+// By itself, ccache does not notice a header earlier on the path.
+TEST_F(BuildCache, IsNotMisledByCcache) {
+  const fs::path ccache = find_program("ccache");
+  if (ccache.empty()) GTEST_SKIP() << "ccache is not installed";
+  const ScopedVariable its_cache("CCACHE_DIR", folder / "ccache");
+  const ScopedVariable new_files_too("CCACHE_SLOPPINESS", "include_file_ctime,include_file_mtime");
+  const ScopedVariable real_compiler("CCACHE_COMPILER", toolchain::kCCompiler);
+  compiler = folder / "clang";
+  fs::create_symlink(ccache, compiler);
+  const Words flags = {"-Iearly", "-Ilate"};
+  define("late/v.h", 1);
+  fs::create_directory("early");
+  const fs::path first = build(flags);
+  EXPECT_EQ(build(flags), first);
+  define("early/v.h", 2);
+  EXPECT_EQ(value(flags), 2);
+}
+
+TEST_F(BuildCache, DoesNotTrustWhatAPowerCutHasShortened) {
+  define("v.h", 1);
+  fs::resize_file(build({}), 0);
+  const fs::path second = build({});
+  ASSERT_GT(fs::file_size(second), 0);
+  const fs::path stamp = second.parent_path() / "inputs";
+  fs::resize_file(stamp, fs::file_size(stamp) / 2);
+  EXPECT_NE(build({}), second);
+}
+
+TEST_F(BuildCache, RunsABuildCommandAgainAfterAnotherHasTakenItsPlace) {
+  write("input", "");
+  for (const std::string number : {"1", "2", "1"}) {
+    write("refrace.json", R"({"version": 1, "targets": {"t": {"adapter": "main.c",
+      "inputs": ["input"], "build": ["sh", "-c", "echo '#define VALUE )" +
+                              number + R"(' > v.h"]}}})");
+    EXPECT_EQ(value({}, "t"), std::stoi(number));
+  }
+}
+
 TEST_F(BuildCache, RunsABuildCommandWhenAnInputAppearsBehindALink) {
   const ScopedVariable cache("REFRACE_CACHE", folder / ("cache" + kOddName));
   write("Makefile", "all:\n\tcat inputs/linked/*.h > $(OUT)/v.h\n");

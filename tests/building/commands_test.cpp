@@ -29,7 +29,9 @@ class BuildCommands : public CommandTest {
 };
 
 TEST_F(BuildCommands, FindAndReplayUnderAnyName) {
-  const Environment cache = {{"REFRACE_CACHE", folder / ("cache" + kOddName)}};
+  // With a line break in the worker's own path, a sanitizer's stack would have no source lines.
+  const std::string one_line = kOddName.substr(0, kOddName.find('\n'));
+  const Environment cache = {{"REFRACE_CACHE", folder / ("cache" + one_line)}};
   const std::string file = write(kOddName + "/t.cpp", adapter("extern \"C\" int error();"));
   const std::string library =
       write(kOddName + "/e.c", "#include <e.h>\nint error(void) { return ERROR; }\n");

@@ -38,7 +38,7 @@ class SmallBuild : public CommandTest {
   }
   ~SmallBuild() override { fs::current_path(started_in_); }
 
-  fs::path build(const Target& target) const {
+  fs::path build(const Words& flags, const std::string& source = "main.c") const {
     const Words command = {compiler, "-Qunused-arguments", "-fuse-ld=lld"};
     const auto link = [&](const Words& objects, const SortedArguments& given) {
       Words all = command;
@@ -47,10 +47,8 @@ class SmallBuild : public CommandTest {
       }
       return all;
     };
+    const Target target = find_target(source, flags, ".");
     return build_programs(target, {{Profile::Memory, command, link}}).at(0);
-  }
-  fs::path build(const Words& flags, const std::string& source = "main.c") const {
-    return build(find_target(source, flags, "."));
   }
 
   static int run(const fs::path& program) {

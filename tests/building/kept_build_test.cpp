@@ -80,6 +80,25 @@ TEST_F(KeptBuild, HasItsSharedLibrariesAndTheirs) {
   EXPECT_EQ(run(first), 21);
 }
 
+// The linker never reads a library's own libraries.
+TEST_F(KeptBuild, IsReplacedWhenTheLoaderWouldChooseAnotherLibrary) {
+  write("main.c", "int f(void);\nint main(void) { return f(); }\n");
+  write("f.c", "int inner(void);\nint f(void) { return inner(); }\n");
+  write("inner.c", "int inner(void) { return N; }\n");
+  for (const std::string number : {"1", "2", "3"}) {
+    compile({"-shared", "-DN=" + number, "inner.c", "-Wl,-soname,libinner.so", "-o", number});
+  }
+  compile({"-shared", "f.c", "1", "-Wl,-rpath,$ORIGIN/early:$ORIGIN/late", "-o", "libf.so"});
+  for (const auto& [place, number] :
+       {std::pair<fs::path, int>{"late", 1}, {"late", 2}, {"early", 3}}) {
+    fs::create_directory(place);
+    fs::remove(place / "libinner.so");
+    fs::create_symlink(folder / std::to_string(number), place / "libinner.so");
+    EXPECT_EQ(value({"libf.so"}), number);
+  }
+  EXPECT_EQ(build({"libf.so"}), build({"libf.so"}));
+}
+
 TEST_F(KeptBuild, LeavesALibraryThatLoadsOthersWhereItIs) {
   write("f.c",
         "#include <dlfcn.h>\nint f(void) { return dlopen(\"$ORIGIN/plugin\", RTLD_NOW) != 0; }\n");

@@ -18,6 +18,11 @@ namespace {
 
 iovec with_its_end(const char* text) { return {const_cast<char*>(text), std::strlen(text) + 1}; }
 
+[[noreturn]] void give_up() {
+  std::perror("refrace cannot note which files are read");
+  _exit(1);
+}
+
 // Before the tool looks, so that no change can come between its look and ours unnoticed.
 void note(const char* path, FileUse use) {
   const char* trace = std::getenv(kTraceVariable);
@@ -32,11 +37,15 @@ void note(const char* path, FileUse use) {
   for (const iovec& part : parts) size += static_cast<ssize_t>(part.iov_len);
   // Opened each time, since the tool may close any descriptor.
   const int file = openat(AT_FDCWD, trace, O_WRONLY | O_APPEND | O_CLOEXEC);
-  if (file < 0 || writev(file, parts.data(), parts.size()) != size) {
-    std::perror("refrace cannot note which files are read");
-    _exit(1);
+  if (file >= 0) {
+    // What a short write means, as it sets no error.
+    errno = EFBIG;
+    if (writev(file, parts.data(), parts.size()) != size) give_up();
+    close(file);
+  } else if (errno != ENOENT) {
+    // With ENOENT the trace is over, and this is a server that a compiler's wrapper has started.
+    give_up();
   }
-  close(file);
   errno = their_error;
 }
 
