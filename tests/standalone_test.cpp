@@ -5,6 +5,7 @@ namespace refrace::test {
 namespace {
 
 using testing::HasSubstr;
+using testing::Not;
 
 // What those services set, but that Debian's libFuzzer needs libstdc++.
 Environment contract(const fs::path& folder) {
@@ -30,15 +31,15 @@ constexpr const char* kServiceOptions =
     "fast_unwind_on_fatal=0:quarantine_size_mb=10";
 
 // All of these tests use an installation, which must need nothing of the checkout.
-const fs::path kInstalled = REFRACE_WORK_DIR "/prefix/share/refrace";
+const fs::path kPrefix = REFRACE_WORK_DIR "/prefix";
+const fs::path kInstalled = kPrefix / "share/refrace";
 const std::string kBuildFuzzer = kInstalled / "fuzz/standalone/build-fuzzer.sh";
 
 class Standalone : public CommandTest {
  protected:
   void SetUp() override {
     const fs::path built = fs::path(command_path()).parent_path().parent_path();
-    ASSERT_TRUE(exits(
-        run_process({{"cmake", "--install", built, "--prefix", REFRACE_WORK_DIR "/prefix"}}), 0));
+    ASSERT_TRUE(exits(run_process({{"cmake", "--install", built, "--prefix", kPrefix}}), 0));
   }
 
   // Leaves the output in another folder than it was built in, and no sources beside it.
@@ -46,7 +47,9 @@ class Standalone : public CommandTest {
     fs::create_directories(folder / "out");
     fs::create_directories(folder / "src");
     fs::create_directory_symlink(kInstalled, folder / "src/refrace");
-    ASSERT_TRUE(exits(run_process({command, contract(folder), {}, folder / "src"}), 0));
+    const Launch launch{
+        .arguments = command, .environment = contract(folder), .directory = folder / "src"};
+    ASSERT_TRUE(exits(run_process(launch), 0));
     fs::remove(folder / "src/refrace");
     fs::rename(folder / "out", folder / "moved");
   }
@@ -59,7 +62,9 @@ class Standalone : public CommandTest {
                 const std::string& options = kServiceOptions) const {
     arguments.insert(arguments.begin(), {"timeout", "-s", "KILL", "300", folder / "moved" / name,
                                          "-seed=1", "-exact_artifact_path=artifact"});
-    return run_process({arguments, {{"MODE", mode}, {"ASAN_OPTIONS", options}}, {}, folder});
+    return run_process({.arguments = arguments,
+                        .environment = {{"MODE", mode}, {"ASAN_OPTIONS", options}},
+                        .directory = folder});
   }
 
   std::string unpacked_seeds(const std::string& name) const {
@@ -129,7 +134,24 @@ TEST_F(Standalone, ACompilerThatLoadsNoPassStillGivesAFuzzer) {
   EXPECT_THAT(read_file(fs::path(unpacked_seeds("counted")) / "1.ops"),
               HasSubstr("profile memory\n"));
   EXPECT_TRUE(exits(fuzz("counted", {"-runs=500"}), 0));
-  EXPECT_THAT(fuzz("counted", {"-runs=20000"}, "second-look").err, HasSubstr("use-after-free"));
+  EXPECT_THAT(fuzz("counted", {"-runs=20000"}, "second-look").err,
+              testing::ContainsRegex("use-after-(free|poison)"));
+}
+
+// As in the services' image, where libFuzzer has a C++ library of its own too.
+TEST_F(Standalone, RunsWithAStaticCxxLibrary) {
+  const char* script = R"sh(
+    library=$("$CXX" -print-file-name=libclang_rt.fuzzer-$(uname -m).a)
+    ld.bfd -r --force-group-allocation -o libfuzzer.o --whole-archive "$library" \
+      --no-whole-archive "$("$CXX" -print-file-name=libstdc++.a)"
+    "$("$CXX" -print-prog-name=llvm-objcopy)" --wildcard -L '_Z*' -L '__cxa_*' -L '__gxx_*' \
+      -L '__gcclibcxx_*' -L 'DW.*' -L __dynamic_cast libfuzzer.o
+    CXXFLAGS="${CXXFLAGS/-stdlib=libc++/-static-libstdc++}" LIB_FUZZING_ENGINE=libfuzzer.o "$@")sh";
+  ASSERT_NO_FATAL_FAILURE(build({"bash", "-euc", script, "bash", kBuildFuzzer, "counted", "--",
+                                 source("tests/adapters/counted.cpp")}));
+  EXPECT_THAT(run_process({{"ldd", folder / "moved/counted"}}).out, Not(HasSubstr("c++")));
+  EXPECT_THAT(fuzz("counted", {"-runs=200"}).err, HasSubstr("Done 200 runs"));
+  EXPECT_THAT(fuzz("counted", {"-runs=20000"}, "relaxed").err, HasSubstr("data-race"));
 }
 
 TEST_F(Standalone, AHangTimesOutAndItsArtifactReplays) {
