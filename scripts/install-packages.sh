@@ -9,8 +9,8 @@ build=(binutils "clang-$clang" cmake g++ git libbenchmark-dev libboost-context1.
   libboost-thread1.81-dev libboost1.81-dev "libclang-rt-$clang-dev" libcli11-dev libfmt-dev
   libgmock-dev libgtest-dev libpugixml-dev libutfcpp-dev "lld-$clang" "llvm-$clang"
   "llvm-$clang-dev" ninja-build nlohmann-json3-dev valgrind)
-optional=(chromium cmark-gfm gdb "libc++-$clang-dev" "libc++abi-$clang-dev" libck-dev liburcu-dev
-  libxml2-utils libyaml-cpp-dev qt6-base-dev strace unzip zip)
+optional=(ccache chromium cmark-gfm gdb "libc++-$clang-dev" "libc++abi-$clang-dev" libck-dev
+  liburcu-dev libxml2-utils libyaml-cpp-dev qt6-base-dev strace unzip zip)
 bench=(libglib2.0-dev pkgconf relacy-dev)
 # A rustc from rustup serves as well as Debian's.
 command -v rustc >/dev/null || bench+=(rustc)

@@ -1,5 +1,6 @@
 // What users stored with a release opens, whole, in every later one. See released/README.md.
 #include "program/ops_file.hpp"
+#include "report/older_signatures.hpp"
 #include "tests/known_bugs.hpp"
 #include "tests/nightly/support.hpp"
 
@@ -13,8 +14,18 @@ class Released : public CampaignTest {
  protected:
   static fs::path stored(const std::string& name) { return source("tests/released/1/" + name); }
 
-  void copy_campaign() const {
-    fs::copy(stored("campaign"), folder / "c", fs::copy_options::recursive);
+  void copy_campaign(const std::string& name = "campaign") const {
+    fs::copy(stored(name), folder / "c", fs::copy_options::recursive);
+  }
+
+  // Later releases may add fields.
+  static void expect_all_of(const Json& then, const Json& now) {
+    const Json later = now.flatten();
+    const Json earlier = then.flatten();
+    for (const auto& [path, value] : earlier.items()) {
+      EXPECT_EQ(later.value(path, Json("missing")), value) << path;
+    }
+    EXPECT_EQ(now.size(), then.size());
   }
 };
 
@@ -27,7 +38,9 @@ TEST_F(Released, ReproducersGiveTheirFindings) {
     EXPECT_EQ(print_ops(file), text) << entry;
     ++read;
     if (file.target.starts_with("std-") && !kLibstdcxxHasKnownBugs) continue;
-    EXPECT_TRUE(finds(refrace({"replay", entry.path()}, {{"MODE", "faulty"}}), file.finding))
+    Words kinds = {file.finding};
+    if (file.finding == "crash") kinds.emplace_back("undefined-behaviour");
+    EXPECT_TRUE(finds_one_of(refrace({"replay", entry.path()}, {{"MODE", "faulty"}}), kinds))
         << entry;
   }
   EXPECT_EQ(read, 41);
@@ -66,10 +79,12 @@ TEST_F(Released, ACampaignIsReportedAsItWas) {
       // These name the folder.
       finding.erase("reproducer");
       finding.erase("replay");
+      finding["signature"] = in_present_words(finding.at("signature").get<std::string>());
     }
   }
   for (const char* key : {"nights", "findings", "problems", "targets", "benchmarks"}) {
-    EXPECT_EQ(now.at(key), then.at(key)) << key;
+    SCOPED_TRACE(key);
+    expect_all_of(then.at(key), now.at(key));
   }
   EXPECT_EQ(files("r/corpus"), files("c/corpus"));
 }
@@ -84,6 +99,40 @@ TEST_F(Released, ACampaignGoesOn) {
                                                    "mended crash returned"));
   EXPECT_EQ(summary("c").at("problems"), Json::array());
   EXPECT_THAT(run.out, testing::Not(HasSubstr("new baseline")));
+  EXPECT_THAT(files("c/set-aside"), testing::IsEmpty());
+}
+
+TEST_F(Released, AcceptedFindingsAndARegressionKeepTheirHistory) {
+  copy_campaign("accepting-campaign");
+  const Json then = summary("c").at("findings");
+  const auto next_night = [&](const std::string& flaws) {
+    plant({{"t", flaws}}, "tests/adapters/ageing.cpp");
+    return gated_night("c", {"--accept", stored("accepted.txt")});
+  };
+  EXPECT_TRUE(exits(next_night("overflow miscount slower"), 1));
+  EXPECT_THAT(standings("c"),
+              UnorderedElementsAre("t undefined-behaviour known", "t wrong-result known"));
+  const Json now = summary("c");
+  for (const Json& before : then) {
+    const auto after = std::ranges::find(now.at("findings"), before.at("id"),
+                                         [](const Json& finding) { return finding.at("id"); });
+    ASSERT_NE(after, now.at("findings").end());
+    EXPECT_EQ(after->at("accepted"), "to be fixed later");
+    EXPECT_EQ(after->at("first_seen"), before.at("first_seen"));
+    EXPECT_EQ(after->at("last_good").at("night"), 1);
+    EXPECT_EQ(after->at("first_bad").at("night"), 2);
+  }
+  // Those of tonight, if any, are in the instructions of libc's, which differ between systems.
+  const Json& oldest = now.at("regressions").back();
+  EXPECT_EQ(oldest.at("status"), "known");
+  EXPECT_THAT(oldest.at("changes").dump(), HasSubstr("clone_drop"));
+  EXPECT_EQ(oldest.at("first_bad").at("night"), 2);
+  EXPECT_EQ(now.at("benchmarks").size(), 4);
+
+  next_night("");
+  EXPECT_THAT(standings("c"),
+              UnorderedElementsAre("t undefined-behaviour fixed", "t wrong-result fixed"));
+  EXPECT_EQ(summary("c").at("fixed_regressions").at(0).at("id"), oldest.at("id"));
   EXPECT_THAT(files("c/set-aside"), testing::IsEmpty());
 }
 

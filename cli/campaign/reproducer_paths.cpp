@@ -42,7 +42,11 @@ OpsFile load_reproducer(const fs::path& path) {
   const std::optional<FindingRecord> record = record_beside(path);
   if (!record) return file;
   const fs::path folder = fs::absolute(path).parent_path();
-  for (const std::string& project : {std::string("."), record->directory}) {
+  std::vector<fs::path> projects = {".", record->directory};
+  for (fs::path above = folder; above.has_relative_path();) {
+    projects.push_back(above = above.parent_path());
+  }
+  for (const fs::path& project : projects) {
     const OpsFile there = parse_ops(rebased_reproducer(record->reproducer, project, folder));
     if (count_missing_paths(there, folder) >= count_missing_paths(file, folder)) continue;
     file.target = there.target;

@@ -12,7 +12,8 @@ namespace refrace {
 std::string rebased_reproducer(const std::string& text, const fs::path& from, const fs::path& to);
 
 // As load_ops(). If it is a campaign's, and its paths lead nowhere because the campaign has been
-// moved, they are pointed at the project: the working directory, or else that of its night.
+// moved, they are pointed at the project: the working directory, that of its night, or one that
+// holds the campaign.
 OpsFile load_reproducer(const fs::path& path);
 
 }  // namespace refrace

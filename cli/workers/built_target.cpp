@@ -47,9 +47,12 @@ bool BuiltTarget::builds(Profile profile) {
   const Profile build = build_of(profile);
   if (!executables_.contains(build)) {
     try {
-      const fs::path late = build_workers(target_, {build}).at(build);
       // A run keeps to the code that it began with.
-      edited_meanwhile_ = is_outdated(executables_.at(build_of(profiles_.front())));
+      const fs::path first = executables_.at(build_of(profiles_.front()));
+      const bool edited_before = is_outdated(first);
+      const fs::path late = build_workers(target_, {build}).at(build);
+      // The target's own `build` may write anew what the first build read.
+      edited_meanwhile_ = edited_before || (target_.build.empty() && is_outdated(first));
       executables_[build] = edited_meanwhile_ ? "" : late;
     } catch (const UsageError&) {
       executables_[build] = "";

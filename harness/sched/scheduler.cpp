@@ -248,7 +248,19 @@ void Scheduler::end_suspension() {
   suspended_.reset();
 }
 
+bool Scheduler::has_gone_deeper() {
+  constexpr std::uintptr_t kTellingDepth = 16 << 10;
+  const auto here = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
+  std::uintptr_t& mark = running().stack_mark;
+  if (mark == 0) mark = here;
+  if (here + kTellingDepth > mark) return false;
+  mark = here;
+  return true;
+}
+
 void Scheduler::handle_stall() {
+  // A recursion is no livelock: it ends, if only by overflowing its stack.
+  if (stalled_ > kLivelockSteps / 2 && has_gone_deeper()) stalled_ = kLivelockSteps / 2;
   if (suspended_ && (stalled_ % kSuspensionCheck == 0 || stalled_ >= kLivelockSteps)) {
     if (!others_are_lock_free()) {
       end_suspension();

@@ -48,6 +48,7 @@ struct ScheduledThread {
   std::uint32_t pauses = 0;          // since its last access
   std::uint32_t plain_accesses = 0;  // since its last step
   std::uint32_t plain_yields = 0;
+  std::uintptr_t stack_mark = 0;  // how deep it has been seen in a long stall
   Wait wait;
   std::uint64_t waiting_since = 0;
   Nanoseconds last_deadline = 0;
@@ -182,6 +183,7 @@ class Scheduler final : public Runner, private Switcher::Client {
   ThreadId stop_running();
   ThreadId stop_and_report_to_thread_0();
   void switch_to(ThreadId thread);
+  bool has_gone_deeper();
   void handle_stall();
   void handle_idle();
   bool others_are_lock_free() const;

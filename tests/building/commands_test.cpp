@@ -46,6 +46,16 @@ TEST_F(BuildCommands, FindAndReplayUnderAnyName) {
   EXPECT_TRUE(exits(refrace({"replay", reproducer_of(found)}, cache), 1));
 }
 
+TEST_F(BuildCommands, AHeaderThatEachBuildWritesAnewIsNoEdit) {
+  write("t.cpp", adapter("#include \"made.h\""));
+  write("refrace.json", R"({"version": 1, "targets": {"t": {"adapter": "t.cpp", "build":
+    ["sh", "-c", "echo 'inline int error() { return 0; } // {profile}' > made.h"]}}})");
+  const Finished night =
+      refrace({"nightly", "--no-bench", "--executions", "100", "--seed", "1", "--jobs", "1"});
+  EXPECT_TRUE(exits(night, 0));
+  EXPECT_THAT(night.out, testing::Not(HasSubstr("edited")));
+}
+
 TEST_F(BuildCommands, TwoFlagsInOneStringOfACatalogueAreRefused) {
   write("t.cpp", "");
   write("refrace.json",

@@ -76,9 +76,13 @@ TEST_F(History, AFindingHasItsLastGoodAndFirstBadCommit) {
   const std::string reproducer =
       "far/away/" + summary("far/away/c").at("findings").at(0).at("reproducer").get<std::string>();
   EXPECT_TRUE(finds(refrace({"replay", reproducer}), "crash"));
-  EXPECT_TRUE(finds(
-      run_process({.arguments = {command_path(), "replay", folder / reproducer}, .directory = "/"}),
-      "crash"));
+  const Launch from_afar{.arguments = {command_path(), "replay", folder / reproducer},
+                         .directory = "/"};
+  EXPECT_TRUE(finds(run_process(from_afar), "crash"));
+  for (const char* file : {"refrace.json", "t.cpp", "intrusive.hpp"}) {
+    fs::rename(folder / file, folder / "far" / file);
+  }
+  EXPECT_TRUE(finds(run_process(from_afar), "crash"));
 }
 
 TEST_F(History, TheGateKeepsAGainUnlessABugBroughtIt) {
