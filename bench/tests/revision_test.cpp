@@ -31,7 +31,9 @@ TEST_F(OldSide, IsRewoundWhereTheEnvironmentNamesItsHeaders) {
 }
 
 TEST_F(OldSide, IsRefusedIfItReadsAFileThatHasChanged) {
-  const Words flags = {"--include-directory=my lib"};
+  write("fuzz/adapter.cpp", "#include POINTER\n");
+  commit(".");
+  const Words flags = {"-DPOINTER=\"" + (folder / "my lib/pointer.hpp").string() + "\""};
   EXPECT_TRUE(exits(compare(flags), 0));
   slow_down();
   EXPECT_TRUE(refuses(compare(flags), "read my lib/pointer.hpp from the working tree"));

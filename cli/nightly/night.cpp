@@ -19,7 +19,6 @@
 #include "cli/nightly/minimise.hpp"
 #include "cli/nightly/night_target.hpp"
 #include "cli/nightly/searches.hpp"
-#include "cli/search/enough.hpp"
 #include "cli/search/search.hpp"
 #include "program/random.hpp"
 
@@ -220,7 +219,6 @@ class NightRun {
     for_each_night_target([&](NightTarget& night_target) {
       if (gates.contains(&night_target)) gates.at(&night_target).conclude();
       note_unchecked_regressions(night_target.record());
-      require_enough_executions(night_target);
     });
   }
 
@@ -236,13 +234,6 @@ class NightRun {
                         options_.compiler_arguments);
     });
     return gates;
-  }
-
-  // `--executions` is shared among the targets, so each has had what was asked for.
-  void require_enough_executions(NightTarget& night_target) const {
-    if (search_.executions != 0 || night_target.tracker().has_failures()) return;
-    const std::string why = why_too_few(night_target.record().executions, search_);
-    if (!why.empty()) throw NoVerdict(why);
   }
 
   void note_unchecked_regressions(TargetRecord& record) const {

@@ -1,6 +1,7 @@
 #include "cli/nightly/searches.hpp"
 
 #include "cli/base/errors.hpp"
+#include "cli/search/enough.hpp"
 #include "cli/search/search.hpp"
 #include "cli/search/stress_triage.hpp"
 #include "cli/search/triage.hpp"
@@ -31,10 +32,12 @@ void search_for_tracker(NightTarget& night_target, SearchOptions options, const 
 }  // namespace
 
 void try_out(NightTarget& night_target, const SearchOptions& options) {
-  constexpr std::uint64_t kExecutions = 600;
-  SearchPlan plan{.executions_per_turn = kExecutions / 2};
+  constexpr std::uint64_t kFewestTelling = 600;
+  // However short the night's time, a target gets all that a verdict takes.
+  const std::uint64_t executions = options.time_limit() ? kFewestExecutions : kFewestTelling;
+  SearchPlan plan{.executions_per_turn = kFewestTelling / 2};
   plan.request.job.assign("fuzz");
-  search_for_tracker(night_target, options, {.executions = kExecutions}, plan, {});
+  search_for_tracker(night_target, options, {.executions = executions}, plan, {});
 }
 
 void get_second_opinion(NightTarget& night_target, const SearchOptions& options,

@@ -41,9 +41,8 @@ void release(Block* block) {
   } else if (block->strong.fetch_sub(1, std::memory_order_acq_rel) != 1) {
     return;
   }
-  if (with("block-goes-first")) release_weak(block);
   block->payload.~Payload();
-  if (!with("block-goes-first")) release_weak(block);
+  release_weak(block);
 }
 
 // Relaxed: the count alone decides, and the later decrement orders this owner's accesses.

@@ -49,7 +49,7 @@ TEST_F(BuildCommands, FindAndReplayUnderAnyName) {
 TEST_F(BuildCommands, AHeaderThatEachBuildWritesAnewIsNoEdit) {
   write("t.cpp", adapter("#include \"made.h\""));
   write("refrace.json", R"({"version": 1, "targets": {"t": {"adapter": "t.cpp", "build":
-    ["sh", "-c", "echo 'inline int error() { return 0; } // {profile}' > made.h"]}}})");
+    ["sh", "-c", "echo 'inline int error() { return 0; } //' $$ > made.h"]}}})");
   const Finished night =
       refrace({"nightly", "--no-bench", "--executions", "100", "--seed", "1", "--jobs", "1"});
   EXPECT_TRUE(exits(night, 0));

@@ -48,10 +48,12 @@ TEST_F(Causes, ASecondBugWithTheSameSignatureIsNew) {
               ElementsAre("use-after-free new", "use-after-free known"));
 }
 
-TEST_F(Causes, OneWindowIsOneFindingWhereverTheThreadsMeetInIt) {
-  EXPECT_THAT(after_night("block-goes-first", 3000), ElementsAre("use-after-free new"));
-  EXPECT_THAT(summary("c").at("findings").at(0).at("also_seen_as"),
-              testing::Not(testing::IsEmpty()));
+TEST_F(Causes, OneMistakeThatShowsAsTwoKindsIsOneFinding) {
+  const std::string adapter = source("targets/faults/adapters/drain_stops_early.cpp");
+  EXPECT_TRUE(exits(night("c", 5000, {adapter, "--profile", "full", "--", "-DFAULT"}), 1));
+  const Json findings = summary("c").at("findings");
+  ASSERT_EQ(findings.size(), 1);
+  EXPECT_THAT(findings[0].at("also_seen_as"), testing::Not(testing::IsEmpty()));
 }
 
 }  // namespace
