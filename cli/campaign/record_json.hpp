@@ -10,18 +10,19 @@ namespace refrace {
 using Json = nlohmann::ordered_json;
 
 // Reading throws Json::exception if a part is missing or of the wrong type.
-#define REFRACE_DECLARE_JSON(Type)            \
-  void to_json(Json& json, const Type& from); \
-  void from_json(const Json& json, Type& to)
-
-REFRACE_DECLARE_JSON(Run);
-REFRACE_DECLARE_JSON(FindingRecord);
-REFRACE_DECLARE_JSON(Baseline);
-REFRACE_DECLARE_JSON(BenchMeasurement);
-REFRACE_DECLARE_JSON(BenchChange);
-REFRACE_DECLARE_JSON(Cause);
-REFRACE_DECLARE_JSON(Spell);
-
-#undef REFRACE_DECLARE_JSON
+void to_json(Json& json, const Run& from);
+void from_json(const Json& json, Run& to);
+void to_json(Json& json, const FindingRecord& from);
+void from_json(const Json& json, FindingRecord& to);
+void to_json(Json& json, const Baseline& from);
+void from_json(const Json& json, Baseline& to);
+void to_json(Json& json, const BenchMeasurement& from);
+void from_json(const Json& json, BenchMeasurement& to);
+void to_json(Json& json, const BenchChange& from);
+void from_json(const Json& json, BenchChange& to);
+void to_json(Json& json, const Cause& from);
+void from_json(const Json& json, Cause& to);
+void to_json(Json& json, const Spell& from);
+void from_json(const Json& json, Spell& to);
 
 }  // namespace refrace

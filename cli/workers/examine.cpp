@@ -189,6 +189,7 @@ CodeAddress address_of_call(const Record& record, const void* return_address) {
 
 void add_source_lines(Finding& finding, const Worker& worker) {
   std::vector<std::pair<std::vector<CodeAddress>, std::vector<SourceLine>*>> wanted;
+  wanted.reserve(finding.stacks.size() + finding.observed.accesses.size() + 2);
   for (Stack& stack : finding.stacks) wanted.emplace_back(stack.addresses, &stack.lines);
   for (std::optional<Stack>* stack : {&finding.noticed, &finding.allocation}) {
     if (*stack) wanted.emplace_back((*stack)->addresses, &(*stack)->lines);

@@ -146,8 +146,8 @@ struct Fault {
   ObjectId object = 0;
   CallStack stack;  // where it happened, if that is known
   std::optional<Race> race;
-  CallStack noticed;     // where the job was when it ended
-  CallStack allocation;  // of what has leaked
+  CallStack noticed;         // where the job was when it ended
+  CallStack allocation;      // of what has leaked
   bool out_of_room = false;  // the check for this leak was cut short: see JobRequest::leak_room
 };
 

@@ -57,7 +57,7 @@ Churn::Churn(std::uint32_t threads, std::uint32_t laps, const OpSet& allowed) {
   }
   // All threads are in the library at once, so each takes over the record of one that has exited.
   const auto first_lap_done = static_cast<std::uint16_t>(count_lines(once + lap) - 1);
-  for (ThreadId thread = 1; thread < threads; ++thread) {
+  for (ThreadId thread = 1; thread < static_cast<ThreadId>(threads); ++thread) {
     file.schedule.push_back({{thread, first_lap_done, 0}, Decision::Kind::Run, thread + 1U});
   }
 }
