@@ -24,6 +24,24 @@ Cause::Names lines_of_windows(const Cause& cause) {
   return lines;
 }
 
+Cause::Names lines_of(const Cause& cause) {
+  Cause::Names lines = lines_of_windows(cause);
+  lines.insert(cause.orders.begin(), cause.orders.end());
+  return lines;
+}
+
+// What is read too early at a line may be an old value, or be overtaken in a window after it.
+bool is_order_at_window(const Cause& a, const Cause& b) {
+  return a.windows.empty() && overlap(a.orders, lines_of_windows(b));
+}
+
+// Whatever else shrinking has left in their programs.
+bool meet_at_one_place(const Cause& a, const Cause& b) {
+  return overlap(a.windows, b.windows) || overlap(a.clues, b.clues) || is_order_at_window(a, b) ||
+         is_order_at_window(b, a) ||
+         (a.windows.empty() && b.windows.empty() && overlap(a.orders, b.orders));
+}
+
 bool has_a_place(const Cause& cause) { return !cause.windows.empty() || !cause.orders.empty(); }
 
 // Whether something has to happen in the middle of an operation.
@@ -36,6 +54,7 @@ bool is_of_counting(Harm harm) { return harm != Harm::Other && harm != Harm::Han
 }  // namespace
 
 bool are_apart(const Cause& a, const Cause& b) {
+  if (meet_at_one_place(a, b)) return false;
   if (differ(a.parts, b.parts)) return true;
   // Either thread of a deadlock may be the one that is stopped.
   if (!has_a_place(a) || !has_a_place(b) || (a.harm == Harm::Hang && b.harm == Harm::Hang)) {
@@ -48,7 +67,7 @@ bool have_one_root(const Cause& a, const Cause& b) {
   // Some order or other hides a race in the one schedule that was tried, whatever opened its
   // window.
   const bool same_order = overlap(a.orders, b.orders) && a.windows.empty() == b.windows.empty();
-  return overlap(a.windows, b.windows) || same_order || overlap(a.clues, b.clues);
+  return same_order || meet_at_one_place(a, b);
 }
 
 bool are_alike(const Cause& a, const Cause& b) {
@@ -65,7 +84,17 @@ bool could_have_become(const Cause& then, const Cause& now) {
   if (!then.is_known || !now.is_known) return true;
   if (differ(then.parts, now.parts)) return false;
   if (then.harm == Harm::Hang || !has_a_place(then) || !has_a_place(now)) return true;
+  // An edit may move the lines or rename the function, but seldom does both.
+  if (differ(lines_of(then), lines_of(now)) && differ(then.functions, now.functions)) return false;
   return then.windows.empty() == now.windows.empty() && !differ(then.interrupted, now.interrupted);
+}
+
+void narrow(Cause& now, const Cause& then) {
+  if (!overlap(now.orders, then.orders)) return;
+  std::erase_if(now.orders, [&](const std::string& line) { return !then.orders.contains(line); });
+  if (!overlap(now.functions, then.functions)) return;
+  std::erase_if(now.functions,
+                [&](const std::string& function) { return !then.functions.contains(function); });
 }
 
 }  // namespace refrace

@@ -30,8 +30,9 @@ struct Cause {
   Names interrupted;  // the operations that have a window
   // Where a thread must be stopped within an operation: a line, kCalledFrom, and its caller's.
   Names windows;
-  Names orders;  // the lines at which a stronger memory order takes the failure away
-  Names clues;   // anything else that only findings of one bug share
+  Names orders;     // the lines at which a stronger memory order takes the failure away
+  Names functions;  // in which those windows and orders lie
+  Names clues;      // anything else that only findings of one bug share
 
   static constexpr const char* kCalledFrom = " from ";
 };
@@ -44,5 +45,8 @@ bool have_one_root(const Cause& a, const Cause& b);
 bool are_alike(const Cause& a, const Cause& b);
 // As far as can be told when an edit has moved the lines.
 bool could_have_become(const Cause& then, const Cause& now);
+// Leaves out of `now` the orders that `then` did without, if they have others in common. A second
+// bug may add to what hides the first, and must not be taken for it.
+void narrow(Cause& now, const Cause& then);
 
 }  // namespace refrace

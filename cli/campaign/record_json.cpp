@@ -87,7 +87,7 @@ REFRACE_STORED_AS_JSON(Run, id, night, shard, shards, seed, commit, modified, la
                        superseded, revision, time, refusal, targets, accepted, accepted_revision,
                        notes)
 REFRACE_STORED_AS_JSON(Cause, harm, is_known, has_script, operations, parts, interrupted, windows,
-                       orders, clues)
+                       orders, functions, clues)
 REFRACE_STORED_AS_JSON(FindingRecord, id, target, first_night, last_failed, first_seen, last_seen,
                        unsettled, settled, spell, came_with_a_change, signature, confirmed, size,
                        cause, reproducer, directory, story)

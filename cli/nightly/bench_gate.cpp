@@ -71,6 +71,10 @@ BenchGate::BenchGate(const Outset& outset, NightTarget& night_target, const Base
                    (baseline == nullptr && !was_measured(outset.past, target_.name))) {
   try {
     measure(starts_anew_ ? nullptr : baseline, compiler_arguments);
+    if (night_target.built().has_been_edited()) {
+      throw NoVerdict(
+          "it was edited before its benchmarks had run, so they may be another build's");
+    }
   } catch (const NoVerdict&) {
     failure_ = std::current_exception();
   } catch (const UsageError&) {
@@ -113,8 +117,11 @@ void BenchGate::conclude() {
   try {
     if (failure_) std::rethrow_exception(failure_);
   } catch (const NoVerdict& error) {
-    // Its bug may well be the cause, and has been reported or accepted.
-    if (!tracker_.has_failures()) throw;
+    // A bug that came with that may well be the cause, and has been reported or accepted.
+    if (!came_with_a_finding(last_gated(outset_.past, target_.name, outset_.night.night),
+                             outset_.night.night)) {
+      throw;
+    }
     target_.notes.emplace_back(error.what());
     return;
   }
@@ -140,6 +147,10 @@ void BenchGate::conclude() {
   }
 }
 
+bool BenchGate::came_with_a_finding(const std::optional<PastNight>& before, Night night) const {
+  return tracker_.has_failure_of(before ? before->run->night + 1 : 0, night);
+}
+
 void BenchGate::compare() {
   const std::optional<PastNight> last = last_gated(outset_.past, target_.name, outset_.night.night);
   target_.gate = Gate::Compared;
@@ -160,14 +171,18 @@ void BenchGate::compare() {
 void BenchGate::sort_gains(const std::optional<PastNight>& last) {
   for (const BenchChange& fall : in_telling_order(falls_)) {
     if (std::ranges::count(rises_, fall.operation, &BenchChange::operation) != 0) continue;
-    const bool was_doubtful = last && same_count(last->target->doubtful_gains, fall) != nullptr;
-    const bool is_doubtful = was_doubtful ? tracker_.has_failures() : tracker_.has_news();
-    (is_doubtful ? target_.doubtful_gains : target_.gains).push_back(fall);
+    Night fell_on = outset_.night.night;
+    std::optional<PastNight> before = last;
+    while (before && same_count(before->target->doubtful_gains, fall) != nullptr) {
+      fell_on = before->run->night;
+      before = last_gated(outset_.past, target_.name, fell_on);
+    }
+    (came_with_a_finding(before, fell_on) ? target_.doubtful_gains : target_.gains).push_back(fall);
   }
   if (target_.doubtful_gains.empty()) return;
   const BenchChange& lead = target_.doubtful_gains.front();
   target_.notes.push_back(
-      fmt::format("{}: {}. That came with a finding, so it is no gain until the target is mended",
+      fmt::format("{}: {}. That came with a finding, so it is no gain until that is fixed",
                   lead.operation, print_change(lead)));
 }
 

@@ -23,6 +23,9 @@ class BenchGate {
  private:
   void measure(const Baseline* baseline, const Arguments& compiler_arguments);
   void read(const std::string& output);
+  // Of a change that the gate saw on `night`, and not `before`. Only findings that still fail
+  // count.
+  bool came_with_a_finding(const std::optional<PastNight>& before, Night night) const;
   void compare();
   void sort_gains(const std::optional<PastNight>& last);
   void save_baseline(const bench::Results& results) const;

@@ -85,17 +85,34 @@ bool opens_window(const Observed& observed, std::size_t index) {
   return !is_last && observed.accesses[index + 1].entry.thread != last.thread;
 }
 
-void add_windows(Cause& cause, const Observed& observed, ThreadId thread) {
+// Whether the thread's next access is in the same call of the same function.
+bool goes_on_in_place(const Observed& observed, std::size_t index) {
+  const TracedAccess& last = observed.accesses[index];
+  const auto later = std::span(observed.accesses).subspan(index + 1);
+  const auto next = std::ranges::find(later, last.entry.thread,
+                                      [](const TracedAccess& each) { return each.entry.thread; });
+  if (next == later.end()) return false;
+  const std::vector<SourceLine> before = target_lines(last.lines);
+  const std::vector<SourceLine> after = target_lines(next->lines);
+  return !after.empty() && before[0].function == after[0].function &&
+         std::ranges::equal(std::span(before).subspan(1), std::span(after).subspan(1), {},
+                            print_place, print_place);
+}
+
+void add_windows(Cause& cause, const Observed& observed, ThreadId thread, bool is_earliest) {
   for (std::size_t i = 0; i < observed.accesses.size(); ++i) {
     if (observed.accesses[i].entry.thread != thread || !opens_window(observed, i)) continue;
     std::vector<SourceLine> lines = target_lines(observed.accesses[i].lines);
     if (lines.empty()) continue;
     std::string window = print_place(lines[0]);
+    // Then it is that function's, whoever calls it.
+    if (is_earliest && goes_on_in_place(observed, i)) cause.clues.insert("a window at " + window);
     // The first line may be that of a lock or a counter which many functions use.
     if (lines.size() > 1 && !lines[1].file.ends_with("refrace/handle.hpp")) {
       window += Cause::kCalledFrom + print_place(lines[1]);
     }
     cause.windows.insert(std::move(window));
+    cause.functions.insert(lines[0].function);
   }
 }
 
@@ -125,11 +142,10 @@ class Experiments {
       const OpsFile earliest = slid_back(i);
       if (earliest.schedule[i].at.step == 0) continue;
       const std::size_t before = cause.windows.size();
-      add_windows(cause, finding_.observed, at.thread);
-      if (earliest.schedule != file_.schedule) {
-        if (const auto there = replay(built_, earliest, profile_)) {
-          add_windows(cause, there->observed, at.thread);
-        }
+      const bool has_slid = earliest.schedule != file_.schedule;
+      add_windows(cause, finding_.observed, at.thread, !has_slid);
+      if (const auto there = has_slid ? replay(built_, earliest, profile_) : std::nullopt) {
+        add_windows(cause, there->observed, at.thread, true);
       }
       if (cause.windows.size() == before) continue;
       for (const Call& call : finding_.observed.calls) {
@@ -142,20 +158,29 @@ class Experiments {
 
   void find_orders(Cause& cause) const {
     constexpr std::size_t kMostTried = 24;
-    std::set<SourceSite> sites;
+    const auto add = [&](const SourceSite& site, const std::string& function) {
+      cause.orders.insert(fmt::format("{}:{}", site.file, site.line));
+      cause.functions.insert(function);
+    };
+    std::map<SourceSite, std::string> sites;  // with their functions
     for (const auto& [entry, lines] : finding_.observed.accesses) {
       const std::optional<SourceSite> site = site_of(entry.access, lines);
       if (entry.thread == 0 || !site) continue;
-      if (entry.access.age != 0) cause.orders.insert(fmt::format("{}:{}", site->file, site->line));
-      if (site->order != Order::SeqCst && sites.size() < kMostTried) sites.insert(*site);
+      const std::string function = target_lines(lines).at(0).function;
+      if (entry.access.age != 0) add(*site, function);
+      // The race in a window is hidden by a stronger increment, which many windows lead to.
+      const bool may_tell = site->order != Order::Relaxed || cause.windows.empty();
+      if (site->order != Order::SeqCst && may_tell && sites.size() < kMostTried) {
+        sites.emplace(*site, function);
+      }
     }
     if (sites.empty()) return;
     AtomicSites changes;
     const std::unique_ptr<Worker> worker = built_.new_worker(profile_);
-    for (const SourceSite& site : sites) {
+    for (const auto& [site, function] : sites) {
       changes.weaken(Weakening{site, Order::SeqCst});
       worker->consult(changes);
-      if (!fails(*worker, file_)) cause.orders.insert(fmt::format("{}:{}", site.file, site.line));
+      if (!fails(*worker, file_)) add(site, function);
     }
   }
 

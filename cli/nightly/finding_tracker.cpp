@@ -97,13 +97,10 @@ const FindingRecord* FindingTracker::explanation_of(const Finding& found) const 
   return nullptr;
 }
 
-bool FindingTracker::has_failures() const {
-  return !std::ranges::all_of(finding_records_, &FindingRecord::is_fixed);
-}
-
-bool FindingTracker::has_news() const {
+bool FindingTracker::has_failure_of(Night first, Night last) const {
   return std::ranges::any_of(finding_records_, [&](const FindingRecord& stored) {
-    return stored.standing_on(outset_.night.night) <= Standing::Returned;
+    const Night began = stored.spell.first_bad.night;
+    return !stored.is_fixed() && began >= first && began <= last;
   });
 }
 
@@ -180,6 +177,7 @@ void FindingTracker::record_failure(FindingRecord& stored, Diagnosed shrunk) {
   stored.signature = stored_signature(finding);
   stored.confirmed = finding.confirmed;
   stored.size = static_cast<std::uint32_t>(file.program.size());
+  narrow(shrunk.cause, stored.cause);
   stored.cause = std::move(shrunk.cause);
   stored.reproducer = print_ops(file);
   stored.directory = fs::current_path();

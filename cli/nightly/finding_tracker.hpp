@@ -37,9 +37,8 @@ class FindingTracker {
   // The same for whatever ended the worker's job. Null too if nothing did.
   const FindingRecord* follow_up(const Worker& worker);
 
-  bool has_failures() const;
-  // Whether one is new tonight, or has returned.
-  bool has_news() const;
+  // Whether one fails that began to on one of these nights.
+  bool has_failure_of(Night first, Night last) const;
   // On confirming and shrinking.
   double seconds_spent() const { return seconds_spent_; }
 

@@ -1,6 +1,8 @@
 // The start of a night: what has become of the findings of earlier ones.
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "cli/base/errors.hpp"
 #include "cli/base/terminal.hpp"
 #include "cli/nightly/finding_tracker.hpp"
@@ -42,10 +44,13 @@ void FindingTracker::recheck() {
     std::optional<Finding> finding = replay_stored(built_, *file, profile_named(file->profile));
     // The schedule that a search gives for an older file has more switches than it needs.
     if (finding && stored_signature(*finding) == stored.signature && !is_older_reproducer(*file)) {
-      record_failure(stored, diagnosed(std::move(*finding)));
-    } else {
-      changed.push_back({&stored, std::move(*file), std::move(finding)});
+      Diagnosed again = diagnosed(*std::exchange(finding, std::nullopt));
+      if (could_have_become(stored.cause, again.cause)) {
+        record_failure(stored, std::move(again));
+        continue;
+      }
     }
+    changed.push_back({&stored, std::move(*file), std::move(finding)});
   }
   for (auto& [stored, file, finding] : changed) {
     if (finding) is_still(*stored, std::move(*finding));
@@ -80,8 +85,8 @@ bool FindingTracker::is_still(FindingRecord& stored, Finding finding) {
     return false;
   }
   Diagnosed shrunk = diagnosed(confirm_and_shrink(built_, finding, outset_.liberties));
-  if (has_moved ? !could_have_become(stored.cause, shrunk.cause)
-                : are_apart(stored.cause, shrunk.cause) && find(shrunk, true) != nullptr) {
+  if (!could_have_become(stored.cause, shrunk.cause) ||
+      (!has_moved && are_apart(stored.cause, shrunk.cause) && find(shrunk, true) != nullptr)) {
     by_unshrunk_signature_[now].records.push_back(&enter(std::move(shrunk)));
     return false;
   }

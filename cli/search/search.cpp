@@ -243,7 +243,9 @@ class Search {
     const ExecutionCounts& counts = summary_.statistics.counts;
     if (const std::uint64_t too_large = summary_.statistics.too_large;
         2 * too_large > summary_.statistics.executions) {
-      summary_.no_verdict = "most executions took too much of the heap to be run to their end";
+      summary_.no_verdict =
+          "most executions took too much of the heap to be run to their end. The target "
+          "may be leaking; if its objects are rightly so large, make them smaller for refrace";
       return;
     }
     if (counts.should_synchronise != 0) {

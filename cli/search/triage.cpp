@@ -42,6 +42,7 @@ class Triage {
         profile_(profile_named(found.observed.file.profile)),
         kind_(found.kind),
         hung_(found.hung),
+        lost_an_object_(found.kind == FindingKind::Leak && found.object != 0),
         earlier_ops_(found.earlier_ops),
         liberties_(liberties) {}
 
@@ -139,6 +140,7 @@ class Triage {
 
   // As the user will.
   std::optional<Finding> replayed(OpsFile file) {
+    file.finding = name_of(kind_);
     file.runs = follows_ > kReplayRuns ? follows_ : 0;
     return replay(built_, file, profile_);
   }
@@ -164,6 +166,7 @@ class Triage {
     request.seed = ++seed_;
     request.liberties = liberties_;
     request.brief_leak_check = request.seeks_leak = kind_ == FindingKind::Leak;
+    request.seeks_only_objects = lost_an_object_;
     Worker& worker = built_.replay_worker(profile_);
     worker.run(request, print_ops(file), hung_ ? kBriefPatience : Patience{});
     return examine(worker);
@@ -205,6 +208,7 @@ class Triage {
   Profile profile_;
   FindingKind kind_;
   bool hung_;
+  bool lost_an_object_;
   OpSet earlier_ops_;
   Liberties liberties_;
   bool cut_short_ = false;
@@ -226,6 +230,7 @@ bool may_hide_worse(BuiltTarget& built, const Finding& finding) {
 std::optional<Finding> replay(BuiltTarget& built, const OpsFile& file, Profile profile) {
   JobRequest request = replay_request(std::max(kReplayRuns, file.runs));
   request.trace = true;
+  request.seeks_leak = file.finding == name_of(FindingKind::Leak);
   Worker& worker = built.replay_worker(profile);
   const std::uint64_t runs_before = worker.record().statistics.executions;
   worker.run(request, print_ops(file));
@@ -239,7 +244,9 @@ std::optional<Finding> replay(BuiltTarget& built, const OpsFile& file, Profile p
     finding->observed.file.conditions = file.conditions;
   }
   const std::uint64_t runs = worker.record().statistics.executions - runs_before;
-  if (runs > 1 && finding->kind != FindingKind::DataRace && finding->note.empty()) {
+  // Late objects are followed up only after the last run.
+  const bool is_late = finding->kind == FindingKind::Leak && built.has("deferred");
+  if (runs > 1 && finding->kind != FindingKind::DataRace && !is_late && finding->note.empty()) {
     finding->note = fmt::format(
         "this is run {} of the program in one process. It needs what the target kept from the "
         "others.",

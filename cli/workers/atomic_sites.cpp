@@ -30,7 +30,7 @@ void AtomicSites::weaken(std::optional<Weakening> weakening) {
 
 Order AtomicSites::meet(const CodeAddress& address, Use use, Order order) {
   if (address.module.empty()) return order;
-  met_.emplace(address, use, order);
+  if (order != Order::Relaxed) met_.emplace(address, use, order);
   if (!weakening_ || weakening_->site.use != use || weakening_->site.order != order) return order;
   if (site_at(symbolize({address})[address], use, order) != weakening_->site) return order;
   reached_ = true;

@@ -48,17 +48,19 @@ bool BuiltTarget::builds(Profile profile) {
   if (!executables_.contains(build)) {
     try {
       // A run keeps to the code that it began with.
-      const fs::path first = executables_.at(build_of(profiles_.front()));
-      const bool edited_before = is_outdated(first);
+      const bool edited_before = is_outdated(executables_.at(build_of(profiles_.front())));
       const fs::path late = build_workers(target_, {build}).at(build);
-      // The target's own `build` may write anew what the first build read.
-      edited_meanwhile_ = edited_before || (target_.build.empty() && is_outdated(first));
+      edited_meanwhile_ = edited_before || has_been_edited();
       executables_[build] = edited_meanwhile_ ? "" : late;
     } catch (const UsageError&) {
       executables_[build] = "";
     }
   }
   return !executables_[build].empty();
+}
+
+bool BuiltTarget::has_been_edited() const {
+  return target_.build.empty() && is_outdated(executables_.at(build_of(profiles_.front())));
 }
 
 bool BuiltTarget::allows(Profile profile) {
@@ -132,6 +134,11 @@ std::vector<std::string> BuiltTarget::caveats() const {
   if (has("prebuilt")) {
     notes.emplace_back(
         "race detection is off: the adapter is marked `prebuilt`, so its atomics are not seen");
+  }
+  if (has("deferred")) {
+    notes.emplace_back(
+        "the adapter is marked `deferred`, so blocks other than its objects are checked for leaks "
+        "only in a sample of the executions");
   }
   if (has("Thread") && !has("Slot") && !has("WeakSlot") && !has("set_associated")) {
     notes.emplace_back(

@@ -28,6 +28,8 @@ class BuiltTarget {
   bool allows(Profile profile);
   // Whether some of its code, in the build with ASan, has only ThreadSanitizer's pass.
   bool has_stock_instrumentation();
+  // Since it was built. False if it has a `build` of its own, which may write what a compile reads.
+  bool has_been_edited() const;
   // The signatures of the races that only ThreadSanitizer saw.
   std::set<std::string>& false_alarms() { return false_alarms_; }
   // Those of the leaks that a replay with the full room has borne out.

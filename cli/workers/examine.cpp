@@ -164,6 +164,12 @@ std::optional<Finding> examine(const Worker& worker) {
     add_blame(finding, record);
     finding.short_of_room = fault.kind == FindingKind::Leak && fault.out_of_room &&
                             record.request.leak_room < kFullLeakRoom;
+    if (fault.kind == FindingKind::Leak && fault.out_of_room) {
+      finding.note = fmt::format(
+          "the check ended when the heap had grown by about {} MiB. A cache or a batch that "
+          "rightly keeps more looks the same: make it smaller for refrace.",
+          record.request.leak_room >> 20);
+    }
     is_assertion = fault.kind == FindingKind::WrongResult || fault.kind == FindingKind::Crash;
   } else {
     is_assertion = explain_death(finding, worker);

@@ -25,7 +25,8 @@ foreach(folder harness/program harness/generate harness/model harness/memory har
 endforeach()
 # There is no driver, so entry.cpp stands in for the rest of the worker.
 target_sources(refrace_standalone PRIVATE ../fuzzer.cpp "${root}/harness/worker/churn.cpp"
-               "${root}/harness/worker/lost_objects.cpp" "${root}/harness/worker/session.cpp")
+               "${root}/harness/worker/leaked_blocks.cpp" "${root}/harness/worker/lost_objects.cpp"
+               "${root}/harness/worker/session.cpp")
 
 refrace_objects_of(objects runtime_families hooks)
 refrace_seal("${PROJECT_BINARY_DIR}/standalone.o" ${objects} refrace_standalone)

@@ -1,5 +1,7 @@
 #include "exec/stragglers.hpp"
 
+#include <algorithm>
+
 namespace refrace {
 
 void Stragglers::add(const void* payload, RunNumber run, ObjectId object) {
@@ -8,7 +10,11 @@ void Stragglers::add(const void* payload, RunNumber run, ObjectId object) {
 }
 
 void Stragglers::note_death(const void* payload) {
-  if (const auto node = by_payload_.extract(payload)) by_run_.erase(node.mapped());
+  const auto node = by_payload_.extract(payload);
+  if (!node) return;
+  ++deaths_;
+  most_at_a_death_ = std::max<std::uint64_t>(most_at_a_death_, by_run_.size());
+  by_run_.erase(node.mapped());
 }
 
 ObjectId Stragglers::left_by(RunNumber run) const {

@@ -19,6 +19,9 @@ class Stragglers {
   void note_death(const void* payload);
 
   std::int64_t count() const { return std::ssize(by_run_); }
+  std::uint64_t deaths() const { return deaths_; }
+  // The most that have been waiting when one of them died.
+  std::uint64_t most_at_a_death() const { return most_at_a_death_; }
   // One of that run's objects that is still alive, or 0.
   ObjectId left_by(RunNumber run) const;
 
@@ -27,6 +30,8 @@ class Stragglers {
 
   std::unordered_map<const void*, Straggler> by_payload_;
   std::set<Straggler> by_run_;
+  std::uint64_t deaths_ = 0;
+  std::uint64_t most_at_a_death_ = 0;
 };
 
 }  // namespace refrace

@@ -25,10 +25,6 @@ Act act_of(Operation operation) {
   return kActs[static_cast<std::size_t>(operation)];
 }
 
-Order filtered(void* pc, Use use, Order order) {
-  return order == Order::Relaxed ? order : order_filter(pc, use, order);
-}
-
 template <class T>
 T updated(Act act, T old, T operand) {
   switch (act) {
@@ -178,8 +174,8 @@ void AtomicRequest::filter_orders() {
   if (order_filter == nullptr) return;
   const Act act = access.act;
   const Use use = act == Act::Load ? Use::Load : act == Act::Store ? Use::Store : Use::Update;
-  access.order = filtered(access.pc, use, access.order);
-  if (act == Act::Cas) failure_order = filtered(access.pc, Use::Load, failure_order);
+  access.order = order_filter(access.pc, use, access.order);
+  if (act == Act::Cas) failure_order = order_filter(access.pc, Use::Load, failure_order);
 }
 
 bool AtomicRequest::read_old_value(Scheduler& scheduler, Word128 newest) {
@@ -205,7 +201,7 @@ Word128 perform_atomic(volatile void* address, detail::AtomicKind kind, Word128 
 void perform_fence(Order order, void* pc) {
   Scheduler* scheduler = before_synchronising();
   if (order_filter != nullptr && scheduler != nullptr) [[unlikely]] {
-    order = filtered(pc, Use::Fence, order);
+    order = order_filter(pc, Use::Fence, order);
   }
   fence(scheduler, {.act = Act::Fence, .order = order, .pc = pc});
 }

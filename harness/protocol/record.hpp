@@ -77,12 +77,13 @@ struct JobRequest {
   bool trace = false;
   DebuggerStop debugger_stop;
   ExploreRequest explore;
-  bool brief_leak_check = false;   // enough to tell that a known leak is still there
-  std::uint32_t guided_runs = 0;   // of `input` by its own schedule
-  std::uint32_t shifted_runs = 0;  // of `input` after those, by its schedule with other steps
-  std::uint32_t random_runs = 0;   // of `input` after those
-  bool keeps_conditions = false;   // the random runs have those of `input`
-  bool seeks_leak = false;  // at its end, a replay follows up the objects that are still alive
+  bool brief_leak_check = false;    // enough to tell that a known leak is still there
+  std::uint32_t guided_runs = 0;    // of `input` by its own schedule
+  std::uint32_t shifted_runs = 0;   // of `input` after those, by its schedule with other steps
+  std::uint32_t random_runs = 0;    // of `input` after those
+  bool keeps_conditions = false;    // the random runs have those of `input`
+  bool seeks_leak = false;          // a replay then follows up all that a `deferred` target keeps
+  bool seeks_only_objects = false;  // and no blocks, which would take a long wait for their deaths
   // How far a check for leaks may let the heap grow, in bytes. The Worker sets it.
   std::int64_t leak_room = kFullLeakRoom;
 

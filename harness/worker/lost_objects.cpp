@@ -1,10 +1,12 @@
 #include "worker/lost_objects.hpp"
 
+#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <bit>
 
 #include "hooks/process.hpp"
 #include "worker/churn.hpp"
@@ -14,9 +16,9 @@
 namespace refrace {
 namespace {
 
-// Enough to fill a batch of about a thousand on each thread, and one of some tens of thousands.
-constexpr std::uint64_t kFewReleases = 12'000;
-constexpr std::uint64_t kManyReleases = 260'000;
+// Enough to fill a batch of 1,024, and one of 65,536.
+constexpr std::uint64_t kFewReleases = 1500;
+constexpr std::uint64_t kManyReleases = 66'000;
 
 }  // namespace
 
@@ -26,11 +28,12 @@ void LostObjects::note_program(const Program& program, std::string_view text) {
 }
 
 void LostObjects::note_execution(const Conditions& conditions) {
-  constexpr std::size_t kMostSuspects = 4096;
+  constexpr std::size_t kMostSuspects = 65'536;
   constexpr std::uint64_t kBetweenSweeps = 256;
   const Stragglers& stragglers = execution_.stragglers();
   const std::uint64_t executions = record_.statistics.executions;
-  if (executions % kBetweenSweeps == 0) forget_the_cleared(suspects_);
+  if (executions % std::bit_ceil(kBetweenSweeps + suspects_.size() / 4) == 0)
+    forget_the_cleared(suspects_);
   while (!suspects_.empty() && stragglers.left_by(suspects_.begin()->first) == 0) {
     suspects_.erase(suspects_.begin());
   }
@@ -62,11 +65,19 @@ bool LostObjects::follow_up() {
   const std::int64_t heap_before = live_heap_bytes();
   give_chances({kFewReleases, heap_before + record_.request.leak_room / 4}, all_died);
   patience_ *= 2;
+  forget_those_freed_at_shutdown({&suspects});
   if (all_died()) return true;
-  // What threads leave behind as they exit is the likeliest to be lost.
-  const auto exited = std::ranges::find_if(
-      suspects, [](const auto& suspect) { return suspect.second.conditions.real_threads; });
-  try_again((exited != suspects.end() ? exited : suspects.begin())->second, heap_before);
+  // A try may move the library on, and so leave the few that are lost.
+  constexpr int kMostTries = 2;
+  std::size_t before = SIZE_MAX;
+  for (int tries = 0; tries < kMostTries && !all_died() && suspects.size() < before; ++tries) {
+    // What threads leave behind as they exit is the likeliest to be lost.
+    const auto exited = std::ranges::find_if(
+        suspects, [](const auto& suspect) { return suspect.second.conditions.real_threads; });
+    const auto chosen = suspects.extract(exited != suspects.end() ? exited : suspects.begin());
+    before = suspects.size();
+    try_again(chosen.mapped(), heap_before);
+  }
   // That was dear, and in vain.
   patience_ *= 4;
   return true;
@@ -113,7 +124,8 @@ void LostObjects::try_again(const Suspect& suspect, std::int64_t heap_before) {
     give_chances(
         {kManyReleases, heap_before + room}, [&] { return lost() == nullptr; }, more_of_the_same);
   }
-  if (const auto* found = lost(); found != nullptr && !dies_at_shutdown(found->first)) {
+  if (lost() != nullptr) forget_those_freed_at_shutdown({&exiting, &lasting});
+  if (const auto* found = lost()) {
     record_.fault.out_of_room = live_heap_bytes() > heap_before + room;
     report(found->second, execution_.stragglers().left_by(found->first));
   }
@@ -141,17 +153,16 @@ void LostObjects::repeat(const Suspect& suspect, bool real_threads, std::uint32_
 
 void LostObjects::give_chances(Chances chances, const std::function<bool()>& is_settled,
                                const std::function<void(bool)>& between) {
-  constexpr std::uint32_t kRunsPerExit = 4;
   Churn churn(most_threads_, 1, session_.allowed());
   bool may_grow = true;
   for (std::uint64_t runs = 0, made = 0;
        made < chances.objects && live_heap_bytes() <= chances.most_heap && !is_settled(); ++runs) {
-    const bool real_threads = runs % kRunsPerExit == kRunsPerExit - 1;
+    const bool real_threads = runs % 2 == 1;
     const std::int64_t heap = live_heap_bytes();
     session_.switch_to(churn.file.program, churn.text);
     Guided guided(churn.file.schedule);
     session_.run_once(guided, {.real_threads = real_threads}, 0);
-    made += churn.objects;
+    if (real_threads) made += churn.objects / (most_threads_ + 1);
     // With large objects, one long run could take all the room.
     if (may_grow && live_heap_bytes() - heap < record_.request.leak_room / 32) {
       const std::uint32_t laps = 2 * churn.laps;
@@ -163,19 +174,33 @@ void LostObjects::give_chances(Chances chances, const std::function<bool()>& is_
 }
 
 // In a fork, since the search goes on if they do die. A shutdown that fails has freed nothing.
-bool LostObjects::dies_at_shutdown(RunNumber run) {
+void LostObjects::forget_those_freed_at_shutdown(std::initializer_list<Suspects*> all) {
   constexpr unsigned kLongestSeconds = 20;
-  if (binding::type("Process") == nullptr) return false;
-  const pid_t child = fork();
+  if (binding::type("Process") == nullptr) return;
+  std::vector<std::pair<Suspects*, RunNumber>> runs;
+  for (Suspects* suspects : all) {
+    forget_the_cleared(*suspects);
+    for (const auto& [run, suspect] : *suspects) runs.emplace_back(suspects, run);
+  }
+  if (runs.empty()) return;
+  void* const shared =
+      mmap(nullptr, runs.size(), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  const pid_t child = shared == MAP_FAILED ? -1 : fork();
+  if (child < 0) throw std::system_error(errno, std::generic_category(), "a worker could not fork");
+  bool* const is_freed = static_cast<bool*>(shared);
   if (child == 0) {
     alarm(kLongestSeconds);
     execution_.shut_down();
-    syscall(SYS_exit_group, execution_.stragglers().left_by(run) == 0 ? 0 : 1);
+    for (std::size_t i = 0; i < runs.size(); ++i) {
+      is_freed[i] = execution_.stragglers().left_by(runs[i].second) == 0;
+    }
+    syscall(SYS_exit_group, 0);
   }
-  if (child < 0) throw std::system_error(errno, std::generic_category(), "a worker could not fork");
-  int status = 0;
-  TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
-  return status == 0;
+  TEMP_FAILURE_RETRY(waitpid(child, nullptr, 0));
+  for (std::size_t i = 0; i < runs.size(); ++i) {
+    if (is_freed[i]) runs[i].first->erase(runs[i].second);
+  }
+  munmap(shared, runs.size());
 }
 
 void LostObjects::report(const Suspect& suspect, ObjectId object) {

@@ -40,7 +40,7 @@ class LostObjects {
   using Suspects = std::map<RunNumber, Suspect>;
   // Of further releases.
   struct Chances {
-    std::uint64_t objects;
+    std::uint64_t objects;  // for each thread, both on threads that last and on those that exit
     std::int64_t most_heap;
   };
 
@@ -50,7 +50,7 @@ class LostObjects {
               std::int64_t most_heap, Suspects* tries);
   void give_chances(Chances chances, const std::function<bool()>& is_settled,
                     const std::function<void(bool real_threads)>& between = {});
-  bool dies_at_shutdown(RunNumber run);
+  void forget_those_freed_at_shutdown(std::initializer_list<Suspects*> all);
   [[noreturn]] void report(const Suspect& suspect, ObjectId object);
 
   Session& session_;

@@ -1,7 +1,6 @@
 #include "worker/session.hpp"
 
 #include "hooks/annotations.hpp"
-#include "hooks/new_blocks.hpp"
 #include "hooks/process.hpp"
 #include "hooks/unseen_code.hpp"
 #include "memory/sanitizer.hpp"
@@ -169,94 +168,6 @@ void Session::settle() {
   // The search goes on from what this run leaves, and a replay shows it.
   switch_to(*program_, text_);
   run_once(guided, conditions, 0);
-}
-
-// Whether each batch of repeats, of `first`, twice that and so on to `last`, leaves more blocks
-// behind in proportion. Once the heap is past `most_heap`, the repeats so far must do.
-bool Session::keeps_growing(const Schedule& schedule, const Conditions& conditions,
-                            std::uint32_t first, std::uint32_t last, std::int64_t most_heap) {
-  constexpr std::uint64_t kMostSteps = 30'000'000;
-  constexpr std::uint32_t kLongestWaitForDeaths = 2048;
-  std::uint64_t steps = 0;
-  for (std::uint32_t batch = first; batch <= last && steps < kMostSteps; batch *= 2) {
-    // Objects that wait to die hold blocks too, so a batch goes on until there are no more of them
-    // than at its start. The first may start at any point of the library's cycle, and tells
-    // nothing.
-    const std::int64_t waiting = execution_.stragglers().count();
-    const auto more_wait = [&] { return execution_.stragglers().count() > waiting; };
-    std::int64_t growth = 0;
-    std::uint32_t repeats = 0;
-    do {
-      Guided guided(schedule);
-      growth += run_once(guided, conditions, 0);
-      steps += scheduler_.steps();
-      ++repeats_;
-    } while (++repeats < batch + (more_wait() ? kLongestWaitForDeaths : 0) &&
-             live_heap_bytes() <= most_heap);
-    if (more_wait()) return false;
-    const bool grew = 2 * growth >= repeats;
-    record_.fault.out_of_room = live_heap_bytes() > most_heap;
-    if (record_.fault.out_of_room) return grew;
-    if (!grew && !(batch == first && waiting != 0)) return false;
-  }
-  return true;
-}
-
-// One that these runs allocate, and that later ones do not free, as they would one of a cache.
-const void* Session::find_leaked_block(const Schedule& schedule, Conditions conditions) {
-  conditions.real_threads = false;
-  const std::int64_t most_heap = live_heap_bytes() + record_.request.leak_room / 8;
-  begin_noting_blocks();
-  keeps_growing(schedule, conditions, 2, 2, most_heap);
-  end_noting_blocks();
-  keeps_growing(schedule, conditions, 4, 64, most_heap);
-  return oldest_noted_block();
-}
-
-// A target with a cache raises the suspicion at every turn, and it is dear to follow up.
-bool Session::is_worth_checking_for_leak() const {
-  constexpr std::uint32_t kAlwaysFollowed = 16;
-  constexpr std::uint64_t kFreeRepeats = 2000;
-  if (lost_objects_ && repeats_ > kFreeRepeats + executions_ / 4) return false;
-  return idle_suspicions_ <= kAlwaysFollowed ||
-         record_.statistics.executions % std::min(idle_suspicions_, 256U) == 0;
-}
-
-// A surplus is only a suspicion, since caches and tables keep memory. A leak grows without end,
-// both on threads that last, which rules out what a thread leaves at exit, and on threads that
-// exit, which rules out a cache that each empties then.
-void Session::check_for_leak(const Conditions& conditions, std::int64_t heap_before) {
-  const Schedule schedule = record_.log.schedule();
-  const std::int64_t room = record_.request.leak_room;
-  const std::int64_t growth_of_one = live_heap_bytes() - heap_before;
-  const auto grows = [&](bool real_threads, std::uint32_t first, std::uint32_t last, int eighths) {
-    Conditions changed = conditions;
-    changed.real_threads = real_threads;
-    return keeps_growing(schedule, changed, first, last, heap_before + room * eighths / 8);
-  };
-  if (!grows(false, 1, 8, 1)) return;
-  if (!grows(true, 4, 16, 2)) {
-    ++idle_suspicions_;
-    return;
-  }
-  const auto has_room = [&] { return live_heap_bytes() + growth_of_one < heap_before + room; };
-  if (!record_.request.brief_leak_check &&
-      ((has_room() && !grows(false, 16, 16384, 7)) || (has_room() && !grows(true, 32, 256, 8)))) {
-    return;
-  }
-  const bool out_of_room = record_.fault.out_of_room || !has_room();
-  const void* leaked = nullptr;
-  if (growth_of_one < room / 4) {
-    if (record_.request.trace) leaked = find_leaked_block(schedule, conditions);
-    // Once more as it was found, which is what the report shows.
-    Guided guided(schedule);
-    run_once(guided, conditions, 0);
-  }
-  record_.fault.out_of_room = out_of_room;
-  end_job(record_,
-          {FindingKind::Leak,
-           "every object died, but each run of this program leaves more heap blocks behind",
-           std::nullopt, 0, leaked});
 }
 
 Conditions Session::pick_conditions(Random& random) const {

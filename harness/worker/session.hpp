@@ -47,11 +47,15 @@ class Session {
   std::int64_t run_once(Strategy& strategy, const Conditions& conditions, std::uint64_t salt);
   void count_limits_met(const Conditions& conditions);
   void check_history();
+
+  // leaked_blocks.cpp
+  std::int64_t repeat(const Schedule& schedule, const Conditions& conditions);
+  std::uint64_t longest_wait_for_deaths() const;
   bool is_worth_checking_for_leak() const;
   void check_for_leak(const Conditions& conditions, std::int64_t heap_before);
   const void* find_leaked_block(const Schedule& schedule, Conditions conditions);
-  bool keeps_growing(const Schedule& schedule, const Conditions& conditions, std::uint32_t first,
-                     std::uint32_t last, std::int64_t most_heap);
+  bool keeps_growing(const Schedule& schedule, const Conditions& conditions, std::uint64_t first,
+                     std::uint64_t last, std::int64_t most_heap);
 
   Record& record_;
   Scheduler scheduler_;

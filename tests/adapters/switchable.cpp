@@ -65,6 +65,10 @@ struct Switchable : Intrusive<Count> {
     if (with("count-leaks")) Strong(strong).release();
     return owners;
   }
+
+  static void declare_benchmarks() {
+    if (with("bench-aborts")) std::abort();
+  }
 };
 
 }  // namespace

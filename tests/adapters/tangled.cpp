@@ -23,7 +23,14 @@ struct Block {
 };
 
 // Relaxed: the caller has a reference.
-void retain(Block* block) { block->strong.fetch_add(1, std::memory_order_relaxed); }
+void retain(Block* block) {
+  if (with("retain-in-two-steps")) {
+    const long seen = block->strong.load(std::memory_order_relaxed);
+    block->strong.store(seen + 1, std::memory_order_relaxed);
+  } else {
+    block->strong.fetch_add(1, std::memory_order_relaxed);
+  }
+}
 void retain_weak(Block* block) { block->weak.fetch_add(1, std::memory_order_relaxed); }
 
 // Each decrement pairs with the later ones of its count.

@@ -48,6 +48,12 @@ TEST_F(Causes, ASecondBugWithTheSameSignatureIsNew) {
               ElementsAre("use-after-free new", "use-after-free known"));
 }
 
+TEST_F(Causes, AMistakeThatEveryOperationReachesIsOneFindingAndHidesNoOther) {
+  EXPECT_THAT(after_night("retain-in-two-steps", 3000), ElementsAre(testing::EndsWith(" new")));
+  EXPECT_THAT(after_night("retain-in-two-steps strong-release-only", 1000),
+              ElementsAre("data-race new", testing::EndsWith(" known")));
+}
+
 TEST_F(Causes, OneMistakeThatShowsAsTwoKindsIsOneFinding) {
   const std::string adapter = source("targets/faults/adapters/drain_stops_early.cpp");
   EXPECT_TRUE(exits(night("c", 5000, {adapter, "--profile", "full", "--", "-DFAULT"}), 1));

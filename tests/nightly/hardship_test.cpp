@@ -158,6 +158,18 @@ TEST_F(Hardship, ANightKeepsTheSourcesThatItBeganWith) {
   EXPECT_EQ(driver.wait(), 0) << log.tail(4000);
 }
 
+TEST_F(Hardship, AnEditWhileTheGateRunsIsNeitherAGainNorARegression) {
+  // Its benchmarks edit it.
+  std::string text = adapter_text();
+  const std::string never = "with(\"bench-aborts\")) std::abort()";
+  text.replace(text.find(never), never.size(), "true) std::system(\"echo >>t.cpp\")");
+  write("t.cpp", text);
+  const Finished run = gated_night("c", {"t.cpp"});
+  EXPECT_TRUE(exits(run, 3));
+  EXPECT_THAT(unwrapped(run), testing::HasSubstr("edited before its benchmarks had run"));
+  EXPECT_THAT(files("c/baselines"), testing::IsEmpty());
+}
+
 // On a small file system that only this test's own processes can see.
 TEST_F(Hardship, AFullDiskLosesNothing) {
   const Words in_private = {"unshare", "--map-root-user", "--mount", "sh", "-c"};

@@ -112,6 +112,23 @@ TEST_F(History, TheGateKeepsAGainUnlessABugBroughtIt) {
   EXPECT_TRUE(exits(gate("more-steps"), 0));
 }
 
+TEST_F(History, AnOldAcceptedFindingNeitherHoldsAGainBackNorExcusesTheGate) {
+  write("known", "refrace-accept 1\ncrash * -- known\n");
+  const auto gate = [&](const std::string& mode) {
+    plant({{"a", "overlap " + mode}});
+    Words words = night_words("c", 1500, {"--profile", "full", "--accept", "known"});
+    std::erase(words, "--no-bench");
+    return refrace(words);
+  };
+  ASSERT_TRUE(exits(gate("more-steps"), 0));
+  ASSERT_THAT(standings("c"), ElementsAre("a crash new"));
+  EXPECT_THAT(unwrapped(gate("count-leaks")), HasSubstr("That came with a finding"));
+  EXPECT_THAT(gate("").out, HasSubstr("gain       a: benchmark store"));
+  const Finished ungated = gate("bench-aborts");
+  EXPECT_TRUE(exits(ungated, 3));
+  EXPECT_THAT(unwrapped(ungated), HasSubstr("its benchmarks failed"));
+}
+
 // Each night has the atomics of two operations, and the baseline has 2 of each.
 Words regressions_after(const std::vector<std::array<double, 2>>& nights) {
   std::vector<Run> runs;

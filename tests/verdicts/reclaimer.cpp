@@ -23,6 +23,8 @@ const std::size_t kBatch = [] {
   return given != nullptr ? std::strtoul(given, nullptr, 10) : 64;
 }();
 
+bool frees_at_shutdown() { return std::getenv("AT_SHUTDOWN") != nullptr; }
+
 void* new_block(std::size_t size) {
   void* block = std::memset(std::malloc(size), 1, size);
   asm volatile("" : : "r"(block) : "memory");
@@ -32,9 +34,7 @@ void* new_block(std::size_t size) {
 // Sequentially consistent throughout.
 struct Node : refrace::Payload {
   using Payload::Payload;
-  ~Node() {
-    if (!mode("leaks-blocks")) std::free(buffer);
-  }
+  ~Node() { std::free(buffer); }
   std::atomic<int> owners = 1;
   void* buffer = new_block(std::getenv("LARGE") != nullptr ? 1 << 20 : 8);
 };
@@ -59,7 +59,30 @@ struct Local {
 };
 thread_local Local local;
 
+// A thread takes over the list of one that has exited, as with the records of hazard pointers.
+std::vector<Nodes*>& unowned_lists = *new std::vector<Nodes*>;
+
+struct Adopted {
+  Adopted() {
+    const std::lock_guard lock(mutex);
+    if (unowned_lists.empty()) unowned_lists.push_back(new Nodes);
+    nodes = unowned_lists.back();
+    unowned_lists.pop_back();
+  }
+  ~Adopted() {
+    const std::lock_guard lock(mutex);
+    unowned_lists.push_back(nodes);
+  }
+  Nodes* nodes;
+};
+
 void retire(Node* node) {
+  if (mode("adopts-lists")) {
+    thread_local const Adopted adopted;
+    adopted.nodes->push_back(node);
+    if (adopted.nodes->size() >= kBatch) free_all(*adopted.nodes);
+    return;
+  }
   if (mode("per-thread") || mode("at-exit") || mode("forgets-at-exit")) {
     local.nodes.push_back(node);
     if (local.nodes.size() >= kBatch && !mode("at-exit")) free_all(local.nodes);
@@ -69,7 +92,7 @@ void retire(Node* node) {
   {
     const std::lock_guard lock(mutex);
     shared.push_back(node);
-    if (shared.size() >= kBatch && !mode("never") && !mode("at-shutdown")) batch.swap(shared);
+    if (shared.size() >= kBatch && !mode("never") && !frees_at_shutdown()) batch.swap(shared);
   }
   if (mode("skips-one") && !batch.empty()) batch.pop_back();
   free_all(batch);
@@ -85,6 +108,7 @@ void release(Node* node) {
   if (mode("loses-in-a-race") && node->owners > 1) {
     --node->owners;
   } else if (--node->owners == 0) {
+    if (mode("leaks-blocks")) new_block(1);
     retire(node);
   }
 }
@@ -93,7 +117,7 @@ struct Reclaimer {
   static constexpr bool deferred = true;
   struct Process {
     ~Process() {
-      if (mode("at-shutdown")) free_all(shared);
+      if (frees_at_shutdown()) free_all(shared);
     }
   };
   using Strong = refrace::Handle<Node, retain, release>;
