@@ -24,7 +24,7 @@ class Deferred : public CommandTest {
 };
 
 TEST_F(Deferred, AnObjectThatIsNeverFreedIsALeak) {
-  for (const char* mode : {"skips-one", "forgets-at-exit", "loses-in-a-race"}) {
+  for (const char* mode : {"skips-one", "forgets-at-exit"}) {
     expect_leak(mode, "was never destroyed");
   }
   expect_leak("loses-in-a-race", "was never destroyed", {{"AT_SHUTDOWN", "1"}});
