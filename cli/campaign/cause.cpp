@@ -15,6 +15,13 @@ bool differ(const Cause::Names& a, const Cause::Names& b) {
   return !a.empty() && !b.empty() && !overlap(a, b);
 }
 
+// False, and no change, if they have nothing in common.
+bool keep_common(Cause::Names& names, const Cause::Names& others) {
+  if (!overlap(names, others)) return false;
+  std::erase_if(names, [&](const std::string& name) { return !others.contains(name); });
+  return true;
+}
+
 // One mistake may be reached from several callers.
 Cause::Names lines_of_windows(const Cause& cause) {
   Cause::Names lines;
@@ -90,11 +97,7 @@ bool could_have_become(const Cause& then, const Cause& now) {
 }
 
 void narrow(Cause& now, const Cause& then) {
-  if (!overlap(now.orders, then.orders)) return;
-  std::erase_if(now.orders, [&](const std::string& line) { return !then.orders.contains(line); });
-  if (!overlap(now.functions, then.functions)) return;
-  std::erase_if(now.functions,
-                [&](const std::string& function) { return !then.functions.contains(function); });
+  if (keep_common(now.orders, then.orders)) keep_common(now.functions, then.functions);
 }
 
 }  // namespace refrace
