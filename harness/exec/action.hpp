@@ -8,9 +8,6 @@
 
 namespace refrace {
 
-// The kinds of the general families.
-inline constexpr std::string_view kStrong = "strong handle";
-inline constexpr std::string_view kWeak = "weak handle";
 KindId strong_kind();
 
 class Action {

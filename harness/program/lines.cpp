@@ -76,6 +76,18 @@ std::vector<std::string> split_words(std::string_view text, std::size_t line) {
 
 }  // namespace
 
+bool is_name(std::string_view word) {
+  const auto letter = [](char c) { return (lower(c) >= 'a' && lower(c) <= 'z') || c == '_'; };
+  return !word.empty() && word.size() <= kMaxNameLength && letter(word[0]) &&
+         std::ranges::all_of(word, [&](char c) { return letter(c) || (c >= '0' && c <= '9'); });
+}
+
+void require_name(const Line& line, std::string_view word) {
+  if (is_name(word)) return;
+  line.fail(shown(word) + " is not a name: use up to " + std::to_string(kMaxNameLength) +
+            " letters, digits and underscores, and no digit first");
+}
+
 std::string lower_case(std::string_view text) {
   std::string lowered(text);
   std::ranges::transform(lowered, lowered.begin(), lower);
@@ -145,6 +157,29 @@ std::uint64_t Line::number(std::string_view what, std::uint64_t minimum, std::ui
          std::to_string(maximum) + ", not " + shown(text));
   }
   return value;
+}
+
+const std::string& Line::name(std::string_view what) {
+  const std::string& text = word(what);
+  require_name(*this, text);
+  return text;
+}
+
+Line Line::split_at_brackets() {
+  std::vector<std::string> parts;
+  for (; !done() && !sees("=>"); ++next_) {
+    for (std::string_view text = words_[next_]; !text.empty();) {
+      parts.emplace_back(text.substr(0, std::max<std::size_t>(text.find_first_of("()[]<>,-"), 1)));
+      text.remove_prefix(parts.back().size());
+    }
+  }
+  return {number_, std::move(parts)};
+}
+
+std::string Line::rest() {
+  std::string text;
+  for (; !done(); ++next_) text.append(text.empty() ? "" : " ").append(words_[next_]);
+  return text;
 }
 
 void Line::fail(const std::string& cause) const { throw ParseError(number_, cause); }

@@ -19,12 +19,22 @@ class Line {
   bool done() const { return next_ == words_.size(); }
   // Whether the word so far ahead is this keyword, in any case.
   bool sees(std::string_view keyword, std::size_t ahead = 0) const;
+  // Empty past the end.
+  std::string_view peek(std::size_t ahead) const {
+    return next_ + ahead < words_.size() ? words_[next_ + ahead] : std::string_view();
+  }
   bool accept(std::string_view keyword);
   void expect(std::string_view keyword);
   void expect_end() const;
   // `what` names the word in the message if it is missing or malformed.
   const std::string& word(std::string_view what);
   std::uint64_t number(std::string_view what, std::uint64_t minimum, std::uint64_t maximum);
+  // Letters, digits and underscores.
+  const std::string& name(std::string_view what);
+  // Takes the words up to any `=>`, and gives them with each bracket, comma and `-` as a word.
+  Line split_at_brackets();
+  // Takes the other words, and joins them with spaces.
+  std::string rest();
   [[noreturn]] void fail(const std::string& cause) const;
 
  private:
@@ -35,6 +45,10 @@ class Line {
 
 // Leaves out lines that have no words.
 std::vector<Line> split_lines(std::string_view text);
+
+// Throws ParseError unless the word can name a variable or an operation.
+void require_name(const Line& line, std::string_view word);
+bool is_name(std::string_view word);
 
 std::string lower_case(std::string_view text);
 // A word as messages show it: in backquotes, cut short, and with control characters made visible.

@@ -41,14 +41,23 @@ void define_kind(KindInfo info) {
 std::size_t kind_count() { return kinds().size(); }
 
 OpCode add_op(OpInfo info) {
-  if (ops().size() == kMaxOpCodes || info.operands.size() > kMaxOperands) {
-    throw std::length_error("the operation table cannot hold " + std::string(info.name));
-  }
   const auto code = static_cast<OpCode>(ops().size());
-  if (info.ends_variable) ending_ops[info.operands[0].kind] = code;
-  ops().push_back(std::move(info));
-  detail::op_rows = ops().data();
+  put_op(code, std::move(info));
   return code;
+}
+
+void put_op(OpCode code, OpInfo info) {
+  if (code >= kMaxOpCodes || info.operands.size() > kMaxOperands) {
+    throw std::length_error("the table of operations has no room for " + std::string(info.name));
+  }
+  // Rows stay where they are, since a file may declare more while some are in use.
+  ops().reserve(kMaxOpCodes);
+  while (ops().size() <= code) {
+    ops().push_back({.name = "unused", .operands = {}, .weight = 0, .internal = true});
+  }
+  if (info.ends_variable) ending_ops[info.operands[0].kind] = code;
+  ops()[code] = std::move(info);
+  detail::op_rows = ops().data();
 }
 
 std::size_t op_count() { return ops().size(); }

@@ -1,5 +1,6 @@
-// The vocabulary of programs. Families fill these tables before main() starts; the parser, printer,
-// generator and shrinker read them and name no operation themselves.
+// The vocabulary of programs. Families fill these tables before main() starts, and declared
+// operations join them later. The parser, printer, generator and shrinker read them, and name no
+// operation themselves.
 #pragma once
 
 #include <bitset>
@@ -11,8 +12,8 @@
 namespace refrace {
 
 using KindId = std::uint8_t;
-using OpCode = std::uint8_t;
-inline constexpr std::size_t kMaxOpCodes = 256;
+using OpCode = std::uint16_t;
+inline constexpr std::size_t kMaxOpCodes = 512;
 inline constexpr std::size_t kMaxOperands = 4;
 using OpSet = std::bitset<kMaxOpCodes>;
 
@@ -37,6 +38,9 @@ enum class Role : std::uint8_t {
   Count,     // how often to repeat
   Word,      // one of a few keywords
   Script,    // the destructor script of a new object; optional, and only ever the last operand
+  Fresh,     // an Item or a Number, which differs from every other in the program
+  List,      // up to three of those, packed
+  Times,     // how often to make a declared call; only ever the last operand
 };
 
 struct Operand {
@@ -49,7 +53,9 @@ struct Operand {
 };
 
 // How an operation's result reads in text.
-enum class Yields : std::uint8_t { Nothing, Object, Boolean, Number };
+enum class Yields : std::uint8_t { Nothing, Object, Boolean, Number, Value };
+
+struct Declaration;
 
 struct OpInfo {
   std::string_view name;  // rows may share a name if their operands' kinds differ
@@ -63,6 +69,7 @@ struct OpInfo {
   bool ends_variable = false;     // what the harness runs on a leftover variable of this kind
   bool internal = false;          // recorded by the harness, and not part of the language
   bool must_synchronise = false;  // a target with no atomic or lock in these was not instrumented
+  Declaration* declaration = nullptr;  // for an operation that an adapter declares
 
   bool has_result() const { return !operands.empty() && operands[0].role == Role::Result; }
 };
@@ -73,6 +80,10 @@ inline constinit const KindInfo* kind_rows = nullptr;
 inline constinit const OpInfo* op_rows = nullptr;
 }  // namespace detail
 
+// The kinds of the general families.
+inline constexpr std::string_view kStrong = "strong handle";
+inline constexpr std::string_view kWeak = "weak handle";
+
 // The id of the kind with this name. It may be asked for before the kind is defined.
 KindId kind_id(std::string_view name);
 void define_kind(KindInfo info);
@@ -80,6 +91,8 @@ inline const KindInfo& kind_info(KindId kind) { return detail::kind_rows[kind]; 
 std::size_t kind_count();
 
 OpCode add_op(OpInfo info);
+// The codes that this skips get internal rows.
+void put_op(OpCode code, OpInfo info);
 inline const OpInfo& op_info(OpCode code) { return detail::op_rows[code]; }
 std::size_t op_count();
 // The rows with this name that a program may use.

@@ -14,7 +14,7 @@
 namespace refrace {
 
 inline constexpr std::uint32_t kOpsFormatVersion = 2;
-// An entry of a corpus is named by its text, and has only what the first version had.
+// An entry of a corpus is named by its text, and has no schedule to tell the versions apart.
 inline constexpr std::uint32_t kCorpusEntryVersion = 1;
 
 struct OpsFile {

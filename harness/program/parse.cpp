@@ -61,13 +61,14 @@ void read_setting(Line& line, const std::string& keyword, OpsFile& file) {
     file.conditions.layout = line.number("the layout", 0, kAny32);
   } else if (keyword == "minute") {
     file.conditions.minute = line.number("the minute", 0, kMaxMinute);
-  } else if (line.sees("=") || !ops_named(keyword).empty()) {
+  } else if (line.sees("=") || keyword.find('(') != std::string::npos || line.sees("(") ||
+             !ops_named(keyword).empty()) {
     line.fail("an operation belongs under `setup:`, `thread N:` or `script N:`");
   } else {
     line.fail("unknown setting " + shown(keyword) +
               suggestion(keyword, {"target", "flags", "profile", "finding", "seed", "runs",
                                    "switching", "memory", "heap", "layout", "minute", "weaken",
-                                   "setup", "thread", "script", "schedule"}));
+                                   "operation", "setup", "thread", "script", "drain", "schedule"}));
   }
   line.expect_end();
 }
@@ -138,9 +139,11 @@ class Sections {
  public:
   // Returns whether the line opens a section.
   bool open(Line& line) {
-    if (line.sees("=", 1)) return false;
+    if (line.sees("=", 1) || sees_call(line)) return false;
     if (line.accept("setup")) {
       enter(line, unnumbered_, kSetupKey);
+    } else if (line.sees(":", 1) && line.accept("drain")) {
+      enter(line, unnumbered_, kDrainKey);
     } else if (line.accept("schedule")) {
       enter(line, unnumbered_, kScheduleKey);
     } else if (line.accept("thread")) {
@@ -157,9 +160,11 @@ class Sections {
   void add(Line line) { current_->lines.push_back(std::move(line)); }
   std::vector<Line>& schedule() { return unnumbered_[kScheduleKey].lines; }
 
-  Program parse_program() {
+  Program parse_program(const FileDeclarations& declarations) {
     std::vector<std::vector<Line>> blocks;
     blocks.push_back(std::move(unnumbered_[kSetupKey].lines));
+    const std::vector<Line>& drain = unnumbered_[kDrainKey].lines;
+    blocks[kSetup].insert(blocks[kSetup].end(), drain.begin(), drain.end());
     // A thread that is left out is empty, so that one can be deleted from a file as it stands.
     for (auto& [number, section] : threads_) {
       blocks.resize(number);
@@ -170,7 +175,7 @@ class Sections {
       blocks.resize(threads + number);
       blocks.push_back(std::move(section.lines));
     }
-    return parse_blocks(std::move(blocks), threads);
+    return parse_blocks({std::move(blocks), threads, drain.size()}, declarations);
   }
 
  private:
@@ -181,6 +186,7 @@ class Sections {
   using Numbered = std::map<std::size_t, Section>;
   static constexpr std::size_t kSetupKey = 0;
   static constexpr std::size_t kScheduleKey = 1;
+  static constexpr std::size_t kDrainKey = 2;
 
   void enter(Line& line, Numbered& sections, std::size_t key) {
     line.expect(":");
@@ -205,10 +211,15 @@ OpsFile parse_ops(std::string_view text) {
   OpsFile file{.version = read_version(lines[0])};
   Sections sections;
   std::set<std::string> settings;
+  FileDeclarations declarations;
   for (Line& line : std::span(lines).subspan(1)) {
     if (sections.open(line)) continue;
     if (sections.any_open()) {
       sections.add(std::move(line));
+      continue;
+    }
+    if (line.accept("operation")) {
+      add_declaration(line, declarations);
       continue;
     }
     const std::string keyword = lower_case(line.word("a setting"));
@@ -217,7 +228,7 @@ OpsFile parse_ops(std::string_view text) {
       line.fail(shown(keyword) + " is given twice");
     }
   }
-  file.program = sections.parse_program();
+  file.program = sections.parse_program(declarations);
   for (Line& line : sections.schedule()) {
     if (file.schedule.size() == kMaxDecisions) {
       line.fail("a schedule has at most " + std::to_string(kMaxDecisions) + " lines");

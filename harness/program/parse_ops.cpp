@@ -4,9 +4,12 @@
 #include <charconv>
 #include <limits>
 #include <map>
+#include <set>
 
+#include "program/calls.hpp"
 #include "program/limits.hpp"
 #include "program/ops_file.hpp"
+#include "program/result_value.hpp"
 #include "program/suggest.hpp"
 
 namespace refrace {
@@ -26,20 +29,13 @@ struct Statement {
   std::vector<OpCode> rows;
 };
 
-bool is_name(std::string_view word) {
-  const auto letter = [](char c) {
-    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_';
-  };
-  return !word.empty() && letter(word[0]) &&
-         std::ranges::all_of(word, [&](char c) { return letter(c) || (c >= '0' && c <= '9'); });
-}
-
 std::size_t required_operands(const OpInfo& info) {
   const bool optional = !info.operands.empty() && info.operands.back().role == Role::Script;
   return info.operands.size() - (optional ? 1 : 0);
 }
 
 std::string usage(const OpInfo& info) {
+  if (info.declaration != nullptr) return "`" + info.declaration->text() + "`";
   std::string text(info.name);
   for (const Operand& operand : info.operands) {
     if (operand.role == Role::Result) {
@@ -57,14 +53,38 @@ std::string usage(const OpInfo& info) {
   return "`" + text + "`";
 }
 
-Statement read_statement(Line& line, BlockId block) {
+void finish_call(Statement& statement, const FileDeclarations& declarations) {
+  Line& line = *statement.line;
+  const CallText call = read_call(line, declarations);
+  const OpInfo& info = op_info(call.code);
+  if (info.has_result() != statement.has_result) {
+    line.fail(usage(info) + (info.has_result() ? " needs a handle for its result, as in `a = `"
+                                               : " gives no handle"));
+  }
+  std::ranges::copy(call.arguments, std::back_inserter(statement.arguments));
+  statement.rows = {call.code};
+  if (!line.accept("=>")) return;
+  if (line.done()) line.fail("the expected result is missing");
+  statement.expected = lower_case(line.rest());
+}
+
+Statement read_statement(Line& line, BlockId block, const FileDeclarations& declarations) {
   Statement statement{&line, block, {}, {}, line.sees("=", 1), 0, {}, {}};
   if (statement.has_result) {
     statement.arguments.push_back(line.word("a handle"));
     line.expect("=");
   }
+  if (sees_call(line)) {
+    finish_call(statement, declarations);
+    return statement;
+  }
   statement.name = lower_case(line.word("an operation"));
-  const std::vector<OpCode> named = ops_named(statement.name);
+  std::vector<OpCode> named = ops_named(statement.name);
+  std::erase_if(named, [](OpCode code) { return op_info(code).declaration != nullptr; });
+  if (const auto declared = declarations.find(statement.name);
+      named.empty() && declared != declarations.end()) {
+    line.fail("a call of " + usage(op_info(declared->second)) + " has its arguments in brackets");
+  }
   if (named.empty()) {
     line.fail("unknown operation " + shown(statement.name) + suggest_op(statement.name));
   }
@@ -91,6 +111,7 @@ std::int64_t read_expected(const Line& line, const OpInfo& info, std::string_vie
       named != info.result_words.end()) {
     return ~(named - info.result_words.begin());
   }
+  if (info.yields == Yields::Value) return value_of_text(word);
   std::string_view digits = word;
   if (info.yields == Yields::Object && digits.starts_with("obj")) digits.remove_prefix(3);
   std::int64_t value = word == "true" ? 1 : 0;
@@ -107,15 +128,17 @@ std::int64_t read_expected(const Line& line, const OpInfo& info, std::string_vie
 
 class BlockParser {
  public:
-  BlockParser(std::vector<std::vector<Line>>& lines, std::uint32_t threads) {
-    program_.threads = threads;
+  BlockParser(ProgramText& text, const FileDeclarations& declarations) : drain_(text.drain) {
+    std::vector<std::vector<Line>>& lines = text.blocks;
+    program_.threads = text.threads;
+    setup_size_ = lines[kSetup].size();
     program_.blocks.resize(lines.size());
     for (BlockId block = 0; block < lines.size(); ++block) {
       for (Line& line : lines[block]) {
         if (statements_.size() == kMaxOps) {
           line.fail("a program has at most " + std::to_string(kMaxOps) + " operations");
         }
-        statements_.push_back(read_statement(line, block));
+        statements_.push_back(read_statement(line, block, declarations));
       }
     }
   }
@@ -124,6 +147,11 @@ class BlockParser {
     infer_kinds();
     for (const Statement& statement : statements_) {
       program_.blocks[statement.block].push_back(build(statement));
+      check_call(statement, program_.blocks[statement.block]);
+    }
+    if (count_calls(program_) > kMaxCalls) {
+      statements_.back().line->fail("a program makes at most " + std::to_string(kMaxCalls) +
+                                    " calls of declared operations");
     }
     return std::move(program_);
   }
@@ -193,10 +221,7 @@ class BlockParser {
 
   std::uint32_t variable(const Statement& statement, const std::string& word) {
     const Line& line = *statement.line;
-    if (!is_name(word) || word.size() > kMaxNameLength) {
-      line.fail(shown(word) + " is not a name: use up to " + std::to_string(kMaxNameLength) +
-                " letters, digits and underscores, and no digit first");
-    }
+    require_name(line, word);
     Name& entry = name(word);
     if (!entry.index) {
       if (program_.variables.size() == kMaxVariables) {
@@ -222,6 +247,7 @@ class BlockParser {
   std::uint32_t argument(const Statement& statement, const Operand& operand,
                          const std::string& word) {
     if (operand.is_variable()) return variable(statement, word);
+    if (op_info(statement.rows[0]).declaration != nullptr) return std::stoul(word);
     if (operand.role == Role::Word) {
       const auto found = std::ranges::find(operand.words, lower_case(word));
       if (found != operand.words.end()) return found - operand.words.begin();
@@ -254,9 +280,29 @@ class BlockParser {
     return op;
   }
 
+  // For the block's last operation.
+  void check_call(const Statement& statement, Block& block) {
+    const Line& line = *statement.line;
+    Op& op = block.back();
+    op.in_drain = statement.block == kSetup && block.size() + drain_ > setup_size_;
+    if (!is_call(op)) {
+      if (op.in_drain) line.fail("the drain has only calls of declared operations");
+      return;
+    }
+    if (program_.is_script(statement.block)) line.fail("a script calls no declared operation");
+    if (op.expected && times_of(op) != 1) line.fail("a line that repeats can expect no result");
+    for (const std::uint32_t value : fresh_values_of(op)) {
+      if (fresh_values_.insert(value).second) continue;
+      line.fail(std::to_string(value) + " is used twice, but every Item and Number must differ");
+    }
+  }
+
   Name& name(const std::string& word) { return names_[lower_case(word)]; }
 
   Program program_;
+  std::size_t drain_;
+  std::size_t setup_size_;
+  std::set<std::uint32_t> fresh_values_;
   std::vector<Statement> statements_;
   std::map<std::string, Name> names_;
   std::bitset<kMaxScripts + 1> attached_;
@@ -264,8 +310,8 @@ class BlockParser {
 
 }  // namespace
 
-Program parse_blocks(std::vector<std::vector<Line>> lines, std::uint32_t threads) {
-  return BlockParser(lines, threads).parse();
+Program parse_blocks(ProgramText text, const FileDeclarations& declarations) {
+  return BlockParser(text, declarations).parse();
 }
 
 }  // namespace refrace

@@ -3,12 +3,18 @@
 
 #include <vector>
 
+#include "program/call_syntax.hpp"
 #include "program/lines.hpp"
 #include "program/program.hpp"
 
 namespace refrace {
 
-// `lines` has the lines of each block, by BlockId. Throws ParseError.
-Program parse_blocks(std::vector<std::vector<Line>> lines, std::uint32_t threads);
+struct ProgramText {
+  std::vector<std::vector<Line>> blocks;  // in the order of Program::blocks
+  std::uint32_t threads = 0;
+  std::size_t drain = 0;  // how many of the set-up's last lines belong to the drain
+};
+
+Program parse_blocks(ProgramText text, const FileDeclarations& declarations);
 
 }  // namespace refrace

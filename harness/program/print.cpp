@@ -1,6 +1,9 @@
 #include <algorithm>
 
+#include "program/call_syntax.hpp"
+#include "program/calls.hpp"
 #include "program/ops_file.hpp"
+#include "program/result_value.hpp"
 
 namespace refrace {
 namespace {
@@ -21,6 +24,7 @@ std::string quoted_if_needed(const std::string& word, std::string_view special =
 void append_op(std::string& text, const Program& program, const Op& op) {
   const OpInfo& info = op.info();
   if (info.has_result()) text.append(program.variables[op.arguments[0]].name).append(" = ");
+  if (is_call(op)) return append_call(text, program, op);
   text += info.name;
   for (std::size_t i = info.has_result() ? 1 : 0; i < info.operands.size(); ++i) {
     const Operand& operand = info.operands[i];
@@ -64,11 +68,31 @@ void append_header(std::string& text, const OpsFile& file) {
   if (file.conditions.reuses_heap) line("heap", "reused");
   if (file.conditions.layout != 0) line("layout", std::to_string(file.conditions.layout));
   if (file.conditions.minute != 0) line("minute", std::to_string(file.conditions.minute));
+  OpSet declared;
+  for (const Block& block : file.program.blocks) {
+    for (const Op& op : block) {
+      if (is_call(op) && !declared[op.code]) line("operation", op.info().declaration->text());
+      declared.set(op.code);
+    }
+  }
+}
+
+void append_lines(std::string& text, const Program& program, std::span<const Op> ops) {
+  for (const Op& op : ops) {
+    text += "  ";
+    append_op(text, program, op);
+    if (op.expected) {
+      const std::string expected = print_result(op.info(), *op.expected);
+      text.append(" => ").append(expected.empty() ? "ok" : expected);
+    }
+    text += '\n';
+  }
 }
 
 }  // namespace
 
 std::string print_object(ObjectId object) {
+  if (object > kItemObjects) return "item " + std::to_string(object - kItemObjects);
   return object == 0 ? "empty" : "obj" + std::to_string(object);
 }
 
@@ -82,6 +106,8 @@ std::string print_result(const OpInfo& info, std::int64_t value) {
       return value != 0 ? "true" : "false";
     case Yields::Number:
       return std::to_string(value);
+    case Yields::Value:
+      return print_value(value);
     case Yields::Nothing:
       break;
   }
@@ -137,19 +163,14 @@ std::string print_ops(const OpsFile& file) {
   std::string text;
   append_header(text, file);
   const Program& program = file.program;
-  for (BlockId block = 0; block < program.blocks.size(); ++block) {
-    if (block == kSetup && program.blocks[block].empty()) continue;
+  const Block& setup = program.blocks[kSetup];
+  const auto drain = std::ranges::find(setup, true, &Op::in_drain);
+  if (drain != setup.begin()) append_lines(text += "setup:\n", program, {setup.begin(), drain});
+  for (BlockId block = 1; block < program.blocks.size(); ++block) {
     text.append(print_block_name(program, block)).append(":\n");
-    for (const Op& op : program.blocks[block]) {
-      text += "  ";
-      append_op(text, program, op);
-      if (op.expected) {
-        const std::string expected = print_result(op.info(), *op.expected);
-        text.append(" => ").append(expected.empty() ? "ok" : expected);
-      }
-      text += '\n';
-    }
+    append_lines(text, program, program.blocks[block]);
   }
+  if (drain != setup.end()) append_lines(text += "drain:\n", program, {drain, setup.end()});
   if (!file.schedule.empty()) text += "schedule:\n";
   for (const Decision& decision : file.schedule) {
     text.append("  ").append(print_decision(decision)).append("\n");

@@ -13,6 +13,8 @@ namespace refrace {
 
 // 0 is no object. Those that a program's operations create are numbered in the order of its text.
 using ObjectId = std::uint32_t;
+// Reports and stragglers know an Item as an object too.
+inline constexpr ObjectId kItemObjects = 1 << 16;
 // 0 runs the set-up and the clean-up.
 using ThreadId = std::uint8_t;
 
@@ -21,6 +23,8 @@ struct Op {
   // By role: an index into Program::variables; a number; a word's index; a script's number or 0.
   std::array<std::uint32_t, kMaxOperands> arguments{};
   std::optional<std::int64_t> expected = std::nullopt;
+  bool in_drain =
+      false;  // it stands at the end of the set-up, and runs once the threads have ended
 
   const OpInfo& info() const { return op_info(code); }
   bool operator==(const Op&) const = default;

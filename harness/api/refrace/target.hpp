@@ -6,10 +6,12 @@
 //   };
 //   REFRACE_TARGET(StdSharedPtr, "std-shared-ptr");
 //
+// <refrace/operations.hpp> has the same for a queue, a map or any other concurrent type.
 // Everything under refrace/ compiles as C++17, without exceptions or RTTI.
 #pragma once
 
 #include <refrace/detail/bind_further.hpp>
+#include <refrace/detail/declared/bind.hpp>
 #include <refrace/handle.hpp>
 #include <refrace/payload.hpp>
 

@@ -14,6 +14,8 @@ template <class A>
 typename A::Strong a_strong_value();
 
 REFRACE_FIND_NAME(Strong);
+REFRACE_FIND_NAME(Shared);
+REFRACE_FIND_NAME(operations);
 REFRACE_FIND_NAME(Weak);
 REFRACE_FIND_NAME(Slot);
 REFRACE_FIND_NAME(WeakSlot);
@@ -41,6 +43,7 @@ REFRACE_FIND_FUNCTION(declare_extensions, );
 REFRACE_FIND_FLAG(deferred);
 REFRACE_FIND_FLAG(weak_keeps_payload);
 REFRACE_FIND_FLAG(prebuilt);
+REFRACE_FIND_FLAG(speculative_reads);
 REFRACE_FIND_FLAG(atomic_weak_load);
 
 template <class A>
@@ -279,6 +282,7 @@ void bind_environment() {
   if constexpr (fits<Call_collect, A> || flag_deferred<A>())
     refrace_declare_trait("delays_releases", "");
   if constexpr (flag_weak_keeps_payload<A>()) refrace_declare_trait("weak_keeps_payload", "");
+  if constexpr (flag_speculative_reads<A>()) refrace_declare_trait("speculative_reads", "");
   if constexpr (flag_prebuilt<A>()) refrace_declare_trait("prebuilt", "");
   if constexpr (flag_atomic_weak_load<A>()) refrace_declare_trait("atomic_weak_load", "");
 }
@@ -286,10 +290,17 @@ void bind_environment() {
 // In bind_further.hpp.
 template <class A, class Strong>
 void bind_further();
+// In declared/bind.hpp.
+template <class A>
+void bind_declared();
 
 template <class A>
 void bind(const char* name) {
-  static_assert(fits<TypeCalled_Strong, A>, "refrace: an adapter needs a type: using Strong = ...");
+  static_assert(fits<TypeCalled_Strong, A> || (names_Shared<A> && !names_make<A>) ||
+                    (names_operations<A> && !names_make<A>),
+                "refrace: an adapter needs a type: using Strong = ... for a pointer, or using "
+                "Shared = ... for any other");
+  refrace_declare_trait("name", name);
   if constexpr (fits<TypeCalled_Strong, A>) {
     using Strong = typename A::Strong;
     constexpr bool kEmpties = std::is_default_constructible_v<Strong>;
@@ -297,7 +308,6 @@ void bind(const char* name) {
     static_assert(kCopyable<Strong>, "refrace: `Strong` must be copyable and movable");
     static_assert(fits<TestStrong, A>, "refrace: `Strong` needs: explicit operator bool() const");
     if constexpr (kEmpties && kCopyable<Strong> && fits<TestStrong, A>) {
-      refrace_declare_trait("name", name);
       bind_strong<A, Strong>();
       bind_weak<A, Strong>();
       bind_slot<A, Strong>();
@@ -305,11 +315,12 @@ void bind(const char* name) {
       bind_queries<A, Strong>();
       bind_associations<A, Strong>();
       bind_further<A, Strong>();
-      bind_environment<A>();
-      // Entries for families beyond the general ones, such as those of the reference runtime.
-      if constexpr (fits<Call_declare_extensions, A>) A::declare_extensions();
     }
   }
+  bind_declared<A>();
+  bind_environment<A>();
+  // Entries for families beyond the general ones, such as those of the reference runtime.
+  if constexpr (fits<Call_declare_extensions, A>) A::declare_extensions();
 }
 
 }  // namespace refrace::detail
