@@ -130,7 +130,11 @@ void put_calls_in_order(Program& program) {
     if (program.is_script(block)) std::erase_if(program.blocks[block], is_call);
     for (Op& op : program.blocks[block]) op.in_drain &= block == kSetup && is_call(op);
   }
-  std::ranges::stable_partition(program.blocks[kSetup], [](const Op& op) { return !op.in_drain; });
+  Block& setup = program.blocks[kSetup];
+  Block drain;
+  std::ranges::copy_if(setup, std::back_inserter(drain), &Op::in_drain);
+  std::erase_if(setup, [](const Op& op) { return op.in_drain; });
+  setup.insert(setup.end(), drain.begin(), drain.end());
   make_fresh_values_differ(program);
 }
 
