@@ -11,7 +11,10 @@ bool Fault::expects(const std::string& kind) const {
   return std::ranges::find(kinds, kind) != kinds.end();
 }
 
-std::string Fault::twin() const { return (replacement ? replacement->target : name) + "-twin"; }
+std::string Fault::twin() const {
+  if (replacement) return replacement->target + "-twin";
+  return (container.empty() ? name : container) + "-twin";
+}
 
 std::uint64_t Fault::bound() const {
   constexpr std::uint64_t kMedians = 20;
@@ -24,14 +27,15 @@ std::uint64_t Fault::bound() const {
 
 std::vector<Fault> load_faults(const fs::path& root) {
   std::vector<Fault> faults;
-  for (const char* manifest : {"adapters.json", "runtime.json"}) {
+  for (const char* manifest : {"adapters.json", "containers.json", "runtime.json"}) {
     for (const auto& entry : nlohmann::json::parse(read_file(root / "targets/faults" / manifest))) {
       Fault fault{.name = entry.at("name"),
                   .fault_class = entry.at("class"),
                   .design = entry.at("design"),
                   .kinds = entry.at("kinds"),
                   .median = entry.value("median", std::uint64_t{0}),
-                  .programs = entry.value("programs", "")};
+                  .programs = entry.value("programs", ""),
+                  .container = entry.value("container", "")};
       if (entry.contains("target")) {
         fault.replacement = {entry.at("target"), entry.at("file"), entry.at("old"),
                              entry.at("new")};

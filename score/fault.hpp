@@ -23,13 +23,15 @@ struct Fault {
   std::string design;
   std::vector<std::string> kinds;          // what it may rightly be reported as
   std::uint64_t median = 0;                // executions to find it, when last measured
-  std::optional<Replacement> replacement;  // none for an adapter
+  std::optional<Replacement> replacement;  // none for an adapter or a container
   // A folder of corpus/runtime, or empty. A fault that is given programs tests an oracle and not
   // the search, so it is not on the scoreboard.
   std::string programs;
+  // The file of targets/faults/containers that has it behind a switch, without `.cpp`, or empty.
+  std::string container = {};
 
   bool expects(const std::string& kind) const;
-  // The same code without the fault. All the faults of one built-in target have one twin.
+  // The same code without the fault. The faults of one built-in target or container have one twin.
   std::string twin() const;
   // The executions within which a test must find it.
   std::uint64_t bound() const;

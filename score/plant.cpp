@@ -51,6 +51,12 @@ nlohmann::json switched_target(const nlohmann::json& built_in, const std::string
           {"environment", {{"PLANTED_FAULT", chosen}}}};
 }
 
+nlohmann::json switched_container(const std::string& container, const std::string& chosen,
+                                  const fs::path& root) {
+  return {{"adapter", root / "targets/faults/containers" / (container + ".cpp")},
+          {"environment", {{"PLANTED_FAULT", chosen}}}};
+}
+
 nlohmann::json catalogue_of(const std::vector<Fault>& faults, const fs::path& root,
                             const fs::path& copy) {
   const auto built_in = nlohmann::json::parse(read_file(root / "targets/targets.json"));
@@ -60,6 +66,9 @@ nlohmann::json catalogue_of(const std::vector<Fault>& faults, const fs::path& ro
       const auto& original = built_in.at("targets").at(fault.replacement->target);
       targets[fault.name] = switched_target(original, fault.name, root, copy);
       targets[fault.twin()] = switched_target(original, "none", root, copy);
+    } else if (!fault.container.empty()) {
+      targets[fault.name] = switched_container(fault.container, fault.name, root);
+      targets[fault.twin()] = switched_container(fault.container, "none", root);
     } else {
       const fs::path adapter = root / "targets/faults/adapters" / (fault.name + ".cpp");
       targets[fault.name] = {{"adapter", adapter}, {"flags", {"-DFAULT"}}};

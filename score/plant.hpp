@@ -9,7 +9,7 @@
 namespace refrace::score {
 
 // Writes to `folder` one copy of the runtime with all the replacements, and a catalogue of targets,
-// whose path it returns. Targets that differ only in which replacement is on share a build.
+// whose path it returns. Targets that differ only in which fault is on share a build.
 //
 // Files that are already right are left untouched, so that what was compiled from them stays
 // cached. Several processes may plant in one folder at once. Both paths must be absolute.

@@ -46,7 +46,7 @@ TEST(Faults, TheListHasEveryAdapterAndEveryClass) {
   for (const Fault& fault : load_faults(kRoot)) {
     EXPECT_TRUE(names.insert(fault.name).second) << fault.name << " is listed twice";
     EXPECT_GT(fault.median, 0U) << fault.name << " has not been measured";
-    if (!fault.replacement) adapters.insert(fault.name);
+    if (!fault.replacement && fault.container.empty()) adapters.insert(fault.name);
     classes.insert(fault.fault_class);
   }
   std::set<std::string> files;
@@ -55,6 +55,24 @@ TEST(Faults, TheListHasEveryAdapterAndEveryClass) {
   }
   EXPECT_EQ(adapters, files);
   for (int i = 1; i <= 14; ++i) EXPECT_TRUE(classes.contains("C" + std::to_string(i))) << i;
+}
+
+// A name that differs between the list and the code would leave its fault off for good.
+TEST(Faults, TheListHasExactlyTheSwitchesOfTheContainers) {
+  std::set<std::pair<std::string, std::string>> listed;
+  for (const Fault& fault : load_faults(kRoot)) {
+    if (!fault.container.empty()) listed.emplace(fault.container, fault.name);
+  }
+  constexpr std::string_view kSwitch = "is_on(\"";
+  std::set<std::pair<std::string, std::string>> switches;
+  for (const auto& entry : fs::directory_iterator(kRoot / "targets/faults/containers")) {
+    const std::string text = read_file(entry.path());
+    for (auto at = text.find(kSwitch); at != std::string::npos; at = text.find(kSwitch, at)) {
+      at += kSwitch.size();
+      switches.emplace(entry.path().stem().string(), text.substr(at, text.find('"', at) - at));
+    }
+  }
+  EXPECT_EQ(listed, switches);
 }
 
 TEST(Replacements, AreLocatedInTheOriginalText) {

@@ -1,8 +1,8 @@
-// Chooses which fault is on in the copy of the runtime that holds all those of runtime.json. There,
-// each BUG has become planted::is_on("the fault's name").
+// Chooses which fault is on in a file of containers/, or in the copy of the runtime that holds all
+// those of runtime.json. There, each BUG has become planted::is_on("the fault's name").
 //
 // A test is one plain load: an atomic, a lock or a static's guard would add a scheduling point or
-// an ordering that the runtime does not have.
+// an ordering that the code does not have.
 #pragma once
 
 #include <cstdint>
