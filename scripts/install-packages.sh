@@ -10,7 +10,8 @@ build=(binutils "clang-$clang" cmake g++ git libbenchmark-dev libboost-context1.
   libgmock-dev libgtest-dev libpugixml-dev libutfcpp-dev "lld-$clang" "llvm-$clang"
   "llvm-$clang-dev" ninja-build nlohmann-json3-dev valgrind)
 optional=(ccache chromium cmark-gfm gdb "libc++-$clang-dev" "libc++abi-$clang-dev" libck-dev
-  liburcu-dev libxml2-utils libyaml-cpp-dev qt6-base-dev strace unzip zip)
+  libconcurrentqueue-dev libcuckoo-dev libreaderwriterqueue-dev libtbb-dev liburcu-dev
+  libxenium-dev libxml2-utils libyaml-cpp-dev qt6-base-dev strace unzip zip)
 bench=(libglib2.0-dev pkgconf relacy-dev)
 # A rustc from rustup serves as well as Debian's.
 command -v rustc >/dev/null || bench+=(rustc)
