@@ -25,6 +25,13 @@ TEST_F(Newcomer, InitWritesAnAdapterThatRunsAndNeverOverwrites) {
   EXPECT_EQ(read("mine.cpp"), "mine");
 }
 
+TEST_F(Newcomer, InitOffersAContainersAdapterThatRuns) {
+  EXPECT_THAT(refrace({"init", "pointer.cpp"}).out, HasSubstr("refrace init --container"));
+  ASSERT_TRUE(exits(refrace({"init", "--container"}), 0));
+  EXPECT_THAT(read("adapter.cpp"), HasSubstr("refrace::Operations"));
+  EXPECT_TRUE(exits(check("adapter.cpp", 200), 0));
+}
+
 TEST_F(Newcomer, GuideLeadsToAFindingAndItsFix) {
   write_guide_files(folder);
   const Finished found = check("adapter.cpp", 4000);

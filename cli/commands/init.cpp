@@ -18,6 +18,8 @@ class Init final : public Command {
   void declare(OptionSet& options) override {
     options.values("FILE", "", "Where to write it (default: adapter.cpp)",
                    [this](const std::string& text) { paths_.emplace_back(text); });
+    options.flag("--container", "For a queue, a map or another concurrent type, not a pointer",
+                 container_);
   }
 
   int run(const Arguments&) override {
@@ -31,19 +33,22 @@ class Init final : public Command {
     if (fs::exists(fs::symlink_status(path, error))) {
       throw UsageError(path.string() + " exists and was left as it is; give init another name");
     }
+    const fs::path original = installation() / "share/refrace/targets" /
+                              (container_ ? "first_container.cpp" : "first_adapter.cpp");
     // This too fails rather than overwrite.
-    if (!fs::copy_file(installation() / "share/refrace/targets/first_adapter.cpp", path, error)) {
-      reject_write(path, error);
-    }
+    if (!fs::copy_file(original, path, error)) reject_write(path, error);
     fs::permissions(path, fs::perms::owner_write, fs::perm_options::add);
-    print_result_text(
-        fmt::format("Wrote {}. Try it, then put your own pointer type in it:\n  refrace check {}\n",
-                    path.string(), shell_word(path.string())));
+    print_result_text(fmt::format(
+        "Wrote {}. Try it, then put your own {} in it:\n  refrace check {}\n{}", path.string(),
+        container_ ? "container" : "pointer type", shell_word(path.string()),
+        container_ ? ""
+                   : "For a queue, a map or another container, use `refrace init --container`.\n"));
     return kNothingFound;
   }
 
  private:
   std::vector<fs::path> paths_;
+  bool container_ = false;
 };
 
 const Registered<Init> kInit;
