@@ -1,6 +1,10 @@
 /* All that this uses of the library is inline, so nothing runs in libck.so. */
 #include "ck_calls.h"
 
+/* Under the linter, the library would fall back on built-ins, which have no pop for many consumers.
+ */
+#define CK_USE_CC_BUILTINS 0
+
 #include <ck_ring.h>
 #include <ck_stack.h>
 #include <stdlib.h>

@@ -13,11 +13,9 @@ struct CuckooMap {
   };
   using Reference = references::Map<Item, kKeys>;
 
-  static bool insert(Shared& map, Key key, Item item) {
-    return map.insert(int{key}, std::move(item));
-  }
-  static bool assign(Shared& map, Key key, Item item) {
-    return map.insert_or_assign(int{key}, std::move(item));
+  static bool insert(Shared& map, Key key, const Item& item) { return map.insert(int{key}, item); }
+  static bool assign(Shared& map, Key key, const Item& item) {
+    return map.insert_or_assign(int{key}, item);
   }
   static std::optional<Item> find(Shared& map, Key key) {
     return filled_by<Item>([&](Item& item) { return map.find(int{key}, item); });
