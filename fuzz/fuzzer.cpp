@@ -2,14 +2,20 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 
+#include "generate/call_programs.hpp"
 #include "generate/generate.hpp"
+#include "program/calls.hpp"
+#include "program/result_value.hpp"
 
 namespace refrace {
 namespace {
 
 constexpr std::uint32_t kRunsPerInput = 12;
 constexpr std::uint64_t kStepsPerInput = 3000;
+// A container's calls are longer, and a fill comes before each schedule.
+constexpr std::uint64_t kStepsPerInputWithCalls = 20'000;
 
 // libFuzzer finds these by their section, and treats them as it does edge counters.
 [[gnu::section("__libfuzzer_extra_counters"),
@@ -20,12 +26,22 @@ constexpr std::uint64_t kStepsPerInput = 3000;
 Fuzzer::Fuzzer(Record& record, std::vector<std::string> seeds, OpsFile blank)
     : record_(record), session_(record), seeds_(std::move(seeds)), blank_(std::move(blank)) {
   session_.scheduler().coverage().count_into(interleaving_counters);
+  // A job that takes over from another has no need to begin so again.
+  if (record.statistics.executions != 0 || (session_.allowed() & declared_ops()).none()) return;
+  Random random(record.request.seed);
+  std::vector<Program> opening = opening_programs(random, session_.allowed());
+  for (Program& program : opening | std::views::reverse) {
+    file_.program = std::move(program);
+    seal(random);
+    seeds_.push_back(text_);
+  }
 }
 
 bool Fuzzer::run(std::string_view text) {
   if (!remember(text)) return false;
   session_.load(file_.program, text_);
-  session_.search(file_.seed, kRunsPerInput, kStepsPerInput);
+  session_.search(file_.seed, kRunsPerInput,
+                  has_calls(file_.program) ? kStepsPerInputWithCalls : kStepsPerInput);
   note_results();
   return true;
 }
@@ -90,7 +106,11 @@ void Fuzzer::seal(Random& random) {
 void Fuzzer::note_results() {
   for (const Call& call : record_.history.recorded_calls()) {
     const bool in_script = file_.program.is_script(call.block);
-    const auto result = std::clamp<std::int64_t>(call.result, -8, 1);
+    const bool is_value = op_info(call.code).yields == Yields::Value;
+    const auto result = !is_value ? std::clamp<std::int64_t>(call.result, -8, 1)
+                        : kind_of_value(call.result) == ValueKind::Boolean
+                            ? call.result
+                            : make_value(kind_of_value(call.result));
     session_.scheduler().coverage().hit(mix(call.code * 2 + (in_script ? 1 : 0), result));
   }
 }

@@ -4,8 +4,8 @@ target_include_directories(refrace_api INTERFACE api)
 add_subdirectory(pass)
 
 # From the lowest layer up. See docs/architecture.md.
-foreach(layer program generate shrink model memory sched hooks exec families protocol worker text report
-        pages)
+foreach(layer program generate shrink model memory sched hooks exec families declared protocol worker
+        text report pages)
   add_subdirectory(${layer})
 endforeach()
 

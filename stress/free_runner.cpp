@@ -19,6 +19,7 @@ struct FreeRunner::Thread {
   FreeRunner* runner = nullptr;
   Watched watched;
   Latch turn;
+  void (*errand)() = nullptr;  // `turn` publishes it
   Jitter jitter;
   int exit_rounds = 0;
   // Only the addresses matter: TSan keeps the two edges of Runner::resume under them.
@@ -136,9 +137,35 @@ void FreeRunner::give_turn(Thread& thread) {
   thread.turn.count_down();
 }
 
+void FreeRunner::call_on(ThreadId id, void (*errand)()) {
+  // Relaxed: the caller is counted still, so no thread can see 0 meanwhile.
+  running_.fetch_add(1, std::memory_order_relaxed);
+  Thread& thread = *crew()[id];
+  thread.errand = errand;
+  thread.turn.count_down();
+}
+
+void FreeRunner::count_one_stopped() {
+  // Acq_rel: each pairs with the next, so the last passes on what all have done.
+  if (running_.fetch_sub(1, std::memory_order_acq_rel) == 1) crew()[0]->turn.count_down();
+}
+
+void FreeRunner::await_turn(Thread& self) {
+  for (;;) {
+    self.turn.wait();
+    self.turn.reset(1);
+    void (*const errand)() = std::exchange(self.errand, nullptr);
+    if (errand == nullptr) return;
+    self.watched.set_active(true);
+    errand();
+    self.watched.set_active(false);
+    sanitizer::release(&self.stopped);
+    count_one_stopped();
+  }
+}
+
 void FreeRunner::take_turn(Thread& self) {
-  self.turn.wait();
-  self.turn.reset(1);
+  await_turn(self);
   sanitizer::acquire(&self.resumed);
   if (self.watched.id != 0) meet_at_barrier();
 }
@@ -147,7 +174,8 @@ void FreeRunner::end_turn(Thread& self) {
   self.watched.progress();
   self.watched.set_active(false);
   sanitizer::release(&self.stopped);
-  (self.watched.id == 0 ? round_over_ : all_stopped_).count_down();
+  if (self.watched.id != 0) return count_one_stopped();
+  round_over_.count_down();
 }
 
 // Waking takes longer than a short round, so threads that have a core each wait awake.
@@ -167,12 +195,13 @@ void FreeRunner::resume(ThreadId first, ThreadId last) {
   if (first > last) return;
   resumed_ = last - first + 1;
   barrier_.reset(resumed_);
-  all_stopped_.reset(resumed_);
+  // Relaxed: give_turn() publishes it.
+  running_.store(resumed_, std::memory_order_relaxed);
   // The kernel tends to run threads in the order in which they woke.
   const std::uint32_t offset = mix(round_.seed) % resumed_;
   for (std::uint32_t i = 0; i < resumed_; ++i) give_turn(*crew()[first + (i + offset) % resumed_]);
   current->watched.set_active(false);
-  all_stopped_.wait();
+  await_turn(*current);
   current->watched.set_active(true);
   for (ThreadId id = first; id <= last; ++id) sanitizer::acquire(&crew()[id]->stopped);
 }

@@ -34,10 +34,13 @@ class FreeRunner final : public Runner {
   void run(Threads& threads, std::uint32_t count) override;
   void resume(ThreadId first, ThreadId last) override;
   void park() override;
+  void call_on(ThreadId thread, void (*errand)()) override;
   void enter_op(std::uint16_t) override {}
   void step() override;
   void progress() override;
   bool set_lock_free(bool) override { return false; }
+  WeakMemory::Clock tick() override { return {}; }
+  bool saw_stale_value() const override { return false; }
   bool parallel() const override { return true; }
   bool threads_exit() const override { return round_.threads_exit; }
 
@@ -50,7 +53,9 @@ class FreeRunner final : public Runner {
   void start(ThreadId id);
   void serve(Thread& self);
   void give_turn(Thread& thread);
+  void await_turn(Thread& self);
   void take_turn(Thread& self);
+  void count_one_stopped();
   void end_turn(Thread& self);
   void meet_at_barrier();
   void watch();
@@ -67,7 +72,7 @@ class FreeRunner final : public Runner {
   Threads* bodies_ = nullptr;
   std::uint32_t resumed_ = 0;  // how many threads thread 0 is waiting for
   Latch barrier_;
-  Latch all_stopped_;
+  std::atomic<std::uint32_t> running_ = 0;  // of those, and errands
   Latch round_over_;
 };
 

@@ -17,30 +17,37 @@ FreeSession::FreeSession(Record& record)
       runner_(record, [this] { report_hang(); }),
       execution_(record.history, record.statistics.counts,
                  [this](const Verdict& verdict) { fail(verdict); }),
-      traits_(binding::traits()) {
+      judge_(record, execution_) {
   record.log.decision_count = 0;
   record.log.trace.clear();
   record.free_run.hung_count = 0;
   record.free_run.leak_only_suspected = false;
 }
 
-void FreeSession::fail(const Verdict& verdict) {
+void FreeSession::claim_the_word() {
   // Of threads that fail at once, the first has the word. Relaxed: the others read nothing.
   if (failed_.test_and_set(std::memory_order_relaxed)) sleep_forever();
   FreeRunner::halt();
+}
+
+void FreeSession::fail(const Verdict& verdict) {
+  claim_the_word();
   end_job(record_, verdict);
 }
 
 void FreeSession::report_hang() {
+  claim_the_word();
   const auto hung = std::span(record_.free_run.hung).first(record_.free_run.hung_count);
   if (std::ranges::any_of(hung, &HungThread::spinning)) {
-    fail({FindingKind::Livelock, "threads keep running and nothing completes: {stuck}"});
+    judge_.end_with_hang(
+        {FindingKind::Livelock, "threads keep running and nothing completes: {stuck}"});
   }
-  fail({FindingKind::Deadlock, "no thread can run: {stuck}"});
+  judge_.end_with_hang({FindingKind::Deadlock, "no thread can run: {stuck}"});
 }
 
 void FreeSession::load(const Program& program, const Program& pattern) {
   execution_.load(program);
+  judge_.begin_program();
   record_.program.assign(text_of(program));
   record_.pattern.assign(text_of(pattern));
   ++record_.statistics.programs;
@@ -79,7 +86,7 @@ void FreeSession::count_execution() {
     if (!begins && event.kind != Event::Kind::End) continue;
     const OpCode code = history.calls[event.subject].code;
     if (code == exit_op()) continue;
-    digest = mix(digest, code << 9 | event.thread << 1 | (begins ? 1 : 0));
+    digest = mix(digest, std::uint64_t{code} << 9 | event.thread << 1 | (begins ? 1 : 0));
     if (begins && depths[event.thread]++ == 0) contended |= ++threads_in_calls > 1;
     if (!begins && --depths[event.thread] == 0) --threads_in_calls;
   }
@@ -90,10 +97,7 @@ void FreeSession::count_execution() {
 std::optional<Verdict> FreeSession::objection() {
   // Dozens of calls in flight can have more orders than are worth a round's time.
   constexpr std::uint64_t kMostDeadEnds = 10'000;
-  const Checker::Result result = checker_.check(record_.history, traits_, kMostDeadEnds);
-  if (result == Checker::Result::Unexplained) return checker_.verdict();
-  record_.statistics.unchecked_histories += result == Checker::Result::Unchecked ? 1 : 0;
-  return std::nullopt;
+  return judge_.objection(false, kMostDeadEnds);
 }
 
 }  // namespace refrace

@@ -1,9 +1,9 @@
 // Runs programs on free-running threads. A fault of lifetime, or a hang, ends the job.
 #pragma once
 
-#include "model/checker.hpp"
 #include "program/ops_file.hpp"
 #include "stress/free_runner.hpp"
+#include "worker/judge.hpp"
 
 namespace refrace {
 
@@ -20,6 +20,7 @@ class FreeSession {
   const Execution& execution() const { return execution_; }
 
  private:
+  void claim_the_word();
   [[noreturn]] void fail(const Verdict& verdict);
   [[noreturn]] void report_hang();
   void count_execution();
@@ -27,8 +28,7 @@ class FreeSession {
   Record& record_;
   FreeRunner runner_;
   Execution execution_;
-  Checker checker_;
-  Traits traits_;
+  Judge judge_;
   std::atomic_flag failed_;
 };
 

@@ -1,8 +1,10 @@
 // The jobs of `refrace stress`: short rounds for the model, and long soaks for lifetimes and leaks.
 #include <deque>
 
+#include "generate/call_programs.hpp"
 #include "generate/generate.hpp"
 #include "hooks/process.hpp"
+#include "program/calls.hpp"
 #include "stress/free_session.hpp"
 #include "worker/job.hpp"
 #include "workload/widen.hpp"
@@ -25,12 +27,23 @@ class Stress {
         for_programs_(record.request.seed),
         for_rounds_(mix(record.request.seed, 1)) {}
 
+  // A job that takes over from another has no need to begin so again.
+  void open() {
+    if (record_.statistics.executions != 0 || (allowed_ & declared_ops()).none()) return;
+    for (const Program& program : opening_programs(for_programs_, allowed_)) {
+      session_.load(program, program);
+      most_heap_.reset();
+      run_rounds(1, false);
+    }
+  }
+
   void run_new_program() {
     constexpr std::uint32_t kMostPatternThreads = 4;
     const std::uint32_t threads = record_.request.threads;
     const Program pattern = generate(
         for_programs_, allowed_, for_programs_.between(2, std::min(threads, kMostPatternThreads)));
-    const bool soak = for_programs_.below(kProgramsPerSoak) == 0;
+    // The oracle is asked about every wait, and could not follow a long history.
+    const bool soak = for_programs_.below(kProgramsPerSoak) == 0 && !has_waiting_calls(pattern);
     const auto laps = static_cast<std::uint32_t>(soak ? kMaxOps / threads / 3 : 1);
     const Shape shape{.threads = threads, .laps = laps, .first_alone = for_programs_.percent(30)};
     run(widen_to_fit(pattern, shape, allowed_).value_or(pattern), pattern, soak);
@@ -157,7 +170,8 @@ class Stress {
 };
 
 void stress(Record& record) {
-  for (Stress stress(record);;) stress.run_new_program();
+  Stress stress(record);
+  for (stress.open();;) stress.run_new_program();
 }
 
 void stress_given_programs(Record& record) {

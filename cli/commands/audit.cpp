@@ -145,7 +145,7 @@ class Audit final : public Command {
     if (built.has("prebuilt")) {
       throw UsageError(built.name() + " is marked `prebuilt`, so its orders cannot be audited");
     }
-    return Auditor(built, options_, runnable_texts(given, built, options_.without)).run();
+    return Auditor(built, options_, runnable_texts(given, built, options_.excluded())).run();
   }
 
  private:

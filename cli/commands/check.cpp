@@ -38,7 +38,7 @@ class Check final : public Command {
     BuiltTarget built(find_target(target_, compiler_arguments, "."), options_.profiles);
     second_target_.build(built, compiler_arguments, options_);
 
-    SearchPlan plan{.programs = runnable_texts(given, built, options_.without),
+    SearchPlan plan{.programs = runnable_texts(given, built, options_.excluded()),
                     .keep_going = keep_going_};
     if (!fuzzes && plan.programs.empty()) {
       throw UsageError("--programs: there is no .ops file there that " + built.name() + " can run");

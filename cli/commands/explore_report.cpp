@@ -37,6 +37,7 @@ bool same_op(const OpResult& a, const OpResult& b) {
 
 void Outcomes::add(const Worker& worker) {
   const Exploration& found = worker.record().exploration;
+  found.texts.learn();
   const std::string profile = name_of(worker.profile());
   for (const Exploration::Tally& tally : found.tallies()) {
     const auto results = found.results_of(tally);
@@ -105,7 +106,8 @@ std::string Outcomes::print_results(const Results& results, const Results& place
     const auto result =
         std::ranges::find_if(results, [&](const OpResult& other) { return same_op(place, other); });
     const std::string line = fmt::format(
-        "  {:<10}{:{}}  {}", print_block_name(program_, place.block), print_op(program_, op), width,
+        "  {:<10}{:{}}  {}", op.in_drain ? "drain" : print_block_name(program_, place.block),
+        print_op(program_, op), width,
         result == results.end() ? "did nothing" : "=> " + print_value(op, result->value));
     text += clipped(line, kColumns) + "\n";
   }

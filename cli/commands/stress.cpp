@@ -39,8 +39,8 @@ class Stress final : public Command {
     BuiltTarget built(find_target(target_, compiler_arguments, "."), options_.profiles);
     second_target_.build(built, compiler_arguments, options_);
 
-    StressTriage stress_triage(options_.without, options_.liberties);
-    SearchPlan plan = plan_for(runnable_texts(given, built, options_.without));
+    StressTriage stress_triage(options_.excluded(), options_.liberties);
+    SearchPlan plan = plan_for(runnable_texts(given, built, options_.excluded()));
     plan.examine = std::bind_front(&StressTriage::examine, &stress_triage);
     plan.confirm = std::bind_front(&StressTriage::confirm, &stress_triage);
     Summary summary = second_target_.search(built, options_, plan);

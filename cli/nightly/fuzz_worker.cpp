@@ -84,7 +84,7 @@ void FuzzWorker::start_job(std::uint64_t executions_per_turn) {
   request.job.assign("fuzz");
   request.seed = random_.next();
   request.slice = executions_per_turn;
-  request.excluded = avoids_ ? options_.without | avoided_ : options_.without;
+  request.excluded = avoids_ ? options_.excluded() | avoided_ : options_.excluded();
   request.liberties = options_.liberties;
   const Statistics& statistics = worker_->record().statistics;
   programs_before_job_ = statistics.programs;

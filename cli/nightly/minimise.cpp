@@ -174,7 +174,7 @@ void minimise_corpora(const NightTargets& night_targets, const Folder& folder,
   std::list<Merge> merges;
   for (const auto& night_target : night_targets) {
     night_target->attempt([&] {
-      const std::vector<std::size_t> order = runnable_entries(*night_target, options.without);
+      const std::vector<std::size_t> order = runnable_entries(*night_target, options.excluded());
       for (const Profile profile : night_target->built().profiles()) {
         merges.emplace_back(*night_target, profile, order, folder,
                             scratch / std::to_string(merges.size()));

@@ -185,7 +185,7 @@ class NightRun {
   }
 
   void add_seeds(NightTarget& night_target) const {
-    const OpSet missing = ~night_target.built().supported() | search_.without;
+    const OpSet missing = ~night_target.built().supported() | search_.excluded();
     for (const NamedProgram& seed : options_.seeds) {
       if ((seed.file.program.ops_used() & missing).any() || night_target.corpus().is_full())
         continue;

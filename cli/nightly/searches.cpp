@@ -56,7 +56,7 @@ void get_second_opinion(NightTarget& night_target, const SearchOptions& options,
 }
 
 void stress(NightTarget& night_target, const SearchOptions& options, const Budget& budget) {
-  StressTriage stress_triage(options.without, options.liberties);
+  StressTriage stress_triage(options.excluded(), options.liberties);
   SearchPlan plan = stress_plan(kDefaultStressThreads);
   plan.keep_going = true;
   for (const Profile profile : {Profile::Race, Profile::Memory}) {

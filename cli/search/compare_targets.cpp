@@ -111,7 +111,7 @@ class Comparer {
     if (left > 0 && asked_ < given_.size()) {
       batch.push_back(given_[asked_]);
     } else if (generates_) {
-      const OpSet allowed = built_targets_[0]->supported() & ~options_.without;
+      const OpSet allowed = built_targets_[0]->supported() & ~options_.excluded();
       while (batch.size() < std::min(left, kBatch)) batch.push_back(generate(random_, allowed, 1));
     }
     asked_ += batch.size();
@@ -122,7 +122,7 @@ class Comparer {
     const bool answered = ask_both(workers, batch);
     summary_.seconds = std::chrono::duration<double>(Clock::now() - started_).count();
     for (std::size_t side = 0; side < 2 && !answered; ++side) {
-      StressTriage stress_triage(options_.without, options_.liberties);
+      StressTriage stress_triage(options_.excluded(), options_.liberties);
       if (std::optional<Finding> found =
               stress_triage.examine(*built_targets_[side], *workers[side])) {
         add_source_lines(*found, *workers[side]);
@@ -238,7 +238,7 @@ void SecondTarget::build(const BuiltTarget& built, const Arguments& compiler_arg
                          SearchOptions& options) {
   if (!name_) return;
   other_.emplace(find_target(*name_, compiler_arguments, "."), options.profiles);
-  options.without |= built.supported() ^ other_->supported();
+  options.also_excluded |= built.supported() ^ other_->supported();
 }
 
 Summary SecondTarget::search(BuiltTarget& built, const SearchOptions& options, SearchPlan plan) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "text/layout.hpp"
 #include "text/numbers.hpp"
@@ -35,19 +36,22 @@ std::string why_too_few(std::uint64_t executions, const SearchOptions& options) 
 std::string why_threads_could_not_switch(const ExecutionCounts& counts) {
   constexpr std::uint64_t kTellingCalls = 20;
   std::vector<std::string> unbroken;
-  for (const char* name : {"clone", "upgrade", "load", "load_weak", "get_associated"}) {
+  const std::set<std::string_view> take_references = {"clone", "upgrade", "load", "load_weak",
+                                                      "get_associated"};
+  for (std::size_t code = 0; code < op_count(); ++code) {
+    const OpInfo& info = op_info(code);
+    const std::string name = fmt::format("`{}`", info.name);
     // Not all calls: one that assigns to a full handle also drops what that held.
-    const auto is_mostly_unbroken = [&](OpCode code) {
-      return counts.unbroken_calls[code] >= kTellingCalls &&
-             2 * counts.unbroken_calls[code] > counts.calls_with_result[code];
-    };
-    if (std::ranges::any_of(ops_named(name), is_mostly_unbroken)) {
-      unbroken.push_back(fmt::format("`{}`", name));
+    if ((info.declaration != nullptr || take_references.contains(info.name)) &&
+        counts.unbroken_calls[code] >= kTellingCalls &&
+        2 * counts.unbroken_calls[code] > counts.calls_with_result[code] &&
+        std::ranges::count(unbroken, name) == 0) {
+      unbroken.push_back(name);
     }
   }
   if (unbroken.empty()) return "";
   return fmt::format(
-      "threads could not switch inside {}, where the reference is taken in code that was not "
+      "threads could not switch inside {}, where the work is done in code that was not "
       "instrumented. Compile that code with the adapter, after `--`, or build it with `refrace "
       "flags`; or, if you have only a binary, add `static constexpr bool prebuilt = true;` to the "
       "adapter",

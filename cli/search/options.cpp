@@ -19,14 +19,6 @@ namespace {
 constexpr std::uint32_t kMostDefaultJobs = 8;
 constexpr auto kAny64 = std::numeric_limits<std::uint64_t>::max();
 
-void exclude_ops(OpSet& without, const std::string& list) {
-  for (const std::string& name : split_list(list)) {
-    const std::vector<OpCode> codes = ops_named(name);
-    if (codes.empty()) throw UsageError("unknown operation " + shown(name) + suggest_op(name));
-    for (const OpCode code : codes) without.set(code);
-  }
-}
-
 std::string print_default_time(double seconds) {
   return seconds >= 3600 ? fmt::format("{}h", seconds / 3600) : fmt::format("{}s", seconds);
 }
@@ -36,6 +28,21 @@ std::string print_default_time(double seconds) {
 std::uint32_t usable_cores() {
   cpu_set_t cores;
   return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
+OpSet SearchOptions::excluded() const {
+  OpSet ops = also_excluded;
+  for (const std::string& name : without) {
+    OpSet named;
+    for (std::size_t code = 0; code < op_count(); ++code) {
+      const OpInfo& info = op_info(code);
+      named[code] = !info.internal && lower_case(info.name) == lower_case(name);
+    }
+    if (named.none())
+      throw UsageError("--without: unknown operation " + shown(name) + suggest_op(name));
+    ops |= named;
+  }
+  return ops;
 }
 
 double parse_duration(const std::string& text) {
@@ -111,8 +118,9 @@ void SearchOptions::declare(OptionSet& options) {
   }
   options.flag("--json", "Print one JSON object on standard output, and nothing else", json);
   if (generates_programs) {
-    options.value("--without", "OP,...", "Never generate these operations",
-                  [this](Text text) { exclude_ops(without, text); });
+    options.value("--without", "OP,...", "Never generate these operations", [this](Text text) {
+      std::ranges::copy(split_list(text), std::back_inserter(without));
+    });
   }
   options.value("--require", "CAPABILITY,...", "Fail unless the adapter has these, as in weak,slot",
                 [this](Text text) { required = split_list(text); });

@@ -30,6 +30,8 @@ struct SearchOptions {
   void declare(OptionSet& options);
   // None when only `--executions` bounds the search.
   std::optional<double> time_limit() const;
+  // Only once the targets are built, since they may declare the operations. Throws UsageError.
+  OpSet excluded() const;
 
   // A command sets these three before declare().
   double default_seconds = 20;
@@ -44,7 +46,8 @@ struct SearchOptions {
   fs::path out = "refrace-out";
   bool json = false;
   Liberties liberties;
-  OpSet without;
+  std::vector<std::string> without;
+  OpSet also_excluded;
   std::vector<std::string> required;  // capabilities
   std::vector<KnownFinding> accepted;
 };

@@ -27,6 +27,13 @@ constexpr const char* kLocksOnly =
     "clone and drop met only locks, taken in code that was not instrumented. If the count is in "
     "that code too, races on it were not checked: build it with `refrace flags`";
 
+bool made_declared_calls(const ExecutionCounts& counts) {
+  for (std::size_t code = 0; code < op_count(); ++code) {
+    if (counts.calls[code] != 0 && op_info(code).declaration != nullptr) return true;
+  }
+  return false;
+}
+
 struct WorkerSlot {
   std::unique_ptr<Worker> worker;
   std::uint64_t executions;  // its share; 0 is no limit
@@ -96,8 +103,8 @@ class Search {
   // Atomics that TSan cannot see make every use of the payload look like a race.
   bool may_be_ordered_unseen(const Finding& race) {
     return counting() == Counting::Unseen ||
-           (counting() == Counting::Unknown && met_no_synchronisation() &&
-            std::ranges::any_of(race.stacks, touches_payload));
+           (counting() == Counting::Unknown && !built_.has("new_shared") &&
+            met_no_synchronisation() && std::ranges::any_of(race.stacks, touches_payload));
   }
 
   void step() {
@@ -148,7 +155,7 @@ class Search {
       request.seed = mix(mix(options_.seed, index), slot.starts++);
       request.executions = slot.executions;
       request.slice = slots_.size() > options_.jobs ? plan_.executions_per_turn : 0;
-      request.excluded = options_.without;
+      request.excluded = options_.excluded();
       request.liberties = options_.liberties;
       slot.worker->start(request, {}, plan_.patience);
       slot.has_job = true;
@@ -248,6 +255,7 @@ class Search {
           "may be leaking; if its objects are rightly so large, make them smaller for refrace";
       return;
     }
+    if (made_declared_calls(counts)) return judge_clean_calls();
     if (counts.should_synchronise != 0) {
       if (counting() == Counting::Unseen ||
           (counting() == Counting::Unknown && met_no_synchronisation())) {
@@ -265,7 +273,23 @@ class Search {
     const bool ran_as_given = !plan_.programs.empty() && plan_.request.job.view() != "fuzz" &&
                               counts.synchronised_calls != 0;
     if (!ran_as_given) {
-      summary_.no_verdict = "no program made an object that is counted, so nothing was checked";
+      summary_.no_verdict =
+          built_.has("Strong") ? "no program made an object that is counted, so nothing was checked"
+                               : "no program called an operation, so nothing was checked";
+    }
+  }
+
+  void judge_clean_calls() {
+    const ExecutionCounts& counts = summary_.statistics.counts;
+    if (built_.has("prebuilt")) return;
+    if (counts.should_synchronise != 0 && counting() == Counting::Unseen) {
+      summary_.no_verdict = kNotInstrumented;
+    } else if (plan_.request.job.view() == "fuzz") {
+      summary_.no_verdict = why_threads_could_not_switch(counts);
+    }
+    if (summary_.no_verdict.empty() &&
+        2 * summary_.statistics.unchecked_histories > summary_.statistics.executions) {
+      summary_.no_verdict = "most histories could not be compared with the oracle";
     }
   }
 

@@ -7,6 +7,7 @@
 #include "cli/base/errors.hpp"
 #include "cli/targets/build.hpp"
 #include "cli/targets/library_build.hpp"
+#include "program/declaration.hpp"
 #include "program/lines.hpp"
 #include "sched/virtual_clock.hpp"
 
@@ -103,6 +104,10 @@ std::vector<std::string> BuiltTarget::capabilities() const {
       {"upgrade_converted", "upgrade_converted"},
       {"alias", "alias"},
       {"wait", "wait"},
+      {"new_shared", "operations"},
+      {"new_reference", "reference"},
+      {"new_local", "local"},
+      {"speculative_reads", "speculative_reads"},
       {"collect", "collect"},
       {"deferred", "deferred"},
       {"weak_keeps_payload", "weak_keeps_payload"},
@@ -123,7 +128,11 @@ void BuiltTarget::require(const std::vector<std::string>& wanted) const {
   };
   const std::vector<std::string> found = capabilities();
   for (const std::string& name : wanted) {
-    if (std::ranges::count(found, letters(name), letters) != 0 || has(name)) continue;
+    const auto is_declared = [&](OpCode code) { return (supported() & declared_ops())[code]; };
+    if (std::ranges::count(found, letters(name), letters) != 0 || has(name) ||
+        std::ranges::any_of(ops_named(name), is_declared)) {
+      continue;
+    }
     throw UsageError(fmt::format("--require: {} has no capability {}; it has {}", name_,
                                  shown(name), fmt::join(found, ", ")));
   }
@@ -140,7 +149,8 @@ std::vector<std::string> BuiltTarget::caveats() const {
         "the adapter is marked `deferred`, so blocks other than its objects are checked for leaks "
         "only in a sample of the executions");
   }
-  if (has("Thread") && !has("Slot") && !has("WeakSlot") && !has("set_associated")) {
+  if (has("Thread") && !has("new_shared") && !has("Slot") && !has("WeakSlot") &&
+      !has("set_associated")) {
     notes.emplace_back(
         "no object's maker races with its other owners, as the adapter has no shared cell. If the "
         "library favours that thread, add a `Slot`: a Strong under a mutex will do");

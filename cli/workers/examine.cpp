@@ -26,6 +26,10 @@ constexpr const char* kMayWaitUnseen =
     "that refrace cannot see, such as a plain flag that the compiler reads only once, the wait "
     "would end on real threads. Make the flag atomic, or use `refrace stress`.";
 
+constexpr const char* kInOracle =
+    "this happened as the same calls ran on one thread, in some order, on the oracle: the "
+    "`Reference`, or else a `Shared` of its own. A call that blocks needs `.waits_until(...)`.";
+
 bool others_are_stopped_midway(const Observed& observed, ThreadId running) {
   return std::ranges::any_of(
       observed.calls, [&](const Call& call) { return !call.finished && call.thread != running; });
@@ -121,6 +125,7 @@ bool explain_death(Finding& finding, const Worker& worker) {
 
 Observed observe(const Worker& worker) {
   const Record& record = worker.record();
+  record.history.texts.learn();
   Observed observed;
   observed.file.program = parse_ops(record.program.view()).program;
   observed.file.profile = name_of(worker.profile());
@@ -141,7 +146,7 @@ std::optional<Finding> examine(const Worker& worker) {
   if (record.job_end == JobEnd::OwnThread) throw NoVerdict(kOwnThreadMessage);
   if (record.job_end == JobEnd::Failed) throw NoVerdict(std::string(record.fault.cause.view()));
   if (record.job_end != JobEnd::Finding && record.job_end != JobEnd::Running) return std::nullopt;
-  if (record.job_end == JobEnd::Running && !record.in_target) {
+  if (record.job_end == JobEnd::Running && !record.in_target && !record.in_oracle) {
     const std::string log = worker.log();
     throw NoVerdict(
         fmt::format("a worker {} outside any execution. The end of its log:\n{}",
@@ -174,6 +179,7 @@ std::optional<Finding> examine(const Worker& worker) {
   } else {
     is_assertion = explain_death(finding, worker);
   }
+  if (record.in_oracle) finding.note = kInOracle;
   if (is_assertion && record.log.generous_timeout) {
     worker.excuse();
     return std::nullopt;

@@ -63,7 +63,8 @@ Function function_at(const CodeAddress& address) {
 
 Counting counting_of(const BuiltTarget& built) {
   // With delayed releases, a thread may rightly keep its changes to itself for a while.
-  if (built.has("prebuilt") || built.has("delays_releases") || built.has("confined")) {
+  if (!built.has("Strong") || built.has("prebuilt") || built.has("delays_releases") ||
+      built.has("confined")) {
     return Counting::Unknown;
   }
   JobRequest request;

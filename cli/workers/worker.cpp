@@ -14,6 +14,7 @@
 #include "cli/workers/activity.hpp"
 #include "cli/workers/examine.hpp"
 #include "cli/workers/foreign_code.hpp"
+#include "program/declaration.hpp"
 #include "report/sanitizer_log.hpp"
 
 namespace refrace {
@@ -27,6 +28,20 @@ double processor_seconds(int process) {
   timespec used{};
   if (clock_getcpuclockid(process, &clock) != 0 || clock_gettime(clock, &used) != 0) return 0;
   return static_cast<double>(used.tv_sec) + 1e-9 * static_cast<double>(used.tv_nsec);
+}
+
+// One table serves every target and file that the driver meets, so it is the one to number them.
+void give_codes_to_operations(Description& description) {
+  std::size_t place = 0;
+  for (Line& line : split_lines(description.declarations.view())) {
+    try {
+      const OpCode code = declare_op(read_declaration(line));
+      description.declared_codes.at(place++) = code;
+      description.supported.set(code);
+    } catch (const std::length_error& full) {
+      throw NoVerdict(full.what());
+    }
+  }
 }
 
 }  // namespace
@@ -77,6 +92,7 @@ Worker::Worker(const fs::path& executable, Profile profile,
                            .fixed_addresses = true});
   }
   await_idle();
+  give_codes_to_operations(record_->description);
 }
 
 Worker::~Worker() {
@@ -132,7 +148,7 @@ void Worker::start(const JobRequest& request, std::string_view input, Patience p
   record_->fault.stack.depth = record_->fault.noticed.depth = 0;
   record_->fault.race.reset();
   record_->stop = false;
-  record_->in_target = false;
+  record_->in_target = record_->in_oracle = false;
   record_->runs = 0;
   record_->job_end = JobEnd::Running;
   log_.resize(0);
@@ -233,8 +249,9 @@ void Worker::watch() {
 
   const bool has_job = record_->job_process > 0;
   const double computed = processor_seconds(has_job ? record_->job_process : server_->id());
-  const Patience patience =
-      record_->in_target ? patience_ : Patience{kOutsideTargetSeconds, kOutsideTargetSeconds};
+  const Patience patience = record_->in_target || record_->in_oracle
+                                ? patience_
+                                : Patience{kOutsideTargetSeconds, kOutsideTargetSeconds};
   const bool stepped = std::exchange(heartbeat_, record_->log.heartbeat) != record_->log.heartbeat;
   // A virtual machine that was suspended may charge that time to whatever was running.
   if (stepped || elapsed > kLongestGapSeconds) computed_at_heartbeat_ = computed;

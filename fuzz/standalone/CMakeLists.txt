@@ -20,15 +20,16 @@ add_library(refrace_api INTERFACE)
 target_include_directories(refrace_api INTERFACE "${root}/harness/api")
 
 foreach(folder harness/program harness/generate harness/model harness/memory harness/sched
-        harness/hooks harness/exec harness/families harness/protocol harness/worker targets/runtime/families fuzz)
+        harness/hooks harness/exec harness/families harness/declared harness/protocol harness/worker
+        targets/runtime/families fuzz)
   add_subdirectory("${root}/${folder}" ${folder} EXCLUDE_FROM_ALL)
 endforeach()
 # There is no driver, so entry.cpp stands in for the rest of the worker.
 target_sources(refrace_standalone PRIVATE ../fuzzer.cpp "${root}/harness/worker/churn.cpp"
                "${root}/harness/worker/leaked_blocks.cpp" "${root}/harness/worker/lost_objects.cpp"
-               "${root}/harness/worker/session.cpp")
+               "${root}/harness/worker/judge.cpp" "${root}/harness/worker/session.cpp")
 
-refrace_objects_of(objects runtime_families hooks)
+refrace_objects_of(objects runtime_families hooks declared)
 refrace_seal("${PROJECT_BINARY_DIR}/standalone.o" ${objects} refrace_standalone)
 add_custom_target(standalone ALL DEPENDS "${PROJECT_BINARY_DIR}/standalone.o")
 

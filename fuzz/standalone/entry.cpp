@@ -3,7 +3,10 @@
 // input, which `refrace replay` can explain.
 #include <cstdio>
 #include <cstdlib>
+#include <numeric>
+#include <stdexcept>
 
+#include "declared/operations.hpp"
 #include "fuzz/fuzzer.hpp"
 #include "fuzz/standalone/alarm.hpp"
 #include "hooks/kernel/time.hpp"
@@ -45,6 +48,12 @@ void end_job(Record&, const Verdict& verdict) {
   die(std::string(name_of(verdict.kind)) + ". `refrace replay` explains the input that is saved.");
 }
 
+// An execution that cannot be judged and cannot go on is no crash, and this process cannot restart.
+void end_job(Record&, JobEnd) {
+  std::fputs("refrace: a call waits for ever, and no thread is free to wake it.\n", stderr);
+  std::_Exit(0);
+}
+
 void obey_request(Record&) {}
 
 extern "C" {
@@ -54,6 +63,13 @@ int LLVMFuzzerInitialize(int*, char***) {
   end_start_up();
   if (target_started_a_thread()) die(kOwnThread);
   record = new Record();
+  try {
+    std::vector<OpCode> codes(declarations_of_target().size());
+    std::iota(codes.begin(), codes.end(), op_count());
+    adopt_operations(codes);
+  } catch (const std::invalid_argument& mistake) {
+    die(mistake.what());
+  }
   // libFuzzer starts threads too.
   on_target_thread([] {
     if (record->in_target) die(kOwnThread);
@@ -75,7 +91,11 @@ int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   [[maybe_unused]] static const bool once = (hear_alarms_on_fibers(), true);
   // These steer the search, and a saved input must run alone as it ran here.
   record->statistics.counts = {};
-  return fuzzer->run(as_text(data, size)) ? 0 : -1;
+  try {
+    return fuzzer->run(as_text(data, size)) ? 0 : -1;
+  } catch (const std::runtime_error& error) {
+    die(error.what());
+  }
 }
 
 std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data, std::size_t size, std::size_t most,

@@ -1,2 +1,3 @@
-refrace_layer(exec SOURCES action.cpp binding.cpp calls.cpp execution.cpp family.cpp ledger.cpp
-              stragglers.cpp USES model sched LIBRARIES refrace_api Boost::headers)
+refrace_layer(exec SOURCES action.cpp binding.cpp calls.cpp execution.cpp family.cpp
+              item_events.cpp items.cpp ledger.cpp plan.cpp stragglers.cpp
+              USES model sched LIBRARIES refrace_api Boost::headers)

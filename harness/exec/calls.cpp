@@ -5,6 +5,7 @@
 #include "exec/action.hpp"
 #include "exec/execution.hpp"
 #include "exec/family.hpp"
+#include "memory/sanitizer.hpp"
 #include "sched/call_stack.hpp"
 #include "sched/this_thread.hpp"
 
@@ -35,7 +36,7 @@ void Execution::end(Call& call, const Outer& outer) {
   const bool synchronised = confined_ || this_thread.synchronisations != outer.synchronisations;
   const OpInfo& info = op_info(call.code);
   counts_.synchronised_calls += synchronised && !info.internal ? 1 : 0;
-  if (call.result != 0) {
+  if (call.result != 0 || info.declaration != nullptr) {
     ++counts_.calls_with_result[call.code];
     const bool unbroken = !synchronised && this_thread.unseen_calls != outer.unseen_calls;
     counts_.unbroken_calls[call.code] += unbroken ? 1 : 0;
@@ -50,8 +51,8 @@ void Execution::fill(VariableState& variable, ObjectId object, std::uint32_t cop
   if (object == 0 || copies == 0) object = copies = 0;
   if (variable.keeps_alive) {
     const Lock lock(*this);
-    ledger_[variable.object].held -= variable.copies;
-    ledger_[object].held += copies;
+    ledger_.add_held(object, copies, history_.event_count);
+    ledger_.add_held(variable.object, -std::int64_t{variable.copies}, history_.event_count);
   }
   variable.object = object;
   variable.copies = copies;
@@ -122,9 +123,14 @@ void Execution::run_op(const Op& op, BlockId block, std::uint16_t index, ObjectI
           call.id});
   }
 
+  if (behaviour.prepare != nullptr) behaviour.prepare(action);
   for (VariableState* handle : handles) handle->busy = true;
   for (VariableState* variable : emptied) fill(*variable, 0);
-  record(call, [&] { return behaviour.perform(action); });
+  record(call, [&] {
+    // TSan cannot be told to excuse only reads. A declared call has a narrower scope of its own.
+    const sanitizer::Ignoring ignoring(speculates_ && !is_call(op));
+    return behaviour.perform(action);
+  });
   for (VariableState* handle : handles) handle->busy = false;
   if (op.expected && *op.expected != call.result) {
     fail({FindingKind::WrongResult, "{call} gave {result}, which is not what the program expects",
@@ -142,17 +148,31 @@ void Execution::undo_cycle(std::uint32_t index) {
   }
 }
 
-void Execution::run_block(BlockId block) {
-  const bool is_script = program_->is_script(block);
-  ObjectId next_object = first_objects_[block];
-  std::uint16_t index = 0;
-  for (const Op& op : program_->blocks[block]) {
-    if (!is_script) runner_->enter_op(index);
+void Execution::run_turns(std::span<const PlannedTurn> turns, BlockId block) {
+  // A script, or another thread's part in the set-up, takes steps of the operation under way.
+  const bool enters = block == current_thread();
+  for (const PlannedTurn& turn : turns) {
+    if (enters && !turn.repeats) runner_->enter_op(turn.index);
     runner_->step();
-    run_op(op, block, index++, op.info().creates_object ? next_object++ : 0);
-    if (block == kSetup && op.info().has_result()) undo_cycle(op.arguments[0]);
+    run_op(turn.op, block, turn.index, turn.new_object);
+    if (block == kSetup && turn.op.info().has_result()) undo_cycle(turn.op.arguments[0]);
   }
-  if (!is_script) runner_->enter_op(Position::kEnd);
+}
+
+void Execution::run_block(BlockId block) {
+  run_turns(plan_.blocks[block], block);
+  if (!program_->is_script(block)) runner_->enter_op(Position::kEnd);
+}
+
+void Execution::run_by_role(std::span<const PlannedTurn> turns) {
+  while (!turns.empty()) {
+    const ThreadId thread = turns[0].thread;
+    const std::span<const PlannedTurn> own(
+        turns.begin(), std::ranges::find_if(
+                           turns, [&](const PlannedTurn& turn) { return turn.thread != thread; }));
+    run_on(thread, [this, &own] { run_turns(own, kSetup); });
+    turns = turns.subspan(own.size());
+  }
 }
 
 void Execution::end_variable(std::uint32_t index) {
@@ -174,8 +194,8 @@ void Execution::end_variables_of(BlockId block) {
 }
 
 void Execution::payload_born(const void* payload, std::uint64_t token) {
-  if (!running_) return;
   const Lock lock(*this);
+  if (ledger_.stand_in_born(payload, token) || !running_) return;
   const ObjectId object = ledger_.born(payload, token);
   if (object == 0) {
     fail({FindingKind::WrongResult,
@@ -185,15 +205,12 @@ void Execution::payload_born(const void* payload, std::uint64_t token) {
 }
 
 ObjectId Execution::payload_dying(const void* payload) {
-  if (!running_) {
-    stragglers_.note_death(payload);
-    return 0;
-  }
   ObjectId object = 0;
   {
     const Lock lock(*this);
+    if (ledger_.stand_in_died(payload)) return 0;
     object = ledger_.at(payload);
-    if (object == 0 && deferred_) {
+    if (!running_ || (object == 0 && deferred_)) {
       stragglers_.note_death(payload);
       return 0;
     }
@@ -216,7 +233,7 @@ ObjectId Execution::payload_dying(const void* payload) {
 // Not on thread 0, whose set-up may still be filling the script's handles, nor once a `follow` may
 // be reading one of them.
 void Execution::payload_called_back(const void* payload) {
-  if (!running_ || current_thread() == 0) return;
+  if (!running_ || current_thread() == 0 || this_thread.in_oracle) return;
   BlockId block = kSetup;
   {
     const Lock lock(*this);

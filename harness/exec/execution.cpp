@@ -41,6 +41,9 @@ OpSet declared_lock_free() {
     }
     for (const OpCode code : ops_named(name)) declared.set(code);
   }
+  for (std::size_t code = 0; code < op_count(); ++code) {
+    if (const Declaration* own = op_info(code).declaration) declared[code] = own->habits.lock_free;
+  }
   return declared;
 }
 
@@ -54,6 +57,7 @@ Execution::Execution(History& history, ExecutionCounts& counts,
       deferred_(binding::trait("deferred").has_value()),
       weak_keeps_payload_(binding::traits().weak_keeps_payload),
       confined_(binding::trait("confined").has_value()),
+      speculates_(binding::trait("speculative_reads").has_value()),
       lock_free_(declared_lock_free()) {
   for (std::size_t kind = 0; kind < kind_count(); ++kind) {
     types_.push_back(binding::type(kind_info(static_cast<KindId>(kind)).adapter_type));
@@ -63,6 +67,8 @@ Execution::Execution(History& history, ExecutionCounts& counts,
 }
 
 Execution::~Execution() { the_execution = nullptr; }
+
+Execution* Execution::instance() { return the_execution; }
 
 ThreadId Execution::current_thread() { return thread_id; }
 
@@ -83,13 +89,7 @@ void Execution::Lock::take() {
 void Execution::load(const Program& program) {
   program_ = &program;
   ops_used_ = program.ops_used();
-  first_objects_.clear();
-  numbered_objects_ = 0;
-  for (const Block& block : program.blocks) {
-    first_objects_.push_back(numbered_objects_ + 1);
-    numbered_objects_ +=
-        std::ranges::count_if(block, [](const Op& op) { return op.info().creates_object; });
-  }
+  plan_ = Plan(program);
   const std::vector<BlockId> owners = owners_of_variables(program);
   unused_variables_.clear();
   for (const Variable& variable : program.variables) {
@@ -103,7 +103,7 @@ void Execution::load(const Program& program) {
 }
 
 void Execution::prepare(std::uint32_t layout) {
-  ledger_.reset(numbered_objects_);
+  ledger_.reset(plan_.numbered_objects);
   arena_.reset();
   history_.clear();
   borrowers_.assign(program_->blocks.size(), std::nullopt);
@@ -132,7 +132,11 @@ void Execution::run(std::uint32_t layout, Runner& runner) {
   } else if (const ObjectId survivor = ledger_.first_survivor(); survivor != 0) {
     fail({FindingKind::Leak, "{object} was never destroyed, though all its owners are gone",
           std::nullopt, survivor, ledger_[survivor].payload});
+  } else if (const ObjectId item = items_.first_survivor(); item != 0) {
+    fail({FindingKind::Leak, "{object} was never destroyed, though its container is gone",
+          std::nullopt, item});
   }
+  items_.end_run(runs_, stragglers_);
 }
 
 void Execution::shut_down() {
@@ -180,15 +184,39 @@ void Execution::thread_ended(ThreadId thread) {
   end(state.exit, state.outside_exit);
 }
 
-// A thread that is registered, or that may hold delayed releases, stays until the very end.
+void Execution::call_hooks(void (*Family::Hooks::*hook)(Execution&)) {
+  for (const Family::Hooks& hooks : family_hooks()) {
+    if (hooks.*hook != nullptr) (hooks.*hook)(*this);
+  }
+}
+
+// Until the very end: it is registered, may hold delayed releases, or may be needed for a call.
+bool Execution::stays(ThreadId thread) const {
+  return thread_type_ != nullptr || collect_ != nullptr || plan_.call_again[thread];
+}
+
+void Execution::run_on(ThreadId thread, const std::function<void()>& errand) {
+  if (thread == 0) return errand();
+  errand_ = &errand;
+  runner_->resume(thread, thread);
+  errand_ = nullptr;
+}
+
+void Execution::run_errands() {
+  for (; errand_ != nullptr; runner_->park()) (*errand_)();
+}
+
 void Execution::run_other_thread(ThreadId thread) {
   if (thread_type_ != nullptr) runner_->park();
+  // Its part in the set-up is counted as an operation that no program has.
+  if (errand_ != nullptr) runner_->enter_op(kMaxOps - 1);
+  run_errands();
   run_block(thread);
-  for (const Family::Hooks& hooks : family_hooks()) {
-    if (hooks.operations_done != nullptr) hooks.operations_done(*this);
-  }
-  if (thread_type_ == nullptr && collect_ == nullptr) return;
-  for (runner_->park(); collecting_; runner_->park()) collect();
+  call_hooks(&Family::Hooks::operations_done);
+  call_hooks(&Family::Hooks::falling_idle);
+  if (!stays(thread)) return;
+  runner_->park();
+  run_errands();
 }
 
 void Execution::resume_each() {
@@ -200,22 +228,28 @@ void Execution::run_main_thread() {
   // What comes before the set-up is counted as an operation that no program has.
   runner_->enter_op(kMaxOps - 1);
   if (thread_type_ != nullptr) resume_each();
-  for (const Family::Hooks& hooks : family_hooks()) {
-    if (hooks.starting != nullptr) hooks.starting(*this);
-  }
+  call_hooks(&Family::Hooks::starting);
   for (VariableState& variable : variables_) {
     if (!variable.is_cell) continue;
     if (variable.type != nullptr) variable.type->construct(variable.storage);
     variable.constructed = variable.full = true;
   }
-  run_block(kSetup);
+  run_by_role(plan_.blocks[kSetup]);
+  runner_->enter_op(Position::kEnd);
+  call_hooks(&Family::Hooks::setup_done);
+  const auto last = static_cast<ThreadId>(program_->threads);
   if (confined_) {
     resume_each();
   } else {
-    runner_->resume(1, static_cast<ThreadId>(program_->threads));
+    concurrent_ = true;
+    runner_->resume(1, last);
+    concurrent_ = false;
   }
+  run_by_role(plan_.drain);
   clean_up();
-  if (thread_type_ != nullptr || collect_ != nullptr) resume_each();
+  for (ThreadId thread = 1; thread <= last; ++thread) {
+    if (stays(thread)) runner_->resume(thread, thread);
+  }
 }
 
 void Execution::collect() {
@@ -231,14 +265,17 @@ void Execution::collect() {
 void Execution::collect_everywhere() {
   constexpr int kMostQuietRounds = 8;
   if (collect_ == nullptr) return;
-  collecting_ = true;
-  for (int quiet = 0; quiet < (ledger_.first_survivor() != 0 ? kMostQuietRounds : 1);) {
+  const std::function<void()> errand = [this] { collect(); };
+  for (int quiet = 0; quiet < (first_survivor() != 0 ? kMostQuietRounds : 1);) {
     const std::uint32_t before = deaths_;
-    collect();
-    resume_each();
+    for (ThreadId thread = 0; thread <= program_->threads; ++thread) run_on(thread, errand);
     quiet = deaths_ == before ? quiet + 1 : 0;
   }
-  collecting_ = false;
+}
+
+ObjectId Execution::first_survivor() const {
+  const ObjectId object = ledger_.first_survivor();
+  return object != 0 ? object : items_.first_survivor();
 }
 
 void Execution::clean_up() {
@@ -250,9 +287,7 @@ void Execution::clean_up() {
   for (std::uint32_t index = 0; index < variables_.size(); ++index) {
     if (variables_[index].is_cell) end_variable(index);
   }
-  for (const Family::Hooks& hooks : family_hooks()) {
-    if (hooks.finishing != nullptr) hooks.finishing(*this);
-  }
+  call_hooks(&Family::Hooks::finishing);
   collect_everywhere();
   if (!deferred_) return;
   // What has not died by now may die in some later execution, where its script has no meaning.

@@ -8,7 +8,10 @@
 #include <vector>
 
 #include "exec/binding.hpp"
+#include "exec/family.hpp"
+#include "exec/items.hpp"
 #include "exec/ledger.hpp"
+#include "exec/plan.hpp"
 #include "exec/stragglers.hpp"
 #include "memory/arena.hpp"
 #include "model/verdict.hpp"
@@ -47,6 +50,8 @@ class Execution final : private Runner::Threads {
   Execution(History& history, ExecutionCounts& counts,
             std::function<void(const Verdict&)> on_fault);
   ~Execution();
+  // Null while there is none.
+  static Execution* instance();
 
   // The program must stay as it is for all its runs.
   void load(const Program& program);
@@ -80,13 +85,22 @@ class Execution final : private Runner::Threads {
   };
 
   const Program& program() const { return *program_; }
+  const Plan& plan() const { return plan_; }
   const OpSet& ops_used() const { return ops_used_; }
-  const History& history() const { return history_; }
+  History& history() { return history_; }
   Ledger& ledger() { return ledger_; }
   Arena& arena() { return arena_; }
   Runner& runner() { return *runner_; }
   std::span<VariableState> variables() { return variables_; }
   static ThreadId current_thread();
+
+  bool is_running() const { return running_; }
+  // Whether other threads may be running.
+  bool is_concurrent() const { return concurrent_; }
+  // On thread 0, while it is not: has that thread call `errand`.
+  void run_on(ThreadId thread, const std::function<void()>& errand);
+  // Of the harness's own accord.
+  void run_unwritten(const Op& op) { run_op(op, current_thread(), Call::kImplicit, 0); }
 
   // Makes the variable name `copies` references to the object; none leaves it empty.
   void fill(VariableState& variable, ObjectId object, std::uint32_t copies = 1);
@@ -115,6 +129,9 @@ class Execution final : private Runner::Threads {
   ObjectId payload_dying(const void* payload);
   void run_script(ObjectId object);
   void payload_called_back(const void* payload);
+  void item_used(std::uint64_t word);
+  std::uint64_t item_copied(std::uint64_t word);
+  void item_destroyed(std::uint64_t word);
 
  private:
   struct Outer {
@@ -134,8 +151,13 @@ class Execution final : private Runner::Threads {
   void run_main_thread();
   void run_other_thread(ThreadId thread);
   void resume_each();
+  void run_errands();
+  bool stays(ThreadId thread) const;
+  void call_hooks(void (*Family::Hooks::*hook)(Execution&));
   void register_thread(ThreadId thread);
   void run_block(BlockId block);
+  void run_turns(std::span<const PlannedTurn> turns, BlockId block);
+  void run_by_role(std::span<const PlannedTurn> turns);
   void run_op(const Op& op, BlockId block, std::uint16_t index, ObjectId new_object);
   void end_variable(std::uint32_t index);
   void end_variables_of(BlockId block);
@@ -143,6 +165,7 @@ class Execution final : private Runner::Threads {
   void clean_up();
   void collect();
   void collect_everywhere();
+  ObjectId first_survivor() const;
   Outer begin(Call& call);
   void end(Call& call, const Outer& outer);
 
@@ -157,18 +180,19 @@ class Execution final : private Runner::Threads {
   bool deferred_;
   bool weak_keeps_payload_;
   bool confined_;  // the counts are plain, so threads must run one after another
+  bool speculates_;
   OpSet lock_free_;
 
   const Program* program_ = nullptr;
   OpSet ops_used_;
   std::vector<VariableState> unused_variables_;  // as each run starts with them
-  std::vector<ObjectId> first_objects_;          // by block
-  ObjectId numbered_objects_ = 0;
+  Plan plan_;
 
   Runner* runner_ = nullptr;
   bool parallel_ = false;
   std::atomic_flag lock_;
   Ledger ledger_;
+  Items items_;
   RunNumber runs_ = 0;
   Stragglers stragglers_;
   Arena arena_;
@@ -177,7 +201,8 @@ class Execution final : private Runner::Threads {
   std::array<ThreadState, kMaxThreads + 1> threads_;
   std::array<void*, kMaxThreads + 1> lasting_registrations_{};  // of threads that never exit
   std::uint32_t deaths_ = 0;
-  bool collecting_ = false;
+  const std::function<void()>* errand_ = nullptr;
+  bool concurrent_ = false;
   bool scripts_run_ = false;
   bool running_ = false;
 };

@@ -10,8 +10,14 @@ std::vector<Family::Hooks>& all_hooks() {
   return *hooks;
 }
 
-const OpCode kExit = add_op({.name = "exit", .operands = {}, .weight = 0, .internal = true});
-const OpCode kCollect = add_op({.name = "collect", .operands = {}, .weight = 0, .internal = true});
+OpCode add_internal_op(std::string_view name) {
+  return add_op({.name = name, .operands = {}, .weight = 0, .internal = true});
+}
+
+const OpCode kExit = add_internal_op("exit");
+const OpCode kCollect = add_internal_op("collect");
+const std::array kFixtureOps = {add_internal_op("Shared()"), add_internal_op("~Shared()"),
+                                add_internal_op("Local()"), add_internal_op("~Local()")};
 
 }  // namespace
 
@@ -25,10 +31,12 @@ Family::Family(std::vector<KindInfo> kinds, std::vector<Row> rows, Hooks hooks) 
   all_hooks().push_back(hooks);
 }
 
+void set_behaviour(OpCode code, Behaviour behaviour) { behaviours[code] = behaviour; }
 const Behaviour& behaviour_of(OpCode code) { return behaviours[code]; }
 const std::vector<Family::Hooks>& family_hooks() { return all_hooks(); }
 
 OpCode exit_op() { return kExit; }
 OpCode collect_op() { return kCollect; }
+OpCode fixture_op(Fixture fixture) { return kFixtureOps[static_cast<std::size_t>(fixture)]; }
 
 }  // namespace refrace

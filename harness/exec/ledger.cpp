@@ -3,11 +3,18 @@
 #include <algorithm>
 
 namespace refrace {
+namespace {
+
+constexpr std::uint64_t kStandIn = std::uint64_t{1} << 62;
+constexpr int kStandInObjectBits = 16;
+
+}  // namespace
 
 void Ledger::reset(std::uint32_t numbered) {
   std::fill_n(objects_.begin(), last_ + 1, ObjectState{});
   births_.clear();
   links_.clear();
+  unheld_.clear();
   token_base_ += last_;
   last_ = numbered;
 }
@@ -21,6 +28,7 @@ ObjectId Ledger::born(const void* payload, std::uint64_t token) {
   objects_[object].payload = payload;
   objects_[object].value = token;
   births_.push_back(object);
+  unheld_.push_back({object, 0});
   return object;
 }
 
@@ -29,6 +37,37 @@ ObjectId Ledger::at(const void* payload) const {
     return objects_[object].payload == payload;
   });
   return found != births_.rend() ? *found : 0;
+}
+
+void Ledger::add_held(ObjectId object, std::int64_t delta, std::uint32_t now) {
+  if (delta == 0) return;
+  std::int64_t& held = objects_[object].held;
+  if (std::exchange(held, held + delta) == 0) {
+    const auto latest =
+        std::ranges::find(unheld_.rbegin(), unheld_.rend(), object, &Unheld::object);
+    if (latest != unheld_.rend()) latest->to = now;
+  } else if (held == 0) {
+    unheld_.push_back({object, now});
+  }
+}
+
+std::uint64_t Ledger::stand_in_token(ObjectId object, std::uint64_t instance) {
+  return kStandIn | instance << kStandInObjectBits | object;
+}
+
+bool Ledger::stand_in_born(const void* payload, std::uint64_t token) {
+  if ((token & kStandIn) == 0) return false;
+  stand_ins_[payload] = token & ((1U << kStandInObjectBits) - 1);
+  return true;
+}
+
+bool Ledger::stand_in_died(const void* payload) {
+  return !stand_ins_.empty() && stand_ins_.erase(payload) != 0;
+}
+
+ObjectId Ledger::stand_in_at(const void* payload) const {
+  const auto found = stand_ins_.find(payload);
+  return found != stand_ins_.end() ? found->second : 0;
 }
 
 bool Ledger::survives(ObjectId object) const {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -16,6 +17,15 @@ struct ObjectState {
   std::uint32_t script = 0;  // its number, or 0
   bool dying = false;
   bool immortal = false;  // it need not die
+};
+
+// A time in which no handle of the program's surely owned an object, in events of the history.
+struct Unheld {
+  static constexpr std::uint32_t kForGood = UINT32_MAX;
+
+  ObjectId object;
+  std::uint32_t from;
+  std::uint32_t to = kForGood;
 };
 
 class Ledger {
@@ -39,6 +49,19 @@ class Ledger {
   // The object with this script, if its destructor has started; else 0.
   ObjectId dying_object_of(std::uint32_t script) const;
 
+  void add_held(ObjectId object, std::int64_t delta, std::uint32_t now);
+  // Each from the start, or from when the object's last handle began to go.
+  const std::vector<Unheld>& times_unheld() const { return unheld_; }
+
+  // The oracle of declared operations has objects of its own, which stand in for the program's and
+  // may outlive a run. `instance` tells those for one object apart.
+  static std::uint64_t stand_in_token(ObjectId object, std::uint64_t instance);
+  // These say whether it is one of them.
+  bool stand_in_born(const void* payload, std::uint64_t token);
+  bool stand_in_died(const void* payload);
+  // The object that it stands for, or 0.
+  ObjectId stand_in_at(const void* payload) const;
+
   // Notes that `holder` is to own a reference to `held`, unless that could close a retain cycle.
   // Both are objects, or scripts by script_node(). A link is never forgotten, so that the answer
   // does not depend on what else is in flight.
@@ -52,6 +75,8 @@ class Ledger {
   std::vector<ObjectState> objects_ = std::vector<ObjectState>(kMaxObjects + 1);
   std::vector<ObjectId> births_;
   std::vector<std::pair<std::uint32_t, std::uint32_t>> links_;
+  std::vector<Unheld> unheld_;
+  std::unordered_map<const void*, ObjectId> stand_ins_;
   ObjectId last_ = 0;
   std::uint64_t token_base_ = 0;
 };

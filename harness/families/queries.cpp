@@ -56,7 +56,9 @@ const Family kQueries(
           .needs = {"unique"},
           .weight = 14},
          unique,
-         {.atomic = [](Model& model, const Call& call) { return sole_step(model, call, true); }}},
+         {.atomic = [](Model& model, const Call& call) { return sole_step(model, call, true); }},
+         // A `Shared` may hand the object out at any moment, so no answer is a licence to write.
+         [](Action& action) { return !action.execution().plan().has_calls; }},
         {{.name = "sole_strong",
           .operands = {reads(kStrong)},
           .yields = Yields::Boolean,

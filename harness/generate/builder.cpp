@@ -4,6 +4,8 @@
 #include <utility>
 
 #include "generate/op_shape.hpp"
+#include "program/calls.hpp"
+#include "program/limits.hpp"
 
 namespace refrace {
 namespace {
@@ -228,6 +230,27 @@ std::uint32_t Builder::pick_number(const Operand& operand) {
   return std::clamp(near > 4 ? near - 4 : near, 1U, operand.maximum);
 }
 
+// Values that come twice are told apart afterwards.
+std::uint32_t Builder::pick_argument_of_call(const Operand& operand) {
+  constexpr std::uint32_t kLargestShort = 99;
+  if (operand.role == Role::Times) return 1;
+  if (operand.role == Role::Fresh) return random_.between(1, kLargestShort);
+  if (operand.role == Role::List) {
+    std::vector<std::uint32_t> values(random_.percent(8) ? 0 : random_.between(1, kLongestList));
+    for (std::uint32_t& value : values) value = random_.between(1, kLargestShort);
+    return pack_list(values);
+  }
+  const Block& block = random_.pick(program_.blocks);
+  if (!block.empty() && random_.percent(85)) {
+    const Op& other = random_.pick(block);
+    const auto& operands = other.info().operands;
+    const auto key = std::ranges::find(operands, Role::Number, &Operand::role);
+    if (key != operands.end())
+      return other.arguments[key - operands.begin()] % (operand.maximum + 1);
+  }
+  return pick_number(operand);
+}
+
 std::uint32_t Builder::pick_key(const Operand& operand) {
   if (largest_key_) return random_.between(0, std::min(*largest_key_, operand.maximum));
   const auto used = random_.percent(60) ? first_key(program_) : std::nullopt;
@@ -246,7 +269,9 @@ bool Builder::place(Cursor& at, OpCode code, std::optional<std::uint32_t> fixed,
   for (std::size_t i = 0; i < operands.size(); ++i) {
     const Operand& operand = operands[i];
     if (operand.role == Role::Script) continue;
-    if (!operand.is_variable()) {
+    if (!operand.is_variable() && is_call(op)) {
+      op.arguments[i] = pick_argument_of_call(operand);
+    } else if (!operand.is_variable()) {
       const bool is_key = operand.role == Role::Number && is_keyed(op.info());
       op.arguments[i] = is_key ? pick_key(operand) : pick_number(operand);
     } else if (fixed && program_.variables[*fixed].kind == operand.kind) {
@@ -282,6 +307,11 @@ bool Builder::add_random_op(BlockId block, std::size_t position) {
   const auto code = pick_op(favoured_, [](const OpInfo&) { return true; });
   Cursor at{block, position};
   return code && place(at, *code, std::nullopt, 0);
+}
+
+Op* Builder::append(BlockId block, OpCode code) {
+  Cursor at{block, program_.blocks[block].size()};
+  return place(at, code, std::nullopt, 0) ? &program_.blocks[block].back() : nullptr;
 }
 
 std::optional<OpCode> Builder::pick_plain_make() {
@@ -402,8 +432,10 @@ void Builder::change_operand(BlockId block, std::size_t position) {
   if (operand.role == Role::Script) return;
   if (operand.role == Role::Count && random_.percent(50)) {
     op.arguments[i] = std::clamp(op.arguments[i] + random_.below(5), 3U, operand.maximum + 2) - 2;
+  } else if (operand.role == Role::Times) {
+    op.arguments[i] = std::clamp(op.arguments[i] + random_.below(5), 3U, kMaxTimes + 2) - 2;
   } else if (!operand.is_variable()) {
-    op.arguments[i] = pick_number(operand);
+    op.arguments[i] = is_call(op) ? pick_argument_of_call(operand) : pick_number(operand);
   } else if (kind_info(operand.kind).shared) {
     op.arguments[i] = pick_cell(at, operand.kind, 0);
   } else if (const auto handle = pick_input(at, operand.kind, 0)) {

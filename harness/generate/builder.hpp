@@ -17,6 +17,8 @@ class Builder {
 
   // Inserts a random operation; returns false when its operands cannot be had.
   bool add_random_op(BlockId block, std::size_t position);
+  // Puts this one at the end of the block. Returns null when its operands cannot be had.
+  Op* append(BlockId block, OpCode code);
   // Has the thread pass its one reference to and fro between a strong handle and another form,
   // giving up the old each time. Counts then stay at their edges while they change.
   void add_relay(BlockId thread, std::uint32_t hops);
@@ -61,6 +63,7 @@ class Builder {
   std::uint32_t pick_cell(Cursor& at, KindId kind, int depth);
   std::uint32_t pick_result(const Cursor& at, KindId kind);
   std::uint32_t pick_number(const Operand& operand);
+  std::uint32_t pick_argument_of_call(const Operand& operand);
   std::uint32_t pick_key(const Operand& operand);
   // The handles of a kind that are probably full there, and that the block may name.
   std::vector<std::uint32_t> full_handles(const Cursor& at, std::optional<KindId> kind) const;

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "generate/call_programs.hpp"
 #include "generate/op_shape.hpp"
 #include "generate/swarm.hpp"
+#include "program/declaration.hpp"
 
 namespace refrace {
 namespace {
@@ -97,9 +99,7 @@ Program generate_table(Random& random, const OpSet& allowed) {
   return program;
 }
 
-}  // namespace
-
-Program generate(Random& random, const OpSet& allowed, std::uint32_t threads) {
+Program generate_for_pointers(Random& random, const OpSet& allowed, std::uint32_t threads) {
   if (threads == 0 && (ops_where(writes_an_entry) & allowed).any() && random.percent(8)) {
     return generate_table(random, allowed);
   }
@@ -138,6 +138,16 @@ Program generate(Random& random, const OpSet& allowed, std::uint32_t threads) {
   for (BlockId block = 1; block <= threads; ++block) builder.drop_leftovers(block, drop_percent);
   tidy(program);
   return program;
+}
+
+}  // namespace
+
+Program generate(Random& random, const OpSet& allowed, std::uint32_t threads) {
+  const OpSet for_pointers = allowed & ~declared_ops();
+  if (for_pointers != allowed && (for_pointers.none() || random.percent(70))) {
+    return generate_calls(random, allowed, threads);
+  }
+  return generate_for_pointers(random, for_pointers, threads);
 }
 
 }  // namespace refrace

@@ -2,6 +2,7 @@
 
 #include "generate/generate.hpp"
 #include "generate/swarm.hpp"
+#include "program/calls.hpp"
 
 namespace refrace {
 namespace {
@@ -123,6 +124,7 @@ bool apply_random_mutation(Mutation& mutation) {
 // count, which would make every descendant slow.
 void forget_parent(Program& program, Random& random) {
   constexpr std::uint32_t kCheapCount = 600;
+  constexpr std::uint32_t kCheapRepeats = 70;
   for (Block& block : program.blocks) {
     for (Op& op : block) {
       op.expected.reset();
@@ -130,6 +132,10 @@ void forget_parent(Program& program, Random& random) {
       for (std::size_t i = 0; i < operands.size(); ++i) {
         if (operands[i].role == Role::Count && op.arguments[i] > kCheapCount &&
             random.percent(90)) {
+          op.arguments[i] = random.between(1, 20);
+        }
+        if (operands[i].role == Role::Times && op.arguments[i] > kCheapRepeats &&
+            random.percent(70)) {
           op.arguments[i] = random.between(1, 20);
         }
       }
@@ -141,7 +147,9 @@ void forget_parent(Program& program, Random& random) {
 
 void mutate(Program& program, Random& random, const OpSet& allowed) {
   forget_parent(program, random);
-  const OpSet favoured = random.percent(40) ? program.ops_used() : pick_swarm(random, allowed);
+  const OpSet favoured = random.percent(40)                         ? program.ops_used()
+                         : has_calls(program) && random.percent(85) ? declared_ops()
+                                                                    : pick_swarm(random, allowed);
   Builder builder(program, random, allowed, favoured);
   Mutation mutation{program, random, builder};
   std::uint32_t wanted = random.percent(60) ? 1 : random.between(2, 4);

@@ -22,14 +22,17 @@ bool has_role(const OpInfo& info, Role role) {
 }
 
 bool derives(const OpInfo& info, KindId kind) {
-  return info.has_result() && info.operands[0].kind == kind && !has_role(info, Role::Consumed) &&
-         !has_role(info, Role::Number) && (info.creates_object || takes_a_handle(info)) &&
+  return info.declaration == nullptr && info.has_result() && info.operands[0].kind == kind &&
+         !has_role(info, Role::Consumed) && !has_role(info, Role::Number) &&
+         (info.creates_object || takes_a_handle(info)) &&
          std::ranges::none_of(info.operands, [](const Operand& operand) {
            return operand.is_variable() && kind_info(operand.kind).shared;
          });
 }
 
-bool is_keyed(const OpInfo& info) { return has_role(info, Role::Number) && takes_a_handle(info); }
+bool is_keyed(const OpInfo& info) {
+  return info.declaration == nullptr && has_role(info, Role::Number) && takes_a_handle(info);
+}
 
 bool writes_an_entry(const OpInfo& info) {
   return is_keyed(info) && !info.has_result() &&

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "generate/op_shape.hpp"
+#include "program/calls.hpp"
 
 namespace refrace {
 
@@ -44,6 +45,7 @@ void add_random_script(Builder& builder, Program& program, Random& random) {
 }
 
 void tidy(Program& program) {
+  put_calls_in_order(program);
   for (auto block = static_cast<BlockId>(program.blocks.size() - 1); block != kSetup; --block) {
     const bool orphan =
         program.is_script(block) && std::ranges::none_of(program.blocks[kSetup], [&](const Op& op) {

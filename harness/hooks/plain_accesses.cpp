@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cctype>
 #include <cstdint>
+#include <refrace/detail/abi.hpp>
 #include <refrace/detail/events.hpp>
 
 #include "hooks/hook.hpp"
@@ -63,6 +64,10 @@ void refrace_read(const volatile void* address, std::size_t size) {
 
 void refrace_write(const volatile void* address, std::size_t size) {
   note_access(address, size, true, REFRACE_CALLER);
+}
+
+void refrace_strict_read(const void* address) {
+  if (Scheduler* scheduler = current_scheduler()) scheduler->memory().expect_strict_read(address);
 }
 
 // Only the bytes on which the result depends, so that a neighbour's write is no race.

@@ -57,14 +57,16 @@ void AccessTable::describe_race(const MemoryUse& use, std::uintptr_t granule, st
       continue;
     }
     if (entry.thread == use.thread && entry.epoch == now && entry.once_met == 0 &&
-        (bytes & ~entry.bytes) == 0 && entry.writes >= use.writes && entry.atomic <= use.atomic) {
+        (bytes & ~entry.bytes) == 0 && entry.writes >= use.writes && entry.atomic <= use.atomic &&
+        entry.speculative <= use.speculative) {
       stood_for = true;
     } else if (!precedes(entry, use.thread)) {
-      if ((entry.writes || use.writes) && !(entry.atomic && use.atomic)) {
+      if ((entry.writes || use.writes) && !(entry.atomic && use.atomic) && !excuses(entry, use)) {
         describe_race(use, granule, *link);
         races = true;
       }
     } else if ((entry.bytes & ~bytes) == 0 && use.writes >= entry.writes &&
+               use.speculative <= entry.speculative &&
                (!use.atomic || (entry.atomic && entry.thread == use.thread))) {
       // A loop comes by again and again. Its callers are looked up anew only for a report.
       if (stack_depth_ < CallStack::kDeepest &&
@@ -92,7 +94,8 @@ void AccessTable::describe_race(const MemoryUse& use, std::uintptr_t granule, st
                      static_cast<std::uint8_t>(use.thread),
                      bytes,
                      use.writes,
-                     use.atomic};
+                     use.atomic,
+                     use.speculative};
   if (index != same_place) save_stack(index, use);
   return races;
 }
@@ -113,14 +116,17 @@ bool AccessTable::add(const MemoryUse& use) {
 
 bool AccessTable::free(const MemoryUse& use) {
   bool races = races_with_wide(use);
-  first_entries_.for_each_set(reinterpret_cast<std::uintptr_t>(use.address), use.size,
-                              [&](std::uintptr_t granule, std::uint32_t& first) {
-                                for (; first != 0; drop(first)) {
-                                  if (races || precedes(entries_[first], use.thread)) continue;
-                                  describe_race(use, granule, first);
-                                  races = true;
-                                }
-                              });
+  first_entries_.for_each_set(
+      reinterpret_cast<std::uintptr_t>(use.address), use.size,
+      [&](std::uintptr_t granule, std::uint32_t& first) {
+        for (; first != 0; drop(first)) {
+          if (races || precedes(entries_[first], use.thread) || excuses(entries_[first], use)) {
+            continue;
+          }
+          describe_race(use, granule, first);
+          races = true;
+        }
+      });
   return races;
 }
 

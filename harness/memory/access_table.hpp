@@ -31,6 +31,8 @@ class AccessTable {
   // Whether another thread has written there. race() then names such a write.
   bool find_other_writer(const MemoryUse& use);
   const Race& race() const { return race_; }
+  // Those with a speculative read on one side are none for the three above.
+  void count_speculative_races_in(std::uint64_t& count) { speculative_races_ = &count; }
 
   // By the letter of C++20, the decrement in `fence(release); count.fetch_sub(1, relaxed)` races
   // with the last owner's delete, since it comes after the fence. But that owner has read it. So
@@ -50,7 +52,8 @@ class AccessTable {
     std::uint8_t thread;
     std::uint8_t bytes;
     bool writes;
-    bool atomic;
+    bool atomic : 1;
+    bool speculative : 1;
   };
 
   // What is left of an access that is too large to keep by granules, such as a buffer's memset.
@@ -66,6 +69,12 @@ class AccessTable {
   bool add_part(const MemoryUse& use, std::uintptr_t granule, std::uint8_t bytes);
   bool precedes(const Entry& entry, ThreadId thread) const {
     return order_.precedes(entry.thread, entry.epoch, entry.atomic, thread);
+  }
+  // For two that race.
+  bool excuses(const Entry& entry, const MemoryUse& use) {
+    if (!entry.speculative && !use.speculative) return false;
+    ++*speculative_races_;
+    return true;
   }
   template <class Visit>
   void for_each_entry(const MemoryUse& use, Visit visit);
@@ -83,6 +92,7 @@ class AccessTable {
   std::vector<void*> stacks_;  // so many for each entry, ended by a null if there are fewer
   std::array<const void*, kMaxThreads + 1> stack_tops_{};
   Race race_{};
+  std::uint64_t* speculative_races_ = nullptr;
 };
 
 }  // namespace refrace

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <span>
+#include <utility>
 
 namespace refrace {
 
@@ -21,7 +22,9 @@ void MemoryModel::begin_concurrency(ThreadId last, Checks checks) {
   }
 }
 
-void MemoryModel::use(const MemoryUse& use) {
+void MemoryModel::use(MemoryUse use) {
+  if (speculates_ && !use.writes)
+    use.speculative = use.address != std::exchange(strict_read_, nullptr);
   if (threads_[running_].ignoring <= 0 && table_.add(use)) on_race_(table_.race());
 }
 

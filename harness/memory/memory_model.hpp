@@ -40,6 +40,7 @@ class MemoryModel {
   const std::vector<Word128>& older_values(const Access& load, Word128 newest) {
     return weak_memory_.older_values(running_, load, newest);
   }
+  WeakMemory::Clock tick() { return weak_ ? weak_memory_.tick(running_) : WeakMemory::Clock{}; }
   // Since concurrency last began, with weak memory.
   bool met_too_many_locations() const { return weak_memory_.gave_up(); }
   bool dropped_an_old_value() const { return weak_memory_.dropped_an_old_value(); }
@@ -73,6 +74,14 @@ class MemoryModel {
   // While the sum is above 0, the thread's accesses race with nothing.
   void ignore_accesses(int delta) { threads_[running_].ignoring += delta; }
 
+  // For `speculative_reads`: from now on a read that races is only counted.
+  void excuse_reads(std::uint64_t& count) {
+    speculates_ = true;
+    table_.count_speculative_races_in(count);
+  }
+  // The next read there is one of an Item or a Payload, which has no such excuse.
+  void expect_strict_read(const volatile void* address) { strict_read_ = address; }
+
  private:
   struct Thread {
     struct Loaded {
@@ -86,7 +95,7 @@ class MemoryModel {
     std::uint32_t loads;
   };
 
-  void use(const MemoryUse& use);
+  void use(MemoryUse use);
   void check_atomic(const Access& access);
   void follow_volatile_updates(const Access& access, const MemoryUse& use);
 
@@ -96,6 +105,8 @@ class MemoryModel {
   bool concurrent_ = false;
   bool races_ = false;
   bool weak_ = false;
+  bool speculates_ = false;
+  const volatile void* strict_read_ = nullptr;
   std::array<Thread, kMaxThreads + 1> threads_{};
   HappensBefore order_;
   AccessTable table_{order_};

@@ -24,6 +24,7 @@ struct MemoryUse {
   bool writes;
   bool atomic;
   bool frees = false;
+  bool speculative = false;  // a read that the target validates afterwards
 };
 
 struct Race {

@@ -13,6 +13,8 @@ extern "C" {
 [[gnu::weak]] void __tsan_acquire(const volatile void* address);
 [[gnu::weak]] void __tsan_release(const volatile void* address);
 [[gnu::weak]] void __tsan_mutex_destroy(void* address, unsigned flags);
+[[gnu::weak]] void __tsan_ignore_thread_begin();
+[[gnu::weak]] void __tsan_ignore_thread_end();
 [[gnu::weak]] void __tsan_func_entry(void* pc);
 [[gnu::weak]] void __tsan_func_exit();
 [[gnu::weak]] int __sanitizer_get_ownership(const volatile void* block);
@@ -42,6 +44,22 @@ inline void acquire(const volatile void* address) {
 inline void release(const volatile void* address) {
   if (detects_races()) __tsan_release(address);
 }
+
+// Within its scope, TSan takes the thread's accesses to race with nothing.
+class Ignoring {
+ public:
+  explicit Ignoring(bool wanted) : active_(wanted && detects_races()) {
+    if (active_) __tsan_ignore_thread_begin();
+  }
+  Ignoring(const Ignoring&) = delete;
+  Ignoring& operator=(const Ignoring&) = delete;
+  ~Ignoring() {
+    if (active_) __tsan_ignore_thread_end();
+  }
+
+ private:
+  bool active_;
+};
 
 inline void forget_lock(void* address) {
   if (detects_races()) __tsan_mutex_destroy(address, 0);

@@ -27,7 +27,15 @@ class WeakMemory {
   static constexpr std::size_t kThreads = 7;
   static constexpr std::size_t kMostLocations = 256;
 
+  // The last component counts seq_cst accesses, as if they were one more thread's: a thread that
+  // has it at N cannot read behind what the first N of them saw.
+  using Clock = std::array<std::uint32_t, kThreads + 1>;
+
   void reset();
+  const Clock& tick(ThreadId thread) {
+    ++threads_[thread].now[thread];
+    return threads_[thread].now;
+  }
 
   // The values older than `newest` that this load may see, newest first. `newest` is what memory
   // holds.
@@ -52,10 +60,7 @@ class WeakMemory {
   bool dropped_an_old_value() const { return dropped_an_old_value_; }
 
  private:
-  // The last component counts seq_cst accesses, as if they were one more thread's: a thread that
-  // has it at N cannot read behind what the first N of them saw.
   static constexpr std::size_t kSeqCst = kThreads;
-  using Clock = std::array<std::uint32_t, kThreads + 1>;
 
   struct Write {
     Word128 value;

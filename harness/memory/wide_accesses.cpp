@@ -11,7 +11,7 @@ bool AccessTable::races_with_wide(const MemoryUse& use) {
   const auto rival = std::ranges::find_if(wide_, [&](const Wide& wide) {
     const Entry& entry = entries_[wide.entry];
     return std::max(begin, wide.begin) < std::min(begin + use.size, wide.end) &&
-           (entry.writes || use.writes) && !precedes(entry, use.thread);
+           (entry.writes || use.writes) && !precedes(entry, use.thread) && !excuses(entry, use);
   });
   if (rival == wide_.end()) return false;
   describe_race(use, std::max(begin, rival->begin), rival->entry);
@@ -29,7 +29,7 @@ bool AccessTable::add_wide(const MemoryUse& use) {
                        for (auto index = first; index != 0; index = entries_[index].next) {
                          const Entry& entry = entries_[index];
                          if ((entry.bytes & bytes) != 0 && (entry.writes || use.writes) &&
-                             !precedes(entry, use.thread)) {
+                             !precedes(entry, use.thread) && !excuses(entry, use)) {
                            describe_race(use, granule, index);
                            races = true;
                          }
@@ -39,14 +39,15 @@ bool AccessTable::add_wide(const MemoryUse& use) {
   std::erase_if(wide_, [&](const Wide& wide) {
     const Entry& entry = entries_[wide.entry];
     return begin <= wide.begin && wide.end <= end && use.writes >= entry.writes &&
-           precedes(entry, use.thread);
+           use.speculative <= entry.speculative && precedes(entry, use.thread);
   });
   const auto index = static_cast<std::uint32_t>(entries_.size());
   entries_.push_back({.epoch = order_.epoch(use.thread),
                       .size = static_cast<std::uint32_t>(use.size),
                       .thread = static_cast<std::uint8_t>(use.thread),
                       .bytes = 1,
-                      .writes = use.writes});
+                      .writes = use.writes,
+                      .speculative = use.speculative});
   save_stack(index, use);
   wide_.push_back({begin, end, index});
   return races;

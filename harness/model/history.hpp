@@ -8,6 +8,7 @@
 #include <span>
 
 #include "program/program.hpp"
+#include "program/result_value.hpp"
 
 namespace refrace {
 
@@ -56,8 +57,10 @@ struct History {
   bool overflowed = false;
   std::array<Call, kMaxCalls> calls;
   std::array<Event, kMaxEvents> events;
+  ResultTexts texts;
 
   void clear() {
+    texts.clear();
     call_count = event_count = 0;
     overflowed = false;
   }

@@ -10,6 +10,7 @@ constexpr Table kWeakReferences("weak references");
 constexpr Table kLinks("links");
 constexpr Table kWeakLinks("weak links");
 constexpr Table kInexact("inexact references");
+constexpr Table kLingers("lingers");
 constexpr Table kLife("life");
 enum Life : std::int64_t { kLive, kDead, kDestroyed };
 
@@ -54,6 +55,10 @@ void Model::add_inexact(ObjectId object, std::int64_t delta) {
   if (object != 0) state.add(kInexact(object), delta);
 }
 
+void Model::linger(ObjectId object) {
+  if (object != 0) state.set(kLingers(object), 1);
+}
+
 bool Model::dead(ObjectId object) const { return state.get(kLife(object)) != kLive; }
 bool Model::destroyed(ObjectId object) const { return state.get(kLife(object)) == kDestroyed; }
 
@@ -94,6 +99,7 @@ std::int64_t Model::weak_references(ObjectId object) const {
 }
 
 bool Model::linked(ObjectId object) const {
+  if (state.get(kLingers(object)) != 0) return true;
   return std::ranges::any_of(holders_[object], [&](ObjectId holder) {
     return state.get(kLinks(object, holder)) != 0 && !destroyed(holder);
   });

@@ -41,6 +41,9 @@ class Model {
   // Marks references, counted by the calls above, for each of which the library may hold several.
   void add_inexact(ObjectId object, std::int64_t delta);
 
+  // A `Shared` has seen the object, and from now on may have any number of references to it.
+  void linger(ObjectId object);
+
   bool dead(ObjectId object) const;
   // Settles that the object's moment of death has passed, if it can have.
   [[nodiscard]] bool kill(ObjectId object);
@@ -49,7 +52,7 @@ class Model {
   std::int64_t owners(ObjectId object) const;
   std::int64_t weak_references(ObjectId object) const;
   bool count_is_exact(ObjectId object) const;
-  // Whether a holder has a link to the object and has not reached its destructor.
+  // Whether a holder has a link to the object and has not reached its destructor, or it lingers.
   bool linked(ObjectId object) const;
 
   // Whether counts must be exact for this call: it ran outside destructors, with no other in

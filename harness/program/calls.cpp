@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "program/limits.hpp"
 #include "program/random.hpp"
 
 namespace refrace {
@@ -136,6 +137,13 @@ void put_calls_in_order(Program& program) {
   std::erase_if(setup, [](const Op& op) { return op.in_drain; });
   setup.insert(setup.end(), drain.begin(), drain.end());
   make_fresh_values_differ(program);
+  while (count_calls(program) > kMaxCalls) {
+    for (Block& block : program.blocks) {
+      for (Op& op : block) {
+        if (times_of(op) > 1) *times_argument(op) /= 2;
+      }
+    }
+  }
 }
 
 void renumber_fresh_values(Program& program) {
@@ -180,7 +188,15 @@ std::vector<std::vector<Turn>> unroll(const Program& program) {
   return all;
 }
 
-SpareValues::SpareValues(const Program& program) : taken_(sorted_fresh_values(program)) {}
+SpareValues::SpareValues(const Program& program, std::uint32_t skipped)
+    : taken_(sorted_fresh_values(program)), drawn_(skipped) {}
+
+std::uint32_t SpareValues::next_for_list() {
+  while (last_for_list_ > 1) {
+    if (!std::ranges::binary_search(taken_, --last_for_list_)) return last_for_list_;
+  }
+  return 0;
+}
 
 std::uint32_t SpareValues::next() {
   // Multiplying by an odd number, and folding high bits into low ones, permute the 15-bit numbers.

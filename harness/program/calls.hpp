@@ -31,7 +31,7 @@ std::vector<std::uint32_t> fresh_values_of(const Op& op);
 std::size_t count_calls(const Program& program);
 
 // After edits: gives each fresh value that is 0 or repeats another a new one, takes calls out of
-// scripts, and puts the drain at the end of the set-up.
+// scripts, puts the drain at the end of the set-up, and keeps repeats within kMaxCalls.
 void put_calls_in_order(Program& program);
 // Makes the fresh values 1, 2, 3 and so on, and keeps which is the larger.
 void renumber_fresh_values(Program& program);
@@ -51,13 +51,18 @@ std::vector<std::vector<Turn>> unroll(const Program& program);
 // Values that no line of the program has, in an order that is neither rising nor falling.
 class SpareValues {
  public:
-  explicit SpareValues(const Program& program);
-  // 0 once there are none left.
+  // Repeats draw on the start of that order, and never get this far.
+  static constexpr std::uint32_t kPastRepeats = 24'000;
+
+  explicit SpareValues(const Program& program, std::uint32_t skipped = 0);
+  // Both give 0 once there are none left.
   std::uint32_t next();
+  std::uint32_t next_for_list();
 
  private:
   std::vector<std::uint32_t> taken_;
-  std::uint32_t drawn_ = 0;
+  std::uint32_t drawn_;
+  std::uint32_t last_for_list_ = kLargestInList + 1;
 };
 
 // The same operation, for one call with new values and with its keys moved on by `lap`.

@@ -29,11 +29,13 @@ std::deque<Declared>& all_declared() {
   return *all;
 }
 
+constinit OpSet declared_codes;
+
 OpInfo row_for(const Declaration& declaration) {
   Declared& kept = all_declared().emplace_back(declaration, declaration.text());
   OpInfo info{.name = kept.declaration.name,
               .operands = {},
-              .yields = declaration.gives_strong ? Yields::Object : Yields::Value,
+              .yields = Yields::Value,
               .needs = {kept.text},
               .creates_object = declaration.takes(Takes::Token),
               .declaration = &kept.declaration};
@@ -125,13 +127,10 @@ OpCode declare_op(const Declaration& declaration) {
 
 void declare_op_as(OpCode code, const Declaration& declaration) {
   put_op(code, row_for(declaration));
+  declared_codes.set(code);
   codes_by_text()[lower_case(declaration.text())] = code;
 }
 
-OpSet declared_ops() {
-  OpSet ops;
-  for (const auto& [text, code] : codes_by_text()) ops.set(code);
-  return ops;
-}
+const OpSet& declared_ops() { return declared_codes; }
 
 }  // namespace refrace

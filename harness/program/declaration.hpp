@@ -23,6 +23,7 @@ struct DeclaredParameter {
 struct Habits {
   std::uint32_t role = 0;  // from 1, for `one_thread`
   bool waits = false;
+  bool lock_free = false;
   bool changes = true;  // it may change the state
   bool answers = true;  // it has a result that is checked
   // How many calls of it, and of no other, came before one that did something new.
@@ -52,6 +53,6 @@ Declaration read_declaration(Line& line);
 OpCode declare_op(const Declaration& declaration);
 // For a worker, which must use the driver's code.
 void declare_op_as(OpCode code, const Declaration& declaration);
-OpSet declared_ops();
+const OpSet& declared_ops();
 
 }  // namespace refrace

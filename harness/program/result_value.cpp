@@ -82,6 +82,19 @@ std::string print_value(std::int64_t value) {
   return known != known_texts().end() ? known->second : "(too long to show)";
 }
 
+void ResultTexts::add(std::int64_t value) {
+  if (kind_of_value(value) != ValueKind::Text) return;
+  const std::string line = print_value(value) + "\n";
+  if (size_ + line.size() <= lines_.size()) size_ += line.copy(lines_.data() + size_, line.size());
+}
+
+void ResultTexts::learn() const {
+  std::string_view rest(lines_.data(), std::min<std::size_t>(size_, lines_.size()));
+  for (std::size_t end = 0; (end = rest.find('\n')) != rest.npos; rest.remove_prefix(end + 1)) {
+    value_of_text(rest.substr(0, end));
+  }
+}
+
 std::string print_results_in_turn(const OpInfo& info, std::span<const std::int64_t> results) {
   std::string text;
   for (std::size_t first = 0, end = 0; first < results.size(); first = end) {

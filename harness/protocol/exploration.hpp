@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <span>
 
+#include "program/result_value.hpp"
 #include "sched/choice_path.hpp"
 
 namespace refrace {
@@ -45,6 +46,7 @@ struct Exploration {
   std::uint32_t result_count = 0;
   std::array<Tally, 4096> outcomes;
   std::array<OpResult, 131072> results;
+  ResultTexts texts;
   ChoicePath path;
 
   std::span<const Tally> tallies() const { return {outcomes.data(), outcome_count}; }

@@ -95,6 +95,10 @@ struct JobRequest {
 struct Description {
   FixedText<256> name;
   FixedText<8192> entries;  // their names, with a space after each
+  // Its own operations, each on a line as Declaration::text() has it. The driver gives them their
+  // codes, and adds those to `supported`.
+  FixedText<8192> declarations;
+  std::array<OpCode, kMaxDeclarations> declared_codes;
   OpSet supported;
   bool fibers = false;
   bool starts_threads = false;
@@ -119,6 +123,7 @@ struct Statistics {
   // Not compared with the model: too large for it, or with a stale load.
   std::uint64_t unchecked_histories = 0;
   std::uint64_t stale_histories = 0;
+  std::uint64_t speculative_races = 0;  // of reads that `speculative_reads` excuses
   // Weak memory was off, or left values out.
   std::uint64_t with_too_many_threads = 0;
   std::uint64_t with_too_many_locations = 0;
@@ -142,7 +147,7 @@ enum class JobEnd : std::uint8_t {
 
 struct Fault {
   FindingKind kind{};
-  FixedText<256> cause;
+  FixedText<512> cause;
   std::optional<std::uint32_t> call;
   ObjectId object = 0;
   CallStack stack;  // where it happened, if that is known
@@ -175,6 +180,7 @@ struct Record {
 
   // The execution that is under way, or the last one.
   bool in_target = false;  // if the process dies now, that is the target's doing
+  bool in_oracle = false;  // the same, but it runs as the oracle of declared operations
   OpsText program;
   Conditions conditions;
   OpsText pattern;  // under stress: the small program that `program` was widened from

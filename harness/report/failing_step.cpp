@@ -53,10 +53,11 @@ std::string print_harm(const Finding& finding) {
   const Stack& stack = finding.stacks[0];
   const bool is_access = stack.what != "here";
   if (finding.kind == FindingKind::DataRace) {
-    const std::string access = frees_memory(stack) ? "free"
-                               : touches_payload(stack)
-                                   ? stack.what.substr(0, stack.what.find(' ')) + " of the payload"
-                                   : stack.what;
+    const std::string access =
+        frees_memory(stack) ? "free"
+        : touches_payload(stack)
+            ? stack.what.substr(0, stack.what.find(' ')) + " of " + name_of_payload(stack)
+            : stack.what;
     const auto other = finding.stacks.size() > 1 ? finding.stacks[1].thread : std::nullopt;
     return other ? access + ", racing with " + print_thread(*other) : access;
   }

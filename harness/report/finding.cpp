@@ -71,6 +71,10 @@ bool touches_payload(const Stack& stack) {
   return !stack.lines.empty() && is_payload_line(stack.lines[0]);
 }
 
+std::string name_of_payload(const Stack& stack) {
+  return is_item_line(stack.lines[0]) ? "an Item" : "the payload";
+}
+
 bool frees_memory(const Stack& stack) {
   if (stack.frees || stack.lines.empty()) return stack.frees;
   const std::string& function = stack.lines[0].function;

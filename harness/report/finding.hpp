@@ -62,6 +62,8 @@ std::string explain(std::string_view cause, const Observed& observed,
 
 // Whether the stack's access is the harness's own, to a Payload.
 bool touches_payload(const Stack& stack);
+// For one that does.
+std::string name_of_payload(const Stack& stack);
 bool frees_memory(const Stack& stack);
 
 // Equal for findings of one kind at the same places in the target's source or, where there is no

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "program/result_value.hpp"
 #include "report/finding.hpp"
 #include "text/layout.hpp"
 
@@ -34,7 +35,7 @@ std::string short_name(std::string_view function) {
 Backtrace backtrace_of(const Stack& stack) {
   constexpr std::size_t kMostFrames = 6;
   Backtrace backtrace{.title = stack.what};
-  if (touches_payload(stack)) backtrace.title += " of the payload";
+  if (touches_payload(stack)) backtrace.title += " of " + name_of_payload(stack);
   if (frees_memory(stack) && stack.what.find("write") != std::string::npos) {
     backtrace.title += ", as it is freed,";
   }
@@ -94,20 +95,25 @@ std::string_view without_greeting(std::string_view log) {
   return log;
 }
 
-Listing listing_of(const Observed& observed, BlockId block) {
+Listing listing_of(const Observed& observed, BlockId block, bool of_drain = false) {
   const Program& program = observed.file.program;
-  Listing listing{.title = print_block_name(program, block),
+  Listing listing{.title = of_drain ? "drain" : print_block_name(program, block),
                   .is_thread = block != kSetup && !program.is_script(block)};
   if (program.is_script(block)) listing.title += ", in its object's destructor";
-  for (const Op& op : program.blocks[block]) listing.lines.push_back({.op = print_op(program, op)});
+  const Block& ops = program.blocks[block];
+  std::vector<std::vector<std::int64_t>> results(ops.size());
+  std::vector<bool> under_way(ops.size());
   for (const Call& call : observed.calls) {
-    if (call.block != block || call.index >= listing.lines.size()) continue;
-    std::string& outcome = listing.lines[call.index].outcome;
-    if (!call.finished) {
-      outcome = "(under way)";
-    } else if (const auto result = print_result(op_info(call.code), call.result); !result.empty()) {
-      outcome = "=> " + result;
-    }
+    if (call.block != block || call.index >= ops.size()) continue;
+    under_way[call.index] = !call.finished;
+    if (call.finished) results[call.index].push_back(call.result);
+  }
+  for (std::size_t index = 0; index < ops.size(); ++index) {
+    if (ops[index].in_drain != of_drain) continue;
+    std::string outcome = print_results_in_turn(ops[index].info(), results[index]);
+    if (!outcome.empty()) outcome.insert(0, "=> ");
+    if (under_way[index]) outcome += outcome.empty() ? "(under way)" : " (under way)";
+    listing.lines.push_back({print_op(program, ops[index]), outcome});
   }
   return listing;
 }
@@ -115,10 +121,16 @@ Listing listing_of(const Observed& observed, BlockId block) {
 }  // namespace
 
 std::vector<Listing> listings_of(const Observed& observed) {
-  const std::vector<Block>& blocks = observed.file.program.blocks;
+  const Program& program = observed.file.program;
   std::vector<Listing> listings;
-  for (std::size_t block = blocks[kSetup].empty() ? 1 : 0; block < blocks.size(); ++block) {
-    listings.push_back(listing_of(observed, static_cast<BlockId>(block)));
+  for (BlockId block = 0; block < program.blocks.size(); ++block) {
+    if (Listing listing = listing_of(observed, block); block != kSetup || !listing.lines.empty()) {
+      listings.push_back(std::move(listing));
+    }
+    if (block != program.threads) continue;
+    if (Listing drain = listing_of(observed, kSetup, true); !drain.lines.empty()) {
+      listings.push_back(std::move(drain));
+    }
   }
   return listings;
 }

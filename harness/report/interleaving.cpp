@@ -4,7 +4,6 @@
 #include <map>
 #include <utility>
 
-#include "exec/family.hpp"
 #include "report/abridge.hpp"
 #include "text/layout.hpp"
 
@@ -120,9 +119,12 @@ class Timeline {
   // The table has the set-up already, so it is told again only if the failure may lie in it.
   std::size_t first_event_told() const {
     const auto& events = observed_.events;
-    const std::size_t first =
-        std::ranges::find_if(events, [](const Event& event) { return event.thread != 0; }) -
-        events.begin();
+    // Other threads make those of its calls that have a role.
+    const auto is_of_a_thread = [&](const Event& event) {
+      if (event.thread == 0 || event.kind != Event::Kind::Begin) return false;
+      return observed_.calls[event.subject].block != kSetup;
+    };
+    const std::size_t first = std::ranges::find_if(events, is_of_a_thread) - events.begin();
     const bool fails_before = std::ranges::any_of(
         failing_, [&](const FailingStep& step) { return step.event.value_or(first) < first; });
     return first == events.size() || fails_before ? 0 : first;
@@ -141,7 +143,8 @@ class Timeline {
   }
 
   void add(Moment::Kind kind, ThreadId thread, const std::string& text) {
-    // A thread's exit, or a round of `collect`, is worth a line only if something happens in it.
+    // What the harness does of itself, such as `collect`, is worth a line only if something happens
+    // in it.
     if (const auto quiet = quiet_.extract(thread)) {
       moments_.push_back({Operation, thread, 0, quiet.mapped(), ""});
     }
@@ -170,7 +173,7 @@ class Timeline {
 
   void begin(const Call& call) {
     const std::string text = print_call(observed_.file.program, call);
-    if (call.code == exit_op() || call.code == collect_op()) {
+    if (op_info(call.code).internal && op_info(call.code).operands.empty()) {
       quiet_[call.thread] = text;
     } else {
       const bool leftover = call.index == Call::kImplicit && op_info(call.code).ends_variable;

@@ -16,6 +16,8 @@ std::string_view base_name(std::string_view path) { return path.substr(path.rfin
 bool is_harness_line(const SourceLine& line) {
   // The engine and the sanitizers are the part of a worker that has no lines.
   return line.file.find("refrace/detail/") != std::string::npos || is_payload_line(line) ||
+         line.file.ends_with("refrace/operations.hpp") ||
+         line.file.ends_with("refrace/numbers.hpp") ||
          line.file.find("compiler-rt/") != std::string::npos ||
          (line.line == 0 && (base_name(line.file).starts_with("worker") ||
                              base_name(line.file).starts_with("libc.so")));
@@ -63,7 +65,11 @@ std::vector<SourceLine> target_lines(const std::vector<SourceLine>& lines) {
   return lines_where(lines, is_target_line);
 }
 
-bool is_payload_line(const SourceLine& line) { return line.file.ends_with("refrace/payload.hpp"); }
+bool is_payload_line(const SourceLine& line) {
+  return line.file.ends_with("refrace/payload.hpp") || is_item_line(line);
+}
+
+bool is_item_line(const SourceLine& line) { return line.file.ends_with("refrace/item.hpp"); }
 
 std::string print_place(const SourceLine& line) {
   const std::string_view file = base_name(line.file);

@@ -22,7 +22,9 @@ std::vector<SourceLine> shown_lines(const std::vector<SourceLine>& lines);
 // of these and are stored, so what this leaves out must not change.
 std::vector<SourceLine> target_lines(const std::vector<SourceLine>& lines);
 
+// An Item counts as a payload too.
 bool is_payload_line(const SourceLine& line);
+bool is_item_line(const SourceLine& line);
 std::string print_place(const SourceLine& line);
 // The innermost of the shown lines, or else of all. There must be one.
 const SourceLine& own_line_of(const std::vector<SourceLine>& lines);

@@ -46,6 +46,11 @@ std::vector<std::string> print_unchecked(const Summary& summary) {
 
 std::vector<std::string> all_notes(const Summary& summary) {
   std::vector<std::string> notes = summary.notes;
+  if (const std::uint64_t races = summary.statistics.speculative_races; races != 0) {
+    notes.push_back(counted(races, "race") +
+                    " with a read on one side, of neither an Item nor a Payload, went unreported: "
+                    "the adapter has `speculative_reads`");
+  }
   if (!summary.x86_place.empty()) {
     notes.push_back(
         "this verdict holds only for x86, by whose rules assembly, volatile accesses and compiler "
@@ -68,9 +73,11 @@ std::vector<std::string> limits_of(const Summary& summary) {
   const auto has = [&](const char* name) {
     return std::ranges::count(summary.capabilities, name) != 0;
   };
-  if (summary.generated_programs && !has("slot") && !has("weak-slot") && !has("associations")) {
+  if (summary.generated_programs && !has("operations") && !has("slot") && !has("weak-slot") &&
+      !has("associations")) {
     limits.emplace_back("no race with an object's maker");
   }
+  if (has("operations") && !has("reference")) limits.emplace_back("no bug that one thread has too");
   if (!ran("full"))
     limits.emplace_back(ran("race") ? "races only as ThreadSanitizer sees them" : "no race check");
   if (ran("full") && !ran("race")) limits.emplace_back("no races inside the C and C++ libraries");

@@ -1,5 +1,6 @@
 // How a signal's handler comes to run on its thread, whatever that thread is doing. One that is
-// idle runs for the handler alone, which is called an errand.
+// idle runs for the handler alone, which is called an errand. Runner::call_on is another.
+#include "memory/sanitizer.hpp"
 #include "sched/scheduler.hpp"
 
 namespace refrace {
@@ -15,6 +16,13 @@ void Scheduler::interrupt(ThreadId id, void (*handle)()) {
   }
 }
 
+void Scheduler::call_on(ThreadId thread, void (*errand)()) {
+  threads_[thread].errand = errand;
+  if (on_errand_.has(thread)) return;
+  on_errand_.add(thread);
+  runnable_.add(thread);
+}
+
 void Scheduler::take_interruptions() {
   while (void (*handle)() = std::exchange(running().interruption, nullptr)) handle();
 }
@@ -28,6 +36,10 @@ void Scheduler::run_errands() {
   ScheduledThread& thread = running();
   take_interruptions();
   while (on_errand_.has(thread.id)) {
+    while (void (*errand)() = std::exchange(thread.errand, nullptr)) {
+      errand();
+      sanitizer::release(&thread.stopped);
+    }
     on_errand_.remove(thread.id);
     wake(&on_errand_, 1);
     if (!thread.idle || thread.ended) return;

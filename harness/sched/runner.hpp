@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "memory/weak_memory.hpp"
 #include "program/schedule.hpp"
 
 namespace refrace {
@@ -27,6 +28,9 @@ class Runner {
   // before what they do, and that before what it does next. There are no other such edges.
   virtual void resume(ThreadId first, ThreadId last) = 0;
   virtual void park() = 0;
+  // Has a thread that has parked, or thread 0 while it is in resume(), call `errand` meanwhile.
+  // That orders nothing, and resume() waits for it too.
+  virtual void call_on(ThreadId thread, void (*errand)()) = 0;
 
   // The calling thread moves on to this operation of its block, or to Position::kEnd.
   virtual void enter_op(std::uint16_t index) = 0;
@@ -36,6 +40,12 @@ class Runner {
   virtual void progress() = 0;
   // Whether the calling thread is in an operation declared lock-free. Returns the old value.
   virtual bool set_lock_free(bool lock_free) = 0;
+
+  // Moves the calling thread's own time on, and gives what happens before that under weak memory.
+  // Without weak memory it is all zeros.
+  virtual WeakMemory::Clock tick() = 0;
+  // In this run, so that real time no longer orders what the threads do.
+  virtual bool saw_stale_value() const = 0;
 
   // Whether threads run at the same time, so that the harness's own records need a lock.
   virtual bool parallel() const = 0;

@@ -1,5 +1,7 @@
 #include "sched/scheduler.hpp"
 
+#include <algorithm>
+
 #include "memory/sanitizer.hpp"
 #include "sched/this_thread.hpp"
 
@@ -107,6 +109,7 @@ void Scheduler::resume(ThreadId first, ThreadId last) {
   running().idle = true;
   switch_to(stop_running());
   run_errands();
+  await_errands();
   memory_.end_concurrency();
   for (ThreadId id = first; id <= last; ++id) sanitizer::acquire(&threads_[id].stopped);
 }
@@ -135,6 +138,11 @@ void Scheduler::progress() {
   ++log_.heartbeat;
   stalled_ = turn_ = 0;
   running().spin.reset();
+}
+
+bool Scheduler::saw_stale_value() const {
+  const auto decisions = std::span(log_.decisions).first(log_.decision_count);
+  return std::ranges::count(decisions, Decision::Kind::Stale, &Decision::kind) != 0;
 }
 
 bool Scheduler::set_lock_free(bool lock_free) {
@@ -301,7 +309,8 @@ void Scheduler::observe(const Access& access) {
   ScheduledThread& thread = running();
   thread.pauses = 0;
   coverage_.observe(thread.id, access, site);
-  if (thread.id != 0) windows_.add(site, thread.next_point());
+  if (thread.id != 0 && (memory_.is_concurrent() || count_ == 1))
+    windows_.add(site, thread.next_point());
   if (access.act != Act::Fence) thread.spin.observe(access);
   if (is_atomic(access.act)) memory_.atomic(access);
   if (access.act == Act::Fence) memory_.fence(access.order);

@@ -56,6 +56,7 @@ struct ScheduledThread {
   Woken woken = Woken::Notified;
   std::uint32_t woken_by = 0;  // 0 for the wait's own address, and from 1 for the others
   void (*interruption)() = nullptr;
+  void (*errand)() = nullptr;  // see Runner::call_on
   bool idle = true;  // it is not yet resumed, parked or ended; thread 0 is while it awaits others
   bool ended = false;
   bool fresh = false;  // it was just picked to start, so its first point would offer the same again
@@ -119,10 +120,13 @@ class Scheduler final : public Runner, private Switcher::Client {
   void run(Threads& threads, std::uint32_t count) override;
   void resume(ThreadId first, ThreadId last) override;
   void park() override;
+  void call_on(ThreadId thread, void (*errand)()) override;
   void enter_op(std::uint16_t index) override;
   void step() override;
   void progress() override;
   bool set_lock_free(bool lock_free) override;
+  WeakMemory::Clock tick() override { return memory_.tick(); }
+  bool saw_stale_value() const override;
   bool parallel() const override { return false; }
   bool threads_exit() const override { return switcher_ == &thread_switcher(); }
 

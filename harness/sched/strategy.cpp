@@ -41,13 +41,15 @@ RandomValues::RandomValues(std::uint64_t seed)
       value_odds_(random_.between(2, 5)),
       suspends_(random_.percent(20)) {}
 
-std::uint32_t RandomValues::choose_value(const Position&, Decision::Kind kind,
+std::uint32_t RandomValues::choose_value(const Position& at, Decision::Kind kind,
                                          std::uint32_t options) {
   using enum Decision::Kind;
   const std::uint32_t odds = kind == Waiter                     ? 2
                              : kind == Stale || kind == Timeout ? value_odds_
                                                                 : 2 * value_odds_;
-  std::uint32_t& left = kind == Waiter                  ? waiters_left_
+  std::uint32_t& left = kind == Waiter ? waiters_left_
+                        : kind == Fail && (at.thread == 0 || at.op == kMaxOps - 1)
+                            ? setup_failures_left_
                         : kind == Stale || kind == Fail ? weak_left_
                                                         : disturbances_left_;
   if (left == 0 || random_.below(odds) != 0) return 0;

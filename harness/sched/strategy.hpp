@@ -74,6 +74,7 @@ class RandomValues : public Strategy {
  private:
   std::uint32_t departures_left_ = 200;
   std::uint32_t weak_left_ = 3;
+  std::uint32_t setup_failures_left_ = 1;  // or a long set-up would use up the threads' share
   std::uint32_t waiters_left_ = 24;
   std::uint32_t disturbances_left_;  // of waits and of the clock
   std::uint32_t value_odds_;

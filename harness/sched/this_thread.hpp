@@ -19,6 +19,7 @@ struct ThisThread {
   int kernel_id = 0;       // of a thread or fiber that runs programs under the scheduler; else 0
   bool set_aside = false;  // see Unscheduled
   bool starts_engine_thread = false;
+  bool in_oracle = false;  // it runs the oracle of declared operations
   FenceModel fences;
 };
 

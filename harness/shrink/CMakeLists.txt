@@ -1,1 +1,1 @@
-refrace_layer(shrink SOURCES shrink.cpp simplify.cpp warm_up.cpp USES program)
+refrace_layer(shrink SOURCES call_edits.cpp shrink.cpp simplify.cpp warm_up.cpp USES program)

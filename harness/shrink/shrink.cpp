@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "program/calls.hpp"
+#include "shrink/call_edits.hpp"
 #include "shrink/simplify.hpp"
 
 namespace refrace {
@@ -12,7 +14,8 @@ void remove_ops(OpsFile& file, BlockId block, std::size_t first, std::size_t cou
   Block& ops = file.program.blocks[block];
   ops.erase(ops.begin() + static_cast<std::ptrdiff_t>(first),
             ops.begin() + static_cast<std::ptrdiff_t>(first + count));
-  if (!file.program.is_thread(block)) return;
+  // Thread 0 has the set-up and the drain, where it can fail spuriously, say.
+  if (file.program.is_script(block)) return;
   for (Decision& decision : file.schedule) {
     Position& at = decision.at;
     if (at.thread != block || at.op == Position::kEnd || at.op < first) continue;
@@ -63,7 +66,10 @@ class Shrinker {
     // Each kind of cut is tried only once the bigger ones have run dry.
     while (cut_blocks() || cut_ops() || bypass_copies() || bypass_scripts() || bypass_cells() ||
            cut_pairs() || make_sequential() || lower_numbers() || simplify_sources() ||
-           simplify_ops()) {
+           simplify_ops() || simplify_calls()) {
+    }
+    if (program().threads == 0 && has_calls(program())) {
+      attempt([](OpsFile& file) { file.program = on_one_thread(file.program); });
     }
   }
 
@@ -71,6 +77,7 @@ class Shrinker {
   bool attempt(Edit edit, Effort effort = Effort::SearchSchedules) {
     OpsFile candidate = best_;
     edit(candidate);
+    put_calls_in_order(candidate.program);
     if (!is_valid(candidate.program)) return false;
     rename_variables(candidate.program);
     OpsFile key = candidate;
@@ -215,6 +222,12 @@ class Shrinker {
     return false;
   }
 
+  bool simplify_calls() {
+    return std::ranges::any_of(with_fewer_calls(program()), [&](const Program& smaller) {
+      return attempt([&](OpsFile& file) { file.program = smaller; });
+    });
+  }
+
   // A count that one operation raises and another lowers is only right with both or neither.
   bool cut_pairs() {
     constexpr std::size_t kMostOps = 12;
@@ -237,7 +250,9 @@ class Shrinker {
   }
 
   bool related(std::pair<BlockId, std::size_t> a, std::pair<BlockId, std::size_t> b) const {
-    bool common = false;
+    // One may take out what the other has put in.
+    bool common = is_call(program().blocks[a.first][a.second]) &&
+                  is_call(program().blocks[b.first][b.second]);
     for_each_variable(program().blocks[a.first][a.second], [&](const Operand&, std::uint32_t left) {
       for_each_variable(program().blocks[b.first][b.second],
                         [&](const Operand&, std::uint32_t right) { common |= left == right; });
@@ -245,7 +260,7 @@ class Shrinker {
     return common;
   }
 
-  // What need not race is easier to read in the set-up.
+  // What need not race is easier to read in the set-up, or in the drain.
   bool make_sequential() {
     if (program().threads < 2) return false;
     for (BlockId thread = 1; thread <= program().threads; ++thread) {
@@ -255,6 +270,14 @@ class Shrinker {
         remove_ops(file, thread, 0, 1);
       };
       if (attempt(edit)) return true;
+      if (!is_call(program().blocks[thread].back())) continue;
+      const auto to_drain = [&](OpsFile& file) {
+        Block& setup = file.program.blocks[kSetup];
+        const Block& ops = file.program.blocks[thread];
+        setup.insert(std::ranges::find_if(setup, &Op::in_drain), ops.back())->in_drain = true;
+        remove_ops(file, thread, ops.size() - 1, 1);
+      };
+      if (attempt(to_drain)) return true;
     }
     return false;
   }
@@ -265,8 +288,9 @@ class Shrinker {
       for (std::size_t index = 0; index < program().blocks[block].size(); ++index) {
         const auto& operands = program().blocks[block][index].info().operands;
         for (std::size_t i = 0; i < operands.size(); ++i) {
-          if (operands[i].role != Role::Count && operands[i].role != Role::Number) continue;
-          lowered |= lower_number(block, index, i, operands[i].role == Role::Count ? 1 : 0);
+          const Role role = operands[i].role;
+          if (role != Role::Count && role != Role::Number && role != Role::Times) continue;
+          lowered |= lower_number(block, index, i, role == Role::Number ? 0 : 1);
         }
       }
     }

@@ -1,5 +1,6 @@
 #include "shrink/warm_up.hpp"
 
+#include "program/calls.hpp"
 #include "program/limits.hpp"
 
 namespace refrace {
@@ -33,6 +34,8 @@ void start_with_short_lives(Program& program, BlockId block, std::uint32_t objec
 }  // namespace
 
 void add_warm_up(Program& program, Random& random) {
+  // Its `Shared` is new in each run, and its target may have no `make`.
+  if (has_calls(program) && program.variables.empty()) return;
   start_with_short_lives(program, kSetup, random.between(1, 8), random);
   // An earlier program may have done its harm by a race, which the set-up cannot repeat.
   if (program.threads > 1 && random.percent(50)) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "program/calls.hpp"
 #include "program/limits.hpp"
 
 namespace refrace {
@@ -35,13 +36,42 @@ std::string allowed_lines(std::span<const Lines> choices, const OpSet& allowed) 
 
 std::uint32_t count_lines(std::string_view text) { return std::ranges::count(text, '\n'); }
 
+// One call of each operation that may change a container, those that add something first.
+Block lap_of_calls(const OpSet& allowed) {
+  Block lap;
+  for (const bool adds : {true, false}) {
+    for (std::size_t code = 0; code < op_count(); ++code) {
+      const Declaration* declared = op_info(code).declaration;
+      Op op{.code = static_cast<OpCode>(code)};
+      if (!allowed[code] || declared == nullptr || times_argument(op) == nullptr ||
+          declared->involves_pointers() || !declared->habits.changes || declared->habits.waits ||
+          declared->takes_fresh_values() != adds) {
+        continue;
+      }
+      *times_argument(op) = 1;
+      lap.push_back(op);
+    }
+  }
+  return lap;
+}
+
+void append_laps(Block& block, const Block& lap, std::uint32_t laps) {
+  block.insert(block.end(), lap.begin(), lap.end());
+  for (Op op : lap) {
+    *times_argument(op) = op.code == lap[0].code ? laps : kInTurn;
+    block.push_back(op);
+  }
+}
+
 }  // namespace
 
 Churn::Churn(std::uint32_t threads, std::uint32_t laps, const OpSet& allowed) {
   const std::string once = allowed_lines(kOnce, allowed);
   const std::string lap = allowed_lines(kEachLap, allowed);
+  const Block calls = lap_of_calls(allowed);
   const std::uint32_t room = kMaxOps / (threads + 1) - count_lines(once) - 1;
-  this->laps = std::min(laps, room / std::max(1U, count_lines(lap)));
+  this->laps = std::min<std::size_t>(
+      laps, room / std::max<std::size_t>(1, count_lines(lap) + 2 * calls.size()));
   std::string block = once;
   for (std::uint32_t done = 0; done < this->laps; ++done) block += lap;
 
@@ -55,8 +85,16 @@ Churn::Churn(std::uint32_t threads, std::uint32_t laps, const OpSet& allowed) {
   for (const Block& ops : file.program.blocks) {
     objects += std::ranges::count_if(ops, [](const Op& op) { return op.info().creates_object; });
   }
+  if (!calls.empty()) {
+    for (Block& ops : file.program.blocks) append_laps(ops, calls, std::max(this->laps, 1U));
+    put_calls_in_order(file.program);
+    text = print_ops(file);
+  }
+  // A run with no object still counts, or a wait for so many would never end.
+  objects = std::max(objects, (threads + 1) * std::max(this->laps, 1U));
   // All threads are in the library at once, so each takes over the record of one that has exited.
-  const auto first_lap_done = static_cast<std::uint16_t>(count_lines(once + lap) - 1);
+  const auto first_lap_done =
+      static_cast<std::uint16_t>(lap.empty() ? calls.size() : count_lines(once + lap) - 1);
   for (ThreadId thread = 1; thread < static_cast<ThreadId>(threads); ++thread) {
     file.schedule.push_back({{thread, first_lap_done, 0}, Decision::Kind::Run, thread + 1U});
   }

@@ -1,6 +1,8 @@
 // The job that runs one program under every schedule within a bound, and counts its outcomes.
 #include <algorithm>
+#include <map>
 
+#include "program/calls.hpp"
 #include "sched/exhaustive.hpp"
 #include "worker/job.hpp"
 #include "worker/session.hpp"
@@ -33,14 +35,31 @@ class Explorer {
   }
 
  private:
+  // A line that ran several times has one result, which lists them.
+  void join_repeats() {
+    std::map<std::pair<std::uint16_t, std::uint16_t>, std::vector<std::int64_t>> by_line;
+    std::erase_if(results_, [&](const OpResult& result) {
+      if (times_of(file_.program.blocks[result.block][result.index]) == 1) return false;
+      by_line[{result.block, result.index}].push_back(result.value);
+      return true;
+    });
+    for (const auto& [line, values] : by_line) {
+      const OpInfo& info = file_.program.blocks[line.first][line.second].info();
+      results_.push_back(
+          {line.first, line.second, value_of_text(print_results_in_turn(info, values))});
+    }
+  }
+
   void read_outcome() {
     results_.clear();
     for (const Call& call : record_.history.recorded_calls()) {
       if (call.index == Call::kImplicit) continue;
       const OpInfo& info = op_info(call.code);
       if (info.yields == Yields::Nothing && info.result_words.empty()) continue;
+      if (info.declaration != nullptr && kind_of_value(call.result) == ValueKind::Nothing) continue;
       results_.push_back({call.block, call.index, call.result});
     }
+    join_repeats();
     std::ranges::sort(results_);
     digest_ = 0;
     for (const OpResult& result : results_) {
@@ -66,6 +85,9 @@ class Explorer {
     std::ranges::copy(results_, state_.results.begin() + state_.result_count);
     state_.outcomes[state_.outcome_count] = {digest_, 1, state_.result_count, size};
     state_.result_count += size;
+    for (const OpResult& result : results_) {
+      if (is_call(file_.program.blocks[result.block][result.index])) state_.texts.add(result.value);
+    }
     ++state_.outcome_count;
   }
 

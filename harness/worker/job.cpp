@@ -13,6 +13,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "declared/operations.hpp"
 #include "hooks/process.hpp"
 #include "hooks/unseen_code.hpp"
 #include "memory/sanitizer.hpp"
@@ -105,6 +106,7 @@ void run_job(Record& record) {
   });
   if (record.order_table.in_use) take_orders_from(record.order_table);
   try {
+    adopt_operations(record.description.declared_codes);
     jobs().at(record.request.job.view())(record);
   } catch (const std::exception& error) {
     record.fault.cause.assign(error.what());

@@ -9,6 +9,7 @@
 #include <csignal>
 #include <cstdio>
 
+#include "declared/operations.hpp"
 #include "hooks/kernel/time.hpp"
 #include "hooks/process.hpp"
 #include "sched/switcher.hpp"
@@ -28,6 +29,10 @@ void describe(Description& description) {
   description.stock_instrumentation = has_stock_instrumentation();
   try {
     declared_lock_free();
+    std::string lines;
+    for (const Declaration& declaration : declarations_of_target())
+      lines += declaration.text() + "\n";
+    description.declarations.assign(lines);
   } catch (const std::invalid_argument& mistake) {
     description.mistake.assign(mistake.what());
   }

@@ -49,21 +49,25 @@ class InTarget {
 
 Session::Session(Record& record)
     : record_(record),
-      scheduler_(record.log, [&record](Stuck stuck) { end_job(record, verdict_for(stuck)); }),
+      scheduler_(record.log, [this](Stuck stuck) { judge_.end_with_hang(verdict_for(stuck)); }),
       execution_(record.history, record.statistics.counts,
                  [&record](const Verdict& verdict) { end_job(record, verdict); }),
-      traits_(binding::traits()),
+      judge_(record, execution_),
       allowed_(binding::supported_ops() & ~record.request.excluded),
       hides_atomics_(binding::trait("prebuilt").has_value()),
       // Atomics that we cannot see would order things without our clocks' knowing.
       offers_weak_memory_(record.request.liberties.weak_memory && !sanitizer::detects_races() &&
                           !hides_atomics_) {
   if (binding::trait("deferred")) lost_objects_.emplace(*this, record, execution_);
+  if (binding::trait("speculative_reads")) {
+    scheduler_.memory().excuse_reads(record.statistics.speculative_races);
+  }
   scheduler_.memory().on_race([&record](const Race& race) { report_race(record, race); });
 }
 
 void Session::switch_to(const Program& program, std::string_view text) {
   execution_.load(program);
+  judge_.begin_program();
   record_.program.assign(text);
 }
 
@@ -78,7 +82,7 @@ void Session::load(const Program& program, std::string_view text) {
     program_hash_ = mix(program_hash_, block.size());
     for (const Op& op : block) {
       for (const std::uint32_t argument : op.arguments) {
-        program_hash_ = mix(program_hash_, std::uint64_t{argument} << 8 | op.code);
+        program_hash_ = mix(program_hash_, std::uint64_t{argument} << 16 | op.code);
       }
     }
   }
@@ -107,25 +111,6 @@ std::int64_t Session::run_once(Strategy& strategy, const Conditions& conditions,
   return live_heap_blocks() - blocks;
 }
 
-void Session::check_history() {
-  // Once a load has seen an old value, real time no longer orders the operations. Their lifetimes
-  // have been checked as they ran.
-  const auto decisions = std::span(record_.log.decisions).first(record_.log.decision_count);
-  if (std::ranges::count(decisions, Decision::Kind::Stale, &Decision::kind) != 0) {
-    ++record_.statistics.stale_histories;
-    return;
-  }
-  switch (checker_.check(record_.history, traits_)) {
-    case Checker::Result::Unexplained:
-      end_job(record_, checker_.verdict());
-    case Checker::Result::Unchecked:
-      ++record_.statistics.unchecked_histories;
-      break;
-    case Checker::Result::Explained:
-      break;
-  }
-}
-
 void Session::count_limits_met(const Conditions& conditions) {
   Statistics& statistics = record_.statistics;
   const MemoryModel& memory = scheduler_.memory();
@@ -149,7 +134,9 @@ void Session::execute(Strategy& strategy, const Conditions& conditions, std::uin
   const std::int64_t surplus = run_once(strategy, conditions, salt);
   count_limits_met(conditions);
   statistics.interleavings.add(mix(program_hash_, scheduler_.coverage().digest()));
-  check_history();
+  const bool disturbed = record_.log.decision_count != 0;
+  if (const std::optional<Verdict> verdict = judge_.objection(disturbed))
+    end_job(record_, *verdict);
   if (observer_) observer_();
   if (lost_objects_) lost_objects_->note_execution(conditions);
   if (surplus > 0 && is_worth_checking_for_leak()) check_for_leak(conditions, heap_before);

@@ -4,10 +4,10 @@
 #include <span>
 #include <string_view>
 
-#include "model/checker.hpp"
 #include "program/ops_file.hpp"
 #include "protocol/record.hpp"
 #include "sched/scheduler.hpp"
+#include "worker/judge.hpp"
 #include "worker/lost_objects.hpp"
 
 namespace refrace {
@@ -46,7 +46,6 @@ class Session {
   // Returns how many more heap blocks are live afterwards.
   std::int64_t run_once(Strategy& strategy, const Conditions& conditions, std::uint64_t salt);
   void count_limits_met(const Conditions& conditions);
-  void check_history();
 
   // leaked_blocks.cpp
   std::int64_t repeat(const Schedule& schedule, const Conditions& conditions);
@@ -60,8 +59,7 @@ class Session {
   Record& record_;
   Scheduler scheduler_;
   Execution execution_;
-  Checker checker_;
-  Traits traits_;
+  Judge judge_;
   OpSet allowed_;
   bool hides_atomics_;
   bool offers_weak_memory_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "program/calls.hpp"
 #include "program/limits.hpp"
 
 namespace refrace {
@@ -34,6 +35,7 @@ class Widener {
       add_laps(thread);
     }
     share_out_counts();
+    put_calls_in_order(program_);
     rename_variables(program_);
     return std::move(program_);
   }
@@ -52,6 +54,7 @@ class Widener {
   std::optional<std::size_t> filled_at(std::uint32_t variable) const {
     const Block& setup = program_.blocks[kSetup];
     for (std::size_t index = setup.size(); index-- > 0;) {
+      if (setup[index].in_drain) continue;
       if (setup[index].info().has_result() && setup[index].arguments[0] == variable) return index;
     }
     return std::nullopt;
@@ -84,6 +87,9 @@ class Widener {
     for (Op& op : ops) {
       for_each_variable(op, [&](const Operand&, std::uint32_t& name) { name = renamed[name]; });
     }
+    // A role stays with its thread.
+    std::erase_if(
+        ops, [](const Op& op) { return is_call(op) && op.info().declaration->habits.role != 0; });
     const BlockId thread = add_thread(program_);
     program_.blocks[thread] = std::move(ops);
   }

@@ -42,7 +42,7 @@ class Item {
   friend struct detail::ItemAccess;
 
   std::uint64_t word() const noexcept {
-    refrace_item_reading(this);
+    refrace_strict_read(this);
     return word_;
   }
   std::uint64_t live_word() const noexcept {
@@ -77,7 +77,7 @@ struct ItemAccess {
   }
   static void write_contents(int id) { contents(id) = 1; }
   static std::uint64_t read_contents(int id) {
-    refrace_item_reading(&contents(id));
+    refrace_strict_read(&contents(id));
     return contents(id);
   }
 };

@@ -45,6 +45,7 @@ class Payload {
 namespace detail {
 struct PayloadAccess {
   static std::uint64_t read(const void* payload) {
+    refrace_strict_read(payload);
     const std::uint64_t value = static_cast<const Payload*>(payload)->value_;
     // A caller may want only the access, for the race check to see.
     asm volatile("" : : "r"(value));

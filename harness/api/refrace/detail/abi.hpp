@@ -37,6 +37,9 @@ void refrace_declare_type(const char* name, const refrace::detail::ErasedType* t
 void refrace_declare_function(const char* name, refrace::detail::ErasedFunction function);
 void refrace_declare_trait(const char* name, const char* value);
 
+// Before each read of a Payload or an Item, which `speculative_reads` does not excuse.
+void refrace_strict_read(const void* address);
+
 void refrace_payload_born(void* payload, std::uint64_t token);
 // Returns what to pass to refrace_payload_run_script.
 std::uint32_t refrace_payload_dying(void* payload);

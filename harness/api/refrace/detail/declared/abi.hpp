@@ -98,8 +98,6 @@ void refrace_result_strong(refrace::detail::Invocation* invocation, void* strong
 // The oracle's handle for such a word, or null.
 const void* refrace_oracle_strong(refrace::detail::Invocation* invocation, std::int64_t word);
 
-// Before each read of an item.
-void refrace_item_reading(const void* address);
 void refrace_item_used(std::uint64_t word);
 // Returns the word of the copy.
 std::uint64_t refrace_item_copied(std::uint64_t word);
