@@ -108,7 +108,7 @@ void Fuzzer::note_results() {
     const bool in_script = file_.program.is_script(call.block);
     const bool is_value = op_info(call.code).yields == Yields::Value;
     const auto result = !is_value ? std::clamp<std::int64_t>(call.result, -8, 1)
-                        : kind_of_value(call.result) == ValueKind::Boolean
+                        : kind_of_value(call.result) == ResultKind::Boolean
                             ? call.result
                             : make_value(kind_of_value(call.result));
     session_.scheduler().coverage().hit(mix(call.code * 2 + (in_script ? 1 : 0), result));

@@ -26,7 +26,8 @@ void in_thread(std::function<void()> body);
 
 class Scene {
  public:
-  explicit Scene(const Operation& operation) : operation_(operation), data_(operation.create()) {}
+  explicit Scene(const Operation& operation)
+      : operation_(operation), data_(operation.create(operation.plan)) {}
   // Handles to the same objects.
   Scene(const Scene& other) : operation_(other.operation_), data_(operation_.share(other.data_)) {}
   Scene& operator=(const Scene&) = delete;

@@ -26,10 +26,10 @@ void for_each_leaf(const char* shape, const std::int64_t*& words, const Visit& v
 }
 
 std::int64_t value_of_leaf(char letter, std::int64_t word) {
-  if (letter == kBoolShape) return make_value(ValueKind::Boolean, word);
-  if (letter == kIntegerShape) return make_value(ValueKind::Integer, word);
-  if (word == 0) return make_value(ValueKind::Empty);
-  return make_value(letter == kStrongShape ? ValueKind::Object : ValueKind::Integer, word);
+  if (letter == kBoolShape) return make_value(ResultKind::Boolean, word);
+  if (letter == kIntegerShape) return make_value(ResultKind::Integer, word);
+  if (word == 0) return make_value(ResultKind::Empty);
+  return make_value(letter == kStrongShape ? ResultKind::Object : ResultKind::Integer, word);
 }
 
 std::string text_of_words(const char* shape, const std::int64_t*& words) {
@@ -67,10 +67,10 @@ bool is_failure(const Operation& operation, const Words& result) {
 
 std::int64_t value_of_result(const Operation& operation, const Words& result) {
   const char* shape = operation.result_shape;
-  if (*shape == kVoidShape) return make_value(ValueKind::Nothing);
+  if (*shape == kVoidShape) return make_value(ResultKind::Nothing);
   if (is_leaf(*shape)) return value_of_leaf(*shape, result[0]);
   if (*shape == kOptionalShape) {
-    if (result[0] == 0) return make_value(ValueKind::Empty);
+    if (result[0] == 0) return make_value(ResultKind::Empty);
     if (is_leaf(shape[1]) && result[1] != 0) return value_of_leaf(shape[1], result[1]);
   }
   const std::int64_t* words = result.data();

@@ -35,29 +35,31 @@ std::optional<std::int64_t> whole_number(std::string_view text) {
 
 }  // namespace
 
-std::int64_t make_value(ValueKind kind, std::int64_t number) {
-  if (kind == ValueKind::Integer && number_in(number) != number) {
+std::int64_t make_value(ResultKind kind, std::int64_t number) {
+  if (kind == ResultKind::Integer && number_in(number) != number) {
     return value_of_text(std::to_string(number));
   }
   return std::int64_t{static_cast<std::uint8_t>(kind)} << kNumberBits | (number & kNumberMask);
 }
 
-ValueKind kind_of_value(std::int64_t value) { return static_cast<ValueKind>(value >> kNumberBits); }
+ResultKind kind_of_value(std::int64_t value) {
+  return static_cast<ResultKind>(value >> kNumberBits);
+}
 
 std::int64_t value_of_text(std::string_view text) {
   constexpr std::size_t kMostTexts = 100'000;
   std::string bare = lower_case(text);
   std::erase(bare, ' ');
-  if (bare.empty() || bare == "ok") return make_value(ValueKind::Nothing);
-  if (bare == "true" || bare == "false") return make_value(ValueKind::Boolean, bare == "true");
-  if (bare == "empty") return make_value(ValueKind::Empty);
+  if (bare.empty() || bare == "ok") return make_value(ResultKind::Nothing);
+  if (bare == "true" || bare == "false") return make_value(ResultKind::Boolean, bare == "true");
+  if (bare == "empty") return make_value(ResultKind::Empty);
   const bool is_object = bare.starts_with("obj");
   if (const auto number = whole_number(std::string_view(bare).substr(is_object ? 3 : 0))) {
-    return make_value(is_object ? ValueKind::Object : ValueKind::Integer, *number);
+    return make_value(is_object ? ResultKind::Object : ResultKind::Integer, *number);
   }
   std::uint64_t hash = 0;
   for (const char letter : bare) hash = mix(hash + static_cast<unsigned char>(letter));
-  const std::int64_t value = make_value(ValueKind::Text, static_cast<std::int64_t>(hash));
+  const std::int64_t value = make_value(ResultKind::Text, static_cast<std::int64_t>(hash));
   if (known_texts().size() == kMostTexts) known_texts().clear();
   known_texts().try_emplace(value, text);
   return value;
@@ -65,17 +67,17 @@ std::int64_t value_of_text(std::string_view text) {
 
 std::string print_value(std::int64_t value) {
   switch (kind_of_value(value)) {
-    case ValueKind::Nothing:
+    case ResultKind::Nothing:
       return "";
-    case ValueKind::Boolean:
+    case ResultKind::Boolean:
       return number_in(value) != 0 ? "true" : "false";
-    case ValueKind::Integer:
+    case ResultKind::Integer:
       return std::to_string(number_in(value));
-    case ValueKind::Empty:
+    case ResultKind::Empty:
       return "empty";
-    case ValueKind::Object:
+    case ResultKind::Object:
       return print_object(static_cast<ObjectId>(value));
-    case ValueKind::Text:
+    case ResultKind::Text:
       break;
   }
   const auto known = known_texts().find(value);
@@ -83,7 +85,7 @@ std::string print_value(std::int64_t value) {
 }
 
 void ResultTexts::add(std::int64_t value) {
-  if (kind_of_value(value) != ValueKind::Text) return;
+  if (kind_of_value(value) != ResultKind::Text) return;
   const std::string line = print_value(value) + "\n";
   if (size_ + line.size() <= lines_.size()) size_ += line.copy(lines_.data() + size_, line.size());
 }

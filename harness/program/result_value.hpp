@@ -12,10 +12,10 @@
 
 namespace refrace {
 
-enum class ValueKind : std::uint8_t { Nothing, Boolean, Integer, Empty, Object, Text };
+enum class ResultKind : std::uint8_t { Nothing, Boolean, Integer, Empty, Object, Text };
 
-std::int64_t make_value(ValueKind kind, std::int64_t number = 0);
-ValueKind kind_of_value(std::int64_t value);
+std::int64_t make_value(ResultKind kind, std::int64_t number = 0);
+ResultKind kind_of_value(std::int64_t value);
 // For what print_value() gives, in any spacing and case.
 std::int64_t value_of_text(std::string_view text);
 // Empty for Nothing.

@@ -56,7 +56,8 @@ class Explorer {
       if (call.index == Call::kImplicit) continue;
       const OpInfo& info = op_info(call.code);
       if (info.yields == Yields::Nothing && info.result_words.empty()) continue;
-      if (info.declaration != nullptr && kind_of_value(call.result) == ValueKind::Nothing) continue;
+      if (info.declaration != nullptr && kind_of_value(call.result) == ResultKind::Nothing)
+        continue;
       results_.push_back({call.block, call.index, call.result});
     }
     join_repeats();

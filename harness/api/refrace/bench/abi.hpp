@@ -9,12 +9,13 @@ namespace refrace::bench {
 struct Operation {
   const char* name;
   // Sets up what the operation works on: its scene.
-  void* (*create)();
+  void* (*create)(const void* plan);
   // Another thread's handles to the same scene, which must outlive them. Null if threads cannot
   // share one.
   void* (*share)(const void* scene);
   void (*run)(void* scene, std::uint64_t times);
   void (*destroy)(void* scene);
+  const void* plan;
 };
 
 struct Suite {

@@ -43,13 +43,14 @@ void declare(const char* name) {
   };
   Operation operation = {
       name,
-      []() -> void* { return new Padded(); },
+      [](const void*) -> void* { return new Padded(); },
       nullptr,
       [](void* padded, std::uint64_t times) {
         Scene& scene = static_cast<Padded*>(padded)->scene;
         for (; times != 0; --times) scene();
       },
       [](void* padded) { delete static_cast<Padded*>(padded); },
+      nullptr,
   };
   if constexpr (std::is_copy_constructible_v<Scene>) {
     operation.share = [](const void* padded) -> void* {

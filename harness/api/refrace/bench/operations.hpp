@@ -1,6 +1,7 @@
 // The operations that every adapter gets, one or more for each capability.
 #pragma once
 
+#include <refrace/bench/calls.hpp>
 #include <refrace/bench/declare.hpp>
 #include <refrace/detail/bind.hpp>
 
@@ -147,12 +148,9 @@ void in_thread(void (*body)(void*), void* argument) {
 }
 
 template <class A>
-void declare_all(const char* name) {
+void declare_for_pointers() {
   using namespace detail;  // for its tests of members
   using S = Scenes<A>;
-  const Suite suite = {name, __VERSION__, flag_confined<A>(), in_process<A>, in_thread<A>};
-  refrace_bench_declare_suite(&suite);
-
   bench::declare<typename S::MakeDrop>("make_drop");
   bench::declare<typename S::CloneDrop>("clone_drop");
   if constexpr (names_unique<A>) bench::declare<typename S::Unique>("unique");
@@ -177,7 +175,15 @@ void declare_all(const char* name) {
     bench::declare<typename S::SetAssociated>("set_associated");
     bench::declare<typename S::MakeAssociateDrop>("make_associate_drop");
   }
-  if constexpr (names_declare_benchmarks<A>) A::declare_benchmarks();
+}
+
+template <class A>
+void declare_all(const char* name) {
+  const Suite suite = {name, __VERSION__, detail::flag_confined<A>(), in_process<A>, in_thread<A>};
+  refrace_bench_declare_suite(&suite);
+  if constexpr (detail::names_make<A>) declare_for_pointers<A>();
+  if constexpr (detail::names_operations<A>) declare_calls<A>();
+  if constexpr (detail::names_declare_benchmarks<A>) A::declare_benchmarks();
 }
 
 }  // namespace refrace::bench
