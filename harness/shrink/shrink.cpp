@@ -66,7 +66,7 @@ class Shrinker {
     // Each kind of cut is tried only once the bigger ones have run dry.
     while (cut_blocks() || cut_ops() || bypass_copies() || bypass_scripts() || bypass_cells() ||
            cut_pairs() || make_sequential() || lower_numbers() || simplify_sources() ||
-           simplify_ops() || simplify_calls()) {
+           simplify_ops() || simplify_calls() || join_threads()) {
     }
     if (program().threads == 0 && has_calls(program())) {
       attempt([](OpsFile& file) { file.program = on_one_thread(file.program); });
@@ -226,6 +226,22 @@ class Shrinker {
     return std::ranges::any_of(with_fewer_calls(program()), [&](const Program& smaller) {
       return attempt([&](OpsFile& file) { file.program = smaller; });
     });
+  }
+
+  // Calls need no handles, so those that follow each other can be on one thread.
+  bool join_threads() {
+    if (program().threads < 3 || !has_calls(program())) return false;
+    for (BlockId from = program().threads; from >= 1; --from) {
+      for (BlockId to = 1; to <= program().threads; ++to) {
+        const auto edit = [&](OpsFile& file) {
+          std::vector<Block>& blocks = file.program.blocks;
+          blocks[to].insert(blocks[to].end(), blocks[from].begin(), blocks[from].end());
+          remove_thread_or_script(file, from);
+        };
+        if (to != from && attempt(edit)) return true;
+      }
+    }
+    return false;
   }
 
   // A count that one operation raises and another lowers is only right with both or neither.
