@@ -18,11 +18,12 @@ add_library(refrace::api INTERFACE IMPORTED GLOBAL)
 set_target_properties(refrace::api PROPERTIES INTERFACE_INCLUDE_DIRECTORIES
                       "${PROJECT_SOURCE_DIR}/harness/api")
 
-# Takes a clang++ only if it has LLVM's headers and its linker beside it.
+# Takes a clang++ only if it has its own and LLVM's headers, and its linker, beside it.
 function(refrace_is_complete_clang result compiler)
   file(REAL_PATH "${compiler}" compiler)
   cmake_path(GET compiler PARENT_PATH programs)
-  if(NOT EXISTS "${programs}/../include/llvm/Pass.h" OR NOT EXISTS "${programs}/ld.lld")
+  if(NOT EXISTS "${programs}/../include/llvm/Pass.h" OR NOT EXISTS "${programs}/ld.lld"
+     OR NOT EXISTS "${programs}/../include/clang/AST/ASTConsumer.h")
     set(${result} FALSE PARENT_SCOPE)
   endif()
 endfunction()
@@ -33,8 +34,8 @@ function(refrace_find_clang)
   list(SORT folders COMPARE NATURAL ORDER DESCENDING)
   find_program(REFRACE_CLANGXX clang++ HINTS ${folders} VALIDATOR refrace_is_complete_clang)
   if(NOT REFRACE_CLANGXX)
-    message(FATAL_ERROR "refrace needs a clang with lld and LLVM's headers: on Debian, clang-N, "
-                        "lld-N and llvm-N-dev. To name one, set REFRACE_CLANGXX.")
+    message(FATAL_ERROR "refrace needs a clang with lld and its headers: on Debian, clang-N, lld-N, "
+                        "llvm-N-dev and libclang-N-dev. To name one, set REFRACE_CLANGXX.")
   endif()
   string(REGEX REPLACE "clang\\+\\+([^/]*)$" "clang\\1" clang "${REFRACE_CLANGXX}")
   set(REFRACE_CLANG "${clang}" CACHE FILEPATH "The C compiler that goes with REFRACE_CLANGXX")

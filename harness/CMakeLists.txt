@@ -2,6 +2,7 @@ add_library(refrace_api INTERFACE)
 target_include_directories(refrace_api INTERFACE api)
 
 add_subdirectory(pass)
+add_subdirectory(spelling)
 
 # From the lowest layer up. See docs/architecture.md.
 foreach(layer program generate shrink model memory sched hooks exec families protocol worker text report

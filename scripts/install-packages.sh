@@ -6,16 +6,16 @@ set -euo pipefail
 
 clang=${CLANG:-19}
 build=(binutils "clang-$clang" cmake g++ git libbenchmark-dev libboost-context1.81-dev
-  libboost-thread1.81-dev libboost1.81-dev "libclang-rt-$clang-dev" libcli11-dev libfmt-dev
-  libgmock-dev libgtest-dev libpugixml-dev libutfcpp-dev "lld-$clang" "llvm-$clang"
-  "llvm-$clang-dev" ninja-build nlohmann-json3-dev valgrind)
+  libboost-thread1.81-dev libboost1.81-dev "libclang-$clang-dev" "libclang-rt-$clang-dev"
+  libcli11-dev libfmt-dev libgmock-dev libgtest-dev libpugixml-dev libutfcpp-dev "lld-$clang"
+  "llvm-$clang" "llvm-$clang-dev" ninja-build nlohmann-json3-dev valgrind)
 optional=(ccache chromium cmark-gfm gdb "libc++-$clang-dev" "libc++abi-$clang-dev" libck-dev
   liburcu-dev libxml2-utils libyaml-cpp-dev qt6-base-dev strace unzip zip)
 bench=(libglib2.0-dev pkgconf relacy-dev)
 # A rustc from rustup serves as well as Debian's.
 command -v rustc >/dev/null || bench+=(rustc)
 format=(clang-format-19 git)
-lint=(clang-22 clang-tidy-22 libclang-rt-22-dev llvm-22-dev shellcheck)
+lint=(clang-22 clang-tidy-22 libclang-22-dev libclang-rt-22-dev llvm-22-dev shellcheck)
 
 wanted=()
 for group in "$@"; do

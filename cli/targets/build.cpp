@@ -7,6 +7,7 @@
 
 #include "cli/base/errors.hpp"
 #include "cli/targets/availability.hpp"
+#include "cli/targets/compile_errors.hpp"
 #include "cli/targets/kept_libraries.hpp"
 #include "cli/targets/library_build.hpp"
 #include "toolchain.hpp"
@@ -30,6 +31,9 @@ BuildStep compile_step(const SourceFile& source, const SortedArguments& given,
   std::string language = source.language;
   if (!source.is_c()) {
     arguments.emplace_back("-std=c++20");
+    if (arguments[0] == toolchain::kCompiler) {
+      arguments.push_back("-fplugin=" + (installation() / "lib/refrace/spelling.so").string());
+    }
   } else if (arguments[0] == toolchain::kCompiler) {
     arguments.emplace_back("--driver-mode=gcc");
   } else if (language.empty() && source.path.extension() == ".c") {
@@ -78,37 +82,6 @@ Arguments link_worker(const Arguments& objects, const SortedArguments& given, Pr
   if (std::ranges::count(given.common, "-stdlib=libc++") != 0) arguments.emplace_back("-lc++");
   append(arguments, {"-l:libstdc++.so.6", "-lresolv", "-Wl,--as-needed", "-latomic"});
   return arguments;
-}
-
-// Where our own checks of the adapter failed, the rest of what the compiler said is only noise.
-std::string explain_failure(const std::string& output) {
-  constexpr std::size_t kMostLines = 40;
-  constexpr std::string_view kOurs = ": refrace: ";
-  if (output.find("undefined symbol: refrace_bind_target") != std::string::npos) {
-    return "  it has no line REFRACE_TARGET(Adapter, \"name\");";
-  }
-  for (const char* hook : {"__tsan_read", "__tsan_write", "__tsan_func_entry", "__asan_"}) {
-    if (output.find(std::string("undefined symbol: ") + hook) != std::string::npos ||
-        output.find(std::string("undefined reference: ") + hook) != std::string::npos) {
-      return "  a library was built for the other profile. Build it once for each, and write "
-             "{profile} in its path;\n  or choose its profile with --profile";
-    }
-  }
-  std::vector<std::string> mistakes;
-  std::vector<std::string> lines;
-  std::istringstream stream(output);
-  for (std::string line; std::getline(stream, line);) {
-    const std::size_t ours = line.find(kOurs);
-    if (ours != std::string::npos && line.find("static assertion failed") != std::string::npos) {
-      mistakes.push_back("  " + line.substr(ours + kOurs.size()));
-    } else if (mistakes.empty() && line.find(" error: ") != std::string::npos) {
-      // An error before ours is likely to be its cause.
-      mistakes.push_back(line);
-    }
-    if (lines.size() < kMostLines) lines.push_back(line);
-  }
-  const bool only_ours = !mistakes.empty() && mistakes[0].starts_with("  ");
-  return fmt::format("{}", fmt::join(only_ours ? mistakes : lines, "\n"));
 }
 
 }  // namespace

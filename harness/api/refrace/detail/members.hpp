@@ -3,6 +3,7 @@
 // report, not a capability to skip.
 #pragma once
 
+#include <refrace/detail/known_members.hpp>
 #include <type_traits>
 #include <utility>
 
@@ -25,17 +26,18 @@ struct Both : std::conditional_t<std::is_final_v<Adapter>, NoMembers, Adapter>, 
 // A name is ambiguous in a class with two bases that have it, whatever it names and however it is
 // overloaded. A final adapter cannot be a base, so its member is also looked for directly.
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name
-#define REFRACE_FIND_NAME(member)                                    \
-  struct Only_##member {                                             \
-    int member;                                                      \
-  };                                                                 \
-  template <class A>                                                 \
-  using AddressOf_##member = decltype(&A::member);                   \
-  template <class A>                                                 \
-  using TypeCalled_##member = typename A::member;                    \
-  template <class A>                                                 \
-  inline constexpr bool names_##member =                             \
-      fits<AddressOf_##member, A> || fits<TypeCalled_##member, A> || \
+#define REFRACE_FIND_NAME(member)                                     \
+  static_assert(is_known_member(#member), "add it to kKnownMembers"); \
+  struct Only_##member {                                              \
+    int member;                                                       \
+  };                                                                  \
+  template <class A>                                                  \
+  using AddressOf_##member = decltype(&A::member);                    \
+  template <class A>                                                  \
+  using TypeCalled_##member = typename A::member;                     \
+  template <class A>                                                  \
+  inline constexpr bool names_##member =                              \
+      fits<AddressOf_##member, A> || fits<TypeCalled_##member, A> ||  \
       !fits<AddressOf_##member, Both<A, Only_##member>>
 
 // Also defines Call_X<A>, the type of the call A::X(...).
