@@ -46,6 +46,16 @@ std::optional<Diagnostic> parse_diagnostic(std::string_view line) {
   return std::nullopt;
 }
 
+// The assertion's condition is kWrongType<T>, as in refrace/detail/declared/calls.hpp.
+std::string with_type_named(std::string words, std::string_view condition) {
+  constexpr std::string_view kStandIn = "this type";
+  constexpr std::string_view kBefore = "kWrongType<";
+  const std::size_t at = condition.find(kBefore);
+  if (at == std::string_view::npos || !words.starts_with(kStandIn)) return words;
+  const std::string_view type = condition.substr(at + kBefore.size());
+  return words.replace(0, kStandIn.size(), fmt::format("`{}`", type.substr(0, type.rfind('>'))));
+}
+
 // What follows our mark, in a static assertion or an error of harness/spelling.
 std::optional<std::string> our_words(const Diagnostic& error) {
   constexpr std::string_view kMark = "refrace: ";
@@ -54,7 +64,7 @@ std::optional<std::string> our_words(const Diagnostic& error) {
   if (at == std::string::npos || !error.text.starts_with("static assertion failed")) {
     return std::nullopt;
   }
-  return error.text.substr(at + 2 + kMark.size());
+  return with_type_named(error.text.substr(at + 2 + kMark.size()), error.text.substr(0, at));
 }
 
 // The adapter's call of `op` or of a modifier. Notes go outwards, so it is the last of their kind.

@@ -36,13 +36,13 @@ class Operation {
       using Claim = std::add_lvalue_reference_t<const typename Calls::Result>;
       using State = detail::OracleOf<A>;
       constexpr bool kJudges = detail::names_Reference<A> && !std::is_void_v<Claim>;
-      static_assert(kJudges, "refrace: an operation's `accepts` needs a `Reference`, and a result");
+      static_assert(kJudges, "refrace: `accepts` needs a `Reference`, and a result");
       if constexpr (kJudges) {
         constexpr bool kPlain = Calls::template kTakes<F, State, Claim>;
         constexpr bool kFits =
             kPlain || Calls::template kTakes<F, State, Claim, detail::LocalOf<A>&>;
         static_assert(kFits,
-                      "refrace: an operation's `accepts` must be: bool(Reference&, const Result&, "
+                      "refrace: `accepts` must be: bool(Reference&, const Result&, "
                       "its other parameters...)");
         if constexpr (kFits) {
           declared_->accepts =
@@ -66,7 +66,7 @@ class Operation {
     if constexpr (Signature::kFits) {
       using Readiness = detail::Readiness<A, F, 0, typename Signature::Parameters>;
       static_assert(Readiness::kFits,
-                    "refrace: an operation's `waits_until` needs: bool(const Reference&), or const "
+                    "refrace: `waits_until` needs: bool(const Reference&), or const "
                     "Shared& if there is none, and then optionally its keys");
       if constexpr (Readiness::kFits) {
         declared_->ready = detail::erase(std::move(ready), Readiness::ask, false);
@@ -92,7 +92,7 @@ class Operation {
   Operation fails(detail::MayFail when) const {
     if constexpr (Signature::kFits) {
       static_assert(!std::is_void_v<typename Signature::Calls::Result>,
-                    "refrace: an operation that `may_fail` needs a result, to say that it has");
+                    "refrace: `may_fail` needs a result, to say that it has failed");
     }
     declared_->may_fail = when;
     return *this;
@@ -115,16 +115,20 @@ class Operations {
     using Signature = decltype(detail::signature_of<A, F>());
     detail::DeclaredOperation* declared = declare<Signature>(name, std::move(on_shared));
     static_assert(detail::names_Reference<A> || sizeof(G) == 0,
-                  "refrace: an operation's second callable needs a type: using Reference = ...");
+                  "refrace: its second callable needs a type: using Reference = ...");
     if constexpr (Signature::kFits && detail::names_Reference<A>) {
       using Calls = typename Signature::Calls;
       using State = detail::OracleOf<A>;
       constexpr bool kPlain = Calls::template gives_result<G, State>();
       constexpr bool kFits =
           kPlain || Calls::template gives_result<G, State, detail::LocalOf<A>&>();
-      static_assert(kFits,
-                    "refrace: an operation's second callable must take `Reference&`, and have the "
-                    "other parameters and the result of the first");
+      constexpr bool kTakes =
+          Calls::template kTakes<G, State> || Calls::template kTakes<G, State, detail::LocalOf<A>&>;
+      static_assert(kTakes,
+                    "refrace: its second callable must take `Reference&`, and then the other "
+                    "parameters of the first");
+      static_assert(kFits || !kTakes,
+                    "refrace: its second callable must have the same result as the first");
       if constexpr (kFits) {
         declared->on_reference = detail::erase(std::move(on_reference),
                                                Calls::template perform<G, State, !kPlain>, !kPlain);

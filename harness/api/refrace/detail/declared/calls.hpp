@@ -131,27 +131,34 @@ struct Readiness<A, F, Place, List<Next, Left...>, Keys...> {
   }
 };
 
-// What the first callable of an operation says of it. `kFits` is false after a failed assertion.
-template <class A, bool TakesLocal, class Result, class State, class... P>
-struct CheckedSignature {
-  static constexpr bool kTakesShared =
-      std::is_lvalue_reference_v<State> &&
-      std::is_convertible_v<typename A::Shared*, std::remove_reference_t<State>*>;
-  static constexpr bool kHasParameters = (kIsParameter<A, P> && ...);
-  static_assert(kTakesShared, "refrace: an operation must take `Shared&` or `const Shared&` first");
-  static_assert(kHasParameters,
-                "refrace: an operation's further parameters are `Local&`, and then refrace::Item, "
-                "Number, Key<N>, ThreadId, a std::vector of Item or Number, or with a pointer "
-                "adapter Strong and Token; each by value, const& or &&");
-  static_assert(sizeof...(P) <= kMostParameters,
-                "refrace: an operation takes at most three parameters beside `Shared` and `Local`");
-  static_assert(
-      ResultOf<A, Result>::kKnown,
-      "refrace: an operation gives void, bool, an integer, an enum, an Item, a Strong, or "
-      "a std::optional, std::pair or std::vector of those");
+// The compiler prints an assertion's condition, so the command can put T in place of "this type".
+template <class T>
+inline constexpr bool kWrongType = false;
 
-  static constexpr bool kFits = kTakesShared && kHasParameters && sizeof...(P) <= kMostParameters &&
-                                ResultOf<A, Result>::kKnown;
+// With `auto` it is instantiated at once, so the error comes in the order of the source.
+template <class A, class F, class T>
+auto explain_parameter() {
+  if constexpr (kIsParameter<A, T>) {
+    return;
+  } else if constexpr (Parameter<A, std::decay_t<T>>::kKnown) {
+    static_assert(kWrongType<T>,
+                  "refrace: this type cannot be a parameter. Take it by value, const& or &&, and "
+                  "return what the operation gives");
+  } else if constexpr (std::is_same_v<std::decay_t<T>, LocalOf<A>>) {
+    static_assert(kWrongType<T>,
+                  "refrace: `Local` must be taken as `Local&`, just after `Shared&`");
+  } else {
+    static_assert(kWrongType<T>,
+                  "refrace: this type cannot be a parameter. Use refrace::Item, Number, Key<N>, "
+                  "ThreadId, a std::vector of Item or Number, or with a pointer adapter Strong or "
+                  "Token");
+  }
+}
+
+// What the first callable of an operation says of it.
+template <class A, bool TakesLocal, class Result, class State, class... P>
+struct FitSignature {
+  static constexpr bool kFits = true;
   static constexpr bool kTakesLocal = TakesLocal;
   static constexpr bool kTakesConst = std::is_const_v<std::remove_reference_t<State>>;
   using Parameters = List<std::decay_t<P>...>;
@@ -162,32 +169,56 @@ struct UnfitSignature {
   static constexpr bool kFits = false;
 };
 
-template <class A, class Result, class State, class Second, class... P>
+// Each callable has its own instance, so two operations with one mistake are both reported.
+template <class A, class F, bool TakesLocal, class Result, class State, class... P>
+auto check_parts() {
+  constexpr bool kTakesShared =
+      std::is_lvalue_reference_v<State> &&
+      std::is_convertible_v<typename A::Shared*, std::remove_reference_t<State>*>;
+  constexpr bool kFewEnough = sizeof...(P) <= kMostParameters;
+  static_assert(kTakesShared, "refrace: it must take `Shared&` or `const Shared&` first");
+  static_assert(kFewEnough,
+                "refrace: it may take at most three parameters beside `Shared` and `Local`");
+  if constexpr (!ResultOf<A, Result>::kKnown) {
+    static_assert(kWrongType<Result>,
+                  "refrace: this type cannot be a result. Give void, bool, an integer, an enum, an "
+                  "Item, a Strong, or a std::optional, std::pair or std::vector of those");
+  }
+  (explain_parameter<A, F, P>(), ...);
+  if constexpr (kTakesShared && kFewEnough && ResultOf<A, Result>::kKnown &&
+                (kIsParameter<A, P> && ...)) {
+    return FitSignature<A, TakesLocal, Result, State, P...>();
+  } else {
+    return UnfitSignature();
+  }
+}
+
+template <class A, class F, class Result, class State, class Second, class... P>
 auto check_signature(List<State, Second, P...>) {
   if constexpr (std::is_lvalue_reference_v<Second> &&
                 std::is_same_v<std::decay_t<Second>, LocalOf<A>>) {
-    return CheckedSignature<A, true, Result, State, P...>();
+    return check_parts<A, F, true, Result, State, P...>();
   } else {
-    return CheckedSignature<A, false, Result, State, Second, P...>();
+    return check_parts<A, F, false, Result, State, Second, P...>();
   }
 }
-template <class A, class Result, class State>
+template <class A, class F, class Result, class State>
 auto check_signature(List<State>) {
-  return CheckedSignature<A, false, Result, State>();
+  return check_parts<A, F, false, Result, State>();
 }
-template <class A, class Result>
+template <class A, class F, class Result>
 auto check_signature(List<>) {
-  return CheckedSignature<A, false, Result, Missing>();
+  return check_parts<A, F, false, Result, Missing>();
 }
 
 template <class A, class F>
 auto signature_of() {
   using Found = PrototypeOf<F>;
   static_assert(Found::kKnown,
-                "refrace: an operation must be a function, a member function or a lambda, with no "
+                "refrace: its callable must be a function, a member function or a lambda, with no "
                 "`auto` parameter and no overload");
   if constexpr (Found::kKnown) {
-    return check_signature<A, typename Found::Result>(typename Found::Parameters());
+    return check_signature<A, F, typename Found::Result>(typename Found::Parameters());
   } else {
     return UnfitSignature();
   }
