@@ -1,3 +1,6 @@
+# ASan walks frame pointers through the engine. A guard on a static would call our own hooks.
+set(REFRACE_ENGINE_FLAGS -fno-omit-frame-pointer -fno-threadsafe-statics)
+
 # refrace_layer(NAME [DRIVER] [APART] SOURCES ... [USES ...] [LIBRARIES ...]) makes the current folder the
 # object library refrace_NAME, in which a `/` of the name becomes `_`. Its headers are included as
 # "NAME/file.hpp", from a root that holds nothing else. So an include of a layer that USES does not
@@ -29,8 +32,11 @@ function(refrace_layer name)
   if(layer_DRIVER)
     refrace_use_precompiled(${target} driver)
   else()
-    # ASan walks frame pointers through the engine. A guard on a static would call our own hooks.
-    target_compile_options(${target} PRIVATE -fno-omit-frame-pointer -fno-threadsafe-statics)
+    target_compile_options(${target} PRIVATE ${REFRACE_ENGINE_FLAGS})
+    # fuzz/standalone precompiles nothing, since a fuzzing service chooses its compiler.
+    if(layer_APART AND TARGET refrace_engine_headers)
+      target_precompile_headers(${target} REUSE_FROM refrace_engine_headers)
+    endif()
   endif()
 endfunction()
 

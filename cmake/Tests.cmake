@@ -34,3 +34,9 @@ function(refrace_lint_only name)
   add_library(${name} OBJECT EXCLUDE_FROM_ALL ${ARGN})
   target_link_libraries(${name} PRIVATE refrace_api refrace_warnings)
 endfunction()
+
+# The same for adapters in C++ that need no flags of their own.
+function(refrace_lint_adapters name)
+  refrace_lint_only(${name} ${ARGN})
+  target_precompile_headers(${name} REUSE_FROM refrace_adapter_headers)
+endfunction()

@@ -3,8 +3,10 @@ refrace_layer(tests DRIVER SOURCES support.cpp USES cli/base LIBRARIES GTest::gm
 target_compile_definitions(refrace_tests PRIVATE REFRACE_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                            REFRACE_COMMAND="${PROJECT_BINARY_DIR}/bin/refrace")
 
-file(GLOB adapters CONFIGURE_DEPENDS adapters/*.c adapters/*.cpp)
-refrace_lint_only(refrace_test_adapters ${adapters})
+file(GLOB adapters CONFIGURE_DEPENDS adapters/*.cpp)
+refrace_lint_adapters(refrace_test_adapters ${adapters})
+file(GLOB libraries CONFIGURE_DEPENDS adapters/*.c)
+refrace_lint_only(refrace_test_libraries ${libraries})
 target_compile_options(refrace_test_adapters PRIVATE -Wno-atomic-alignment)
 
 add_subdirectory(building)

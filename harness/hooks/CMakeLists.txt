@@ -10,6 +10,7 @@ refrace_layer(hooks APART USES sched SOURCES
   locks/rwlocks.cpp locks/semaphores.cpp locks/spin_locks.cpp locks/streams.cpp
   runtimes/counts.cpp runtimes/globals.cpp runtimes/libcxx.cpp)
 set_source_files_properties(private_memory.cpp PROPERTIES COMPILE_OPTIONS -fno-builtin)
+set_source_files_properties(atomics.cpp private_memory.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   set_source_files_properties(atomics.cpp PROPERTIES COMPILE_OPTIONS -mcx16)
 endif()

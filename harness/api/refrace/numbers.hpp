@@ -37,6 +37,7 @@ using ThreadId = detail::Numeral<detail::ThreadTag>;
 }  // namespace refrace
 
 template <class Tag>
+// NOLINTNEXTLINE(bugprone-std-namespace-modification): the type is ours, whatever Tag is
 struct std::hash<refrace::detail::Numeral<Tag>> {
   std::size_t operator()(refrace::detail::Numeral<Tag> number) const noexcept {
     return static_cast<std::size_t>(static_cast<int>(number));

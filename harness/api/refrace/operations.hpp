@@ -122,8 +122,8 @@ class Operations {
       constexpr bool kPlain = Calls::template gives_result<G, State>();
       constexpr bool kFits =
           kPlain || Calls::template gives_result<G, State, detail::LocalOf<A>&>();
-      constexpr bool kTakes =
-          Calls::template kTakes<G, State> || Calls::template kTakes<G, State, detail::LocalOf<A>&>;
+      constexpr bool kTakesPlain = Calls::template kTakes<G, State>;
+      constexpr bool kTakes = kTakesPlain || Calls::template kTakes<G, State, detail::LocalOf<A>&>;
       static_assert(kTakes,
                     "refrace: its second callable must take `Reference&`, and then the other "
                     "parameters of the first");
