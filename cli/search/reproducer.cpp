@@ -109,6 +109,16 @@ std::vector<std::string> runnable_texts(const std::vector<NamedProgram>& program
 
 void attribute(Finding& finding, const BuiltTarget& built) {
   finding.target = built.name();
+  const auto reads = [](const Stack& stack) {
+    return stack.what.find("read of") != std::string::npos;
+  };
+  if (finding.kind == FindingKind::DataRace && finding.note.empty() && built.has("new_shared") &&
+      !built.has("speculative_reads") && std::ranges::any_of(finding.stacks, reads) &&
+      std::ranges::none_of(finding.stacks, touches_payload)) {
+    finding.note =
+        "if the type means to read memory that may be in reuse, and validates it afterwards, add "
+        "`static constexpr bool speculative_reads = true;` to the adapter.";
+  }
   for (const auto& [kind, note] : built.target().notes) {
     if (kind_means(kind, finding.kind)) finding.note = note;
   }

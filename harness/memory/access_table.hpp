@@ -3,8 +3,10 @@
 #pragma once
 
 #include <array>
+#include <bitset>
 #include <cstdint>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "memory/happens_before.hpp"
@@ -33,6 +35,8 @@ class AccessTable {
   const Race& race() const { return race_; }
   // Those with a speculative read on one side are none for the three above.
   void count_speculative_races_in(std::uint64_t& count) { speculative_races_ = &count; }
+  // The threads with whose writes a speculative read has raced, since this was last asked.
+  std::bitset<kMaxThreads + 1> take_writers_met() { return std::exchange(writers_met_, {}); }
 
   // By the letter of C++20, the decrement in `fence(release); count.fetch_sub(1, relaxed)` races
   // with the last owner's delete, since it comes after the fence. But that owner has read it. So
@@ -74,6 +78,7 @@ class AccessTable {
   bool excuses(const Entry& entry, const MemoryUse& use) {
     if (!entry.speculative && !use.speculative) return false;
     ++*speculative_races_;
+    if (use.speculative) writers_met_.set(entry.thread);
     return true;
   }
   template <class Visit>
@@ -93,6 +98,7 @@ class AccessTable {
   std::array<const void*, kMaxThreads + 1> stack_tops_{};
   Race race_{};
   std::uint64_t* speculative_races_ = nullptr;
+  std::bitset<kMaxThreads + 1> writers_met_;
 };
 
 }  // namespace refrace

@@ -26,6 +26,13 @@ void MemoryModel::use(MemoryUse use) {
   if (speculates_ && !use.writes)
     use.speculative = use.address != std::exchange(strict_read_, nullptr);
   if (threads_[running_].ignoring <= 0 && table_.add(use)) on_race_(table_.race());
+  if (!use.speculative) return;
+  // C++ says nothing of what follows a racing read, so no old value is sure to be legal in the
+  // loads that validate it. They see all that the writer has.
+  const auto writers = table_.take_writers_met();
+  for (ThreadId writer = 0; weak_ && writer < WeakMemory::kThreads; ++writer) {
+    if (writers[writer]) weak_memory_.catch_up(running_, writer);
+  }
 }
 
 void MemoryModel::follow_volatile_updates(const Access& access, const MemoryUse& use) {

@@ -154,6 +154,12 @@ void WeakMemory::fence(ThreadId id, Order order) {
 
 void WeakMemory::drain(ThreadId thread) { join(drained_, threads_[thread].stored); }
 
+void WeakMemory::catch_up(ThreadId thread, ThreadId other) {
+  drain(other);
+  join(threads_[thread].now, threads_[other].now);
+  join(threads_[thread].now, threads_[other].read);
+}
+
 // The second round lets each thread see what those after it in the first had done.
 void WeakMemory::fence_all_threads() {
   for (int round = 0; round < 2; ++round) {

@@ -48,6 +48,8 @@ class WeakMemory {
   // membarrier(2): a full fence on every thread at once.
   void fence_all_threads();
   void drain(ThreadId thread);
+  // All that `other` has done or seen is now in the thread's past.
+  void catch_up(ThreadId thread, ThreadId other);
   // Locks and once calls.
   void release(ThreadId thread, const volatile void* address);
   void acquire(ThreadId thread, const volatile void* address);

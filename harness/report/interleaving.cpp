@@ -4,6 +4,7 @@
 #include <map>
 #include <utility>
 
+#include "exec/family.hpp"
 #include "report/abridge.hpp"
 #include "text/layout.hpp"
 
@@ -101,7 +102,7 @@ class Timeline {
     const auto& accesses = observed_.accesses;
     std::size_t access = 0;
     while (access < accesses.size() && accesses[access].entry.clock <= start) ++access;
-    for (std::size_t event = start; event < events.size(); ++event) {
+    for (std::size_t event = start, end = end_of_events_told(); event < end; ++event) {
       tell_event(event);
       for (; access < accesses.size() && accesses[access].entry.clock <= event + 1; ++access) {
         tell_access(access);
@@ -128,6 +129,18 @@ class Timeline {
     const bool fails_before = std::ranges::any_of(
         failing_, [&](const FailingStep& step) { return step.event.value_or(first) < first; });
     return first == events.size() || fails_before ? 0 : first;
+  }
+
+  // A result is judged when all is over, but what comes after the last call has no part in it.
+  std::size_t end_of_events_told() const {
+    const auto& events = observed_.events;
+    const auto ends_shared = [&](const Event& event) {
+      return event.kind == Event::Kind::Begin &&
+             observed_.calls[event.subject].code == fixture_op(Fixture::DeleteShared);
+    };
+    const std::size_t end = std::ranges::find_if(events, ends_shared) - events.begin();
+    const auto is_earlier = [&](const FailingStep& step) { return step.event.value_or(end) < end; };
+    return std::ranges::any_of(failing_, is_earlier) ? end : events.size();
   }
 
   const FailingStep* failing_at(FailingStep::Is is, std::size_t index) const {

@@ -55,8 +55,10 @@ Session::Session(Record& record)
       judge_(record, execution_),
       allowed_(binding::supported_ops() & ~record.request.excluded),
       hides_atomics_(binding::trait("prebuilt").has_value()),
-      // Atomics that we cannot see would order things without our clocks' knowing.
+      // Atomics that we cannot see would order things without our clocks' knowing, and only the
+      // race check sees which writes a speculative read has met.
       offers_weak_memory_(record.request.liberties.weak_memory && !sanitizer::detects_races() &&
+                          (record.request.checks_races || !binding::trait("speculative_reads")) &&
                           !hides_atomics_) {
   if (binding::trait("deferred")) lost_objects_.emplace(*this, record, execution_);
   if (binding::trait("speculative_reads")) {

@@ -1,5 +1,5 @@
 // Boost.Lockfree promises a wait-free ring for one writer and one reader. Of a batch, it pushes as
-// many as there is room for.
+// many as there was room for when it looked, which may be fewer than when they appear.
 #include <boost/lockfree/spsc_queue.hpp>
 
 #include "common.hpp"
@@ -13,10 +13,10 @@ struct BoostSpscQueue {
   static std::size_t push_many(Shared& q, const std::vector<Item>& items) {
     return q.push(items.data(), items.size());
   }
-  static std::size_t push_what_fits(Reference& r, const std::vector<Item>& items) {
-    std::size_t pushed = 0;
-    while (pushed < items.size() && r.try_push(items[pushed])) ++pushed;
-    return pushed;
+  static bool pushed(Reference& r, std::size_t count, const std::vector<Item>& items) {
+    if (count > items.size() || count > r.room()) return false;
+    for (std::size_t i = 0; i < count; ++i) r.push(items[i]);
+    return true;
   }
   static std::optional<Item> pop(Shared& q) {
     return filled_by<Item>([&](Item& item) { return q.pop(item); });
@@ -24,7 +24,7 @@ struct BoostSpscQueue {
 
   static void operations(refrace::Operations<BoostSpscQueue>& op) {
     op("push", push, &Reference::try_push).one_thread("writer").lock_free();
-    op("push_many", push_many, push_what_fits).one_thread("writer").lock_free();
+    op("push_many", push_many).accepts(pushed).one_thread("writer").lock_free();
     op("pop", pop, &Reference::pop_oldest).one_thread("reader").lock_free();
   }
 };
