@@ -97,7 +97,6 @@ class Timeline {
         private_(private_accesses(finding, failing_)) {}
 
   std::vector<Moment> moments() && {
-    const auto& events = observed_.events;
     const std::size_t start = first_event_told();
     const auto& accesses = observed_.accesses;
     std::size_t access = 0;
