@@ -287,8 +287,10 @@ class Search {
     } else if (plan_.request.job.view() == "fuzz") {
       summary_.no_verdict = why_threads_could_not_switch(counts);
     }
-    if (summary_.no_verdict.empty() &&
-        2 * summary_.statistics.unchecked_histories > summary_.statistics.executions) {
+    const Statistics& statistics = summary_.statistics;
+    if (2 * statistics.forsaken_waits > statistics.executions) {
+      summary_.no_verdict = "most executions ended in a wait that no call of its `wake` could end";
+    } else if (2 * statistics.unchecked_histories > statistics.executions) {
       summary_.no_verdict = "most histories could not be compared with the oracle";
     }
   }

@@ -1,6 +1,8 @@
 #include "declared/stale_calls.hpp"
 
 #include <algorithm>
+#include <map>
+#include <utility>
 
 #include "declared/results.hpp"
 
@@ -31,10 +33,9 @@ class Readers {
   Readers(const Puzzle& puzzle, OrderSearch& search, Oracle& oracle)
       : loose_(puzzle), search_(search), oracle_(oracle) {
     for (std::size_t place = 0; place < puzzle.log.size(); ++place) {
-      const Phase phase = puzzle.log[place].phase;
       Duty& duty = loose_.duties[place];
-      if (phase == Phase::Threads && duty == Duty::Required) duty = Duty::Optional;
-      if (phase == Phase::Drain) duty = Duty::LeftOut;
+      if (puzzle.log[place].phase == Phase::Threads && duty == Duty::Required)
+        duty = Duty::Optional;
     }
   }
 
@@ -44,50 +45,64 @@ class Readers {
     if (operation.takes_const) return true;
     // With no result to say what it did, only a new value is sure to be a change.
     if (call.result.empty()) return !operation.declaration().takes_fresh_values();
+    if (call.phase == Phase::Threads) return probe(place);
+    // A drain is long, so one of its calls speaks for all that are like it.
+    const auto [known, is_new] =
+        of_drain_.try_emplace({operation.code, is_failure(operation, call.result)});
+    if (is_new) known->second = probe(place);
+    return known->second;
+  }
+
+ private:
+  bool probe(std::size_t place) {
+    const LoggedCall& call = loose_.log[place];
     Oracle::Node before = Oracle::kStart;
-    loose_.duties[place] = Duty::Required;
+    const Duty duty = std::exchange(loose_.duties[place], Duty::Required);
     const SearchResult result = search_.find_state_before(loose_, call, before);
-    loose_.duties[place] = Duty::Optional;
+    loose_.duties[place] = duty;
     if (result != SearchResult::Found) return true;
 
     const Oracle::Node after = oracle_.ask(before, call.request, call.result).next;
     const auto later = std::ranges::find_if(
         loose_.log, [](const LoggedCall& each) { return each.phase != Phase::Setup; });
     const std::span<const LoggedCall> probes(later, loose_.log.end());
-    return std::ranges::all_of(probes,
-                               [&](const LoggedCall& probe) {
-                                 return probe.phase == Phase::Drain ||
-                                        goes_alike(oracle_, before, after, {&probe, 1});
-                               }) &&
-           goes_alike(oracle_, before, after, probes);
+    const auto sees_nothing = [&](const LoggedCall& other) {
+      return (other.phase == Phase::Drain && &other != &call) ||
+             goes_alike(oracle_, before, after, {&other, 1});
+    };
+    return std::ranges::all_of(probes, sees_nothing) && goes_alike(oracle_, before, after, probes);
   }
 
- private:
   Puzzle loose_;
   OrderSearch& search_;
   Oracle& oracle_;
+  std::map<std::pair<OpCode, bool>, bool> of_drain_;
 };
 
 }  // namespace
 
 SearchResult explain_readers_alone(Puzzle puzzle, OrderSearch& search, Oracle& oracle) {
   Readers readers(puzzle, search, oracle);
-  std::vector<std::size_t> alone;
+  std::vector<std::size_t> of_threads;
+  std::vector<std::size_t> of_drain;
   for (std::size_t place = 0; place < puzzle.log.size(); ++place) {
-    if (puzzle.log[place].phase == Phase::Threads && puzzle.duties[place] == Duty::Required &&
+    const Phase phase = puzzle.log[place].phase;
+    if (phase != Phase::Setup && puzzle.duties[place] == Duty::Required &&
         readers.may_have_changed_nothing(place)) {
-      alone.push_back(place);
-      puzzle.duties[place] = Duty::Optional;
+      (phase == Phase::Threads ? of_threads : of_drain).push_back(place);
     }
   }
-  if (alone.empty()) return search.find(puzzle);
-  for (const std::size_t place : alone) {
+  for (const std::size_t place : of_threads) puzzle.duties[place] = Duty::Optional;
+  // The drain's see no old value, so one order must do for them all: the one that memory ended in.
+  SearchResult result = search.find(puzzle);
+  for (const std::size_t place : of_drain) puzzle.duties[place] = Duty::Optional;
+  for (const std::size_t place : of_threads) {
+    if (result != SearchResult::Found) break;
     puzzle.duties[place] = Duty::Required;
-    if (const SearchResult result = search.find(puzzle); result != SearchResult::Found)
-      return result;
+    result = search.find(puzzle);
     puzzle.duties[place] = Duty::Optional;
   }
-  return SearchResult::Found;
+  return result;
 }
 
 }  // namespace refrace

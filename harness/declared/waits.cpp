@@ -1,6 +1,7 @@
 #include "declared/waits.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "declared/order_search.hpp"
 #include "declared/subject.hpp"
@@ -24,6 +25,9 @@ struct Waits {
   std::uint32_t wakes = 0;
   bool forsaken = false;
   std::optional<SpareValues> spare;
+  // Those that the oracle can be in after so many calls.
+  std::vector<Oracle::Node> states;
+  std::size_t settled_calls = 0;
 };
 constinit Waits waits;
 
@@ -35,26 +39,60 @@ struct Snapshot {
         ordering(execution.runner().saw_stale_value() ? Ordering::HappensBefore
                                                       : Ordering::RealTime) {}
 
-  // Unless the calls so far surely leave one of these ready.
-  bool none_may_be_ready(std::span<const Request> requests) const {
-    Oracle& oracle = *waits.oracle;
+  // Among those in which the calls that have ended can have left it.
+  OrderSearch::Result find_state(const std::function<bool(Oracle::Node)>& is_wanted) const {
     Puzzle puzzle(log, unheld, ordering, Duty::Optional);
     for (std::size_t place = 0; place < log.size(); ++place) {
       if (log[place].request.operation->takes_const) puzzle.duties[place] = Duty::LeftOut;
     }
+    return OrderSearch(*waits.oracle, kWaitBudget).find(puzzle, is_wanted);
+  }
+
+  bool needs_help(std::span<const Request> waiters) const {
     bool has_order = false;
-    const auto result = OrderSearch(oracle, kWaitBudget).find(puzzle, [&](Oracle::Node state) {
+    const auto result = find_state([&](Oracle::Node state) {
       has_order = true;
       return std::ranges::none_of(
-          requests, [&](const Request& request) { return oracle.is_ready(state, request); });
+          waiters, [&](const Request& waiter) { return waits.oracle->is_ready(state, waiter); });
     });
-    return result != OrderSearch::Result::None || !has_order;
+    // With no order at all, a waiter has had its effect and must return. Or else calls with stale
+    // loads have each seen an order of their own.
+    return result != OrderSearch::Result::None || (!has_order && ordering != Ordering::RealTime);
   }
 
   CallLog log;
   std::vector<Unheld> unheld;
   Ordering ordering;
 };
+
+// While one call follows another. There are none if they are too many, or if it has lost track.
+void settle_states(Execution& execution) {
+  constexpr std::size_t kMostStates = 64;
+  const CallLog& log = call_log();
+  std::vector<Oracle::Node>& states = waits.states;
+  const auto unsettled = std::span(log).subspan(waits.settled_calls);
+  waits.settled_calls = log.size();
+  if (std::ranges::any_of(unsettled, [](const LoggedCall& call) {
+        return call.phase == Phase::Threads ||
+               call.request.operation->declaration().involves_pointers();
+      })) {
+    states.clear();
+    const auto result = Snapshot(execution).find_state([&](Oracle::Node state) {
+      states.push_back(state);
+      return states.size() > kMostStates;
+    });
+    if (result != OrderSearch::Result::None) states.clear();
+    return;
+  }
+  for (const LoggedCall& call : unsettled) {
+    if (call.request.operation->unchecked || is_excused(call, log, Ordering::RealTime)) continue;
+    for (const Oracle::Node state : std::exchange(states, {})) {
+      if (!waits.oracle->is_ready(state, call.request)) continue;
+      const Oracle::Answer answer = waits.oracle->ask(state, call.request, call.result);
+      if (answer.is_right) states.push_back(answer.next);
+    }
+  }
+}
 
 std::optional<ThreadId> thread_for(const Execution& execution, const Operation& wake) {
   if (const std::uint32_t role = wake.declaration().habits.role; role != 0) {
@@ -124,7 +162,7 @@ std::optional<ThreadId> fall_idle(Execution& execution, Doing next) {
       snapshot.emplace(execution);
       returns = waits.returns;
     }
-    const bool needs_help = snapshot->none_may_be_ready(waiters);
+    const bool needs_help = snapshot->needs_help(waiters);
     const Execution::Lock lock(execution);
     // A waiter that has returned meanwhile may change anything.
     if (returns != waits.returns) continue;
@@ -158,6 +196,8 @@ void start_waits(Execution& execution) {
   waits.wakes = 0;
   waits.forsaken = false;
   waits.spare.reset();
+  waits.states = {Oracle::kStart};
+  waits.settled_calls = 0;
 }
 
 bool may_begin_waiting_call(Execution& execution, const Request& request) {
@@ -173,7 +213,10 @@ bool may_begin_waiting_call(Execution& execution, const Request& request) {
     if (!wakes_itself) return true;
     if (execution.program().threads > 1) return false;
   }
-  return !Snapshot(execution).none_may_be_ready({&request, 1});
+  settle_states(execution);
+  return !waits.states.empty() && std::ranges::all_of(waits.states, [&](Oracle::Node state) {
+    return waits.oracle->is_ready(state, request);
+  });
 }
 
 void begin_wait(Execution& execution, const Request& request) {

@@ -23,7 +23,7 @@ ObjectId Items::object_of(std::uint64_t word) {
 Items::Life Items::life_of(std::uint64_t word) const {
   const std::uint64_t serial = word >> kSerialShift;
   if (serial == 0) return word <= detail::kLargestId ? Life::Untracked : Life::Garbage;
-  if (word == detail::kDestroyedItem) return Life::Dead;
+  if ((word & ~detail::kItemIdBits) == detail::kDestroyedItem) return Life::Dead;
   if (serial < first_serial_) return straggling_words_.contains(word) ? Life::Alive : Life::Garbage;
   if (serial - first_serial_ >= copies_.size()) return Life::Garbage;
   const Copy& copy = copies_[serial - first_serial_];

@@ -13,8 +13,6 @@ namespace {
 
 // Just past 1,024, the largest size that is common for a block or a table.
 constexpr std::uint32_t kLongestFill = 1100;
-// Before each call of a set-up or a drain that may wait, the oracle goes through all before it.
-constexpr std::uint32_t kLongestWaitingFill = 140;
 
 const Declaration& declared(OpCode code) { return *op_info(code).declaration; }
 
@@ -264,7 +262,6 @@ class CallBuilder {
   // With no `key`, each is a hot one.
   bool add(BlockId block, OpCode code, std::optional<std::uint32_t> key = std::nullopt,
            std::uint32_t times = 1) {
-    if (declared(code).habits.waits) times = std::min(times, kLongestWaitingFill);
     if (!can_repeat(code) && times > 1) {
       constexpr std::uint32_t kMostLines = 12;
       for (std::uint32_t lap = 0; lap < std::min(times, kMostLines); ++lap) {

@@ -73,9 +73,9 @@ void read_setting(Line& line, const std::string& keyword, OpsFile& file) {
   line.expect_end();
 }
 
-ThreadId read_thread(Line& line, const Program& program, std::uint32_t first) {
+ThreadId read_thread(Line& line, const Program& program) {
   line.expect("thread");
-  const auto thread = line.number("the thread", first, kMaxThreads);
+  const auto thread = line.number("the thread", 0, kMaxThreads);
   if (thread > program.threads) line.fail("there is no thread " + std::to_string(thread));
   return static_cast<ThreadId>(thread);
 }
@@ -104,11 +104,11 @@ Decision read_decision(Line& line, const Program& program) {
     decision.at.step = line.number("the step", 0, kAny32);
   }
   if (line.accept("run")) {
-    decision.value = read_thread(line, program, 1);
+    decision.value = read_thread(line, program);
   } else if (line.accept("suspend")) {
     line.expect("for");
     decision.kind = Decision::Kind::Suspend;
-    decision.value = read_thread(line, program, 1);
+    decision.value = read_thread(line, program);
   } else if (line.accept("read")) {
     line.expect("older");
     decision.kind = Decision::Kind::Stale;

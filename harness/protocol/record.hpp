@@ -123,6 +123,7 @@ struct Statistics {
   // Not compared with the model: too large for it, or with a stale load.
   std::uint64_t unchecked_histories = 0;
   std::uint64_t stale_histories = 0;
+  std::uint64_t forsaken_waits = 0;     // executions that ended in one which nothing could end
   std::uint64_t speculative_races = 0;  // of reads that `speculative_reads` excuses
   // Weak memory was off, or left values out.
   std::uint64_t with_too_many_threads = 0;

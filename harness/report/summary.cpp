@@ -132,6 +132,7 @@ void Summary::add(const Statistics& more) {
   statistics.thread_executions += more.thread_executions;
   statistics.unchecked_histories += more.unchecked_histories;
   statistics.stale_histories += more.stale_histories;
+  statistics.forsaken_waits += more.forsaken_waits;
   statistics.speculative_races += more.speculative_races;
   statistics.with_too_many_threads += more.with_too_many_threads;
   statistics.with_too_many_locations += more.with_too_many_locations;

@@ -26,6 +26,7 @@ std::vector<std::string> print_unchecked(const Summary& summary) {
             "had a stale load, so their results were not compared with the model");
   histories(statistics.unchecked_histories, "was too large for the model",
             "were too large for the model");
+  executions(statistics.forsaken_waits, "ended in a wait that no call of its `wake` could end");
   executions(summary.blind_executions,
              "entered unseen code, and from there on had no race check and no stale loads");
   executions(statistics.with_too_many_threads,

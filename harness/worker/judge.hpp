@@ -25,7 +25,6 @@ class Judge {
   Checker pointers_;
   CallChecker calls_;
   Traits traits_;
-  bool has_pointers_;
 };
 
 }  // namespace refrace

@@ -24,8 +24,9 @@ class Item {
     return *this;
   }
   ~Item() {
-    refrace_item_destroyed(word());
-    word_ = detail::kDestroyedItem;
+    const std::uint64_t last = word();
+    refrace_item_destroyed(last);
+    word_ = detail::kDestroyedItem | (last & detail::kItemIdBits);
   }
 
   // 0 when empty.
