@@ -60,6 +60,8 @@ FreeRunner::~FreeRunner() {
 
 void FreeRunner::halt() { halted.store(true, std::memory_order_relaxed); }
 
+bool FreeRunner::fails_allocation(void*) { return current->jitter.fails_allocation(); }
+
 void FreeRunner::start(ThreadId id) {
   Thread& thread = *(crew()[id] = std::make_unique<Thread>());
   thread.runner = this;

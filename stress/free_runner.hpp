@@ -38,6 +38,7 @@ class FreeRunner final : public Runner {
   void step() override;
   void progress() override;
   bool set_lock_free(bool) override { return false; }
+  bool fails_allocation(void*) override;
   bool parallel() const override { return true; }
   bool threads_exit() const override { return round_.threads_exit; }
 

@@ -17,6 +17,8 @@ class Jitter {
       : random_(seed), period_(period), sleeps_left_(sleeps) {}
 
   void step();
+  // Never on a thread that is left alone, whose answers may be compared with another target's.
+  bool fails_allocation() { return period_ != 0 && random_.percent(5); }
   void progress() { stalled_ = 0; }
 
  private:

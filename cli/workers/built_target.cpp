@@ -91,6 +91,11 @@ std::vector<std::string> BuiltTarget::capabilities() const {
       {"Weak", "weak"},
       {"Slot", "slot"},
       {"exchange", "exchange"},
+      {"compare_exchange", "compare_exchange"},
+      {"compare_exchange_weak", "compare_exchange_weak"},
+      {"Guard", "guard"},
+      {"promote", "promote"},
+      {"writes_under_guard", "writes_under_guard"},
       {"WeakSlot", "weak-slot"},
       {"unique", "unique"},
       {"sole_strong", "sole_strong"},
@@ -106,6 +111,8 @@ std::vector<std::string> BuiltTarget::capabilities() const {
       {"collect", "collect"},
       {"deferred", "deferred"},
       {"weak_keeps_payload", "weak_keeps_payload"},
+      {"keeps_on_self_move", "keeps_on_self_move"},
+      {"survives_bad_alloc", "survives_bad_alloc"},
       {"prebuilt", "prebuilt"},
       {"lock_free", "lock_free"}};
   std::vector<std::string> found;

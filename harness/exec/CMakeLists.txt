@@ -1,2 +1,2 @@
-refrace_layer(exec SOURCES action.cpp binding.cpp calls.cpp execution.cpp family.cpp ledger.cpp
+refrace_layer(exec SOURCES action.cpp binding.cpp calls.cpp execution.cpp failing_allocation.cpp family.cpp held_guards.cpp ledger.cpp
               stragglers.cpp USES model sched LIBRARIES refrace_api Boost::headers)

@@ -5,6 +5,14 @@ namespace {
 
 const KindId kStrongKind = kind_id(kStrong);
 constinit const Primitive<void*(const void*)> kPayload("payload");
+constinit const Primitive<const void*(const void*)> kValueOf("value_of");
+
+bool is_alias(Execution& execution, ObjectId object, const void* strong) {
+  if (!execution.has_aliases() || object == 0) return false;
+  const void* const value = kValueOf(strong);
+  const Execution::Lock lock(execution);
+  return value == execution.ledger()[object].alias;
+}
 
 }  // namespace
 
@@ -21,6 +29,7 @@ void* Action::payload_of(const void* strong) { return kPayload(strong); }
 ObjectId Action::yield_strong() {
   const ObjectId object = execution_.identify(payload_of(storage(0)), call_);
   execution_.fill(variable(0), object);
+  call_.gives_alias = variable(0).alias = is_alias(execution_, object, storage(0));
   return object;
 }
 

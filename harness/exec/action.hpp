@@ -51,6 +51,7 @@ class Action {
                       const std::array<std::uint32_t, kMaxOperands>& arguments, Body body) {
     Call inner{.code = code,
                .thread = call_.thread,
+               .aliases = call_.aliases,
                .block = call_.block,
                .written = written,
                .arguments = arguments};

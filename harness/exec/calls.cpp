@@ -56,6 +56,7 @@ void Execution::fill(VariableState& variable, ObjectId object, std::uint32_t cop
   variable.object = object;
   variable.copies = copies;
   variable.full = object != 0;
+  variable.alias = false;
 }
 
 void Execution::destroy(VariableState& variable) {
@@ -96,6 +97,7 @@ VariableState* Execution::borrow_handle_of(ObjectId object) {
 }
 
 void Execution::run_op(const Op& op, BlockId block, std::uint16_t index, ObjectId new_object) {
+  if (uses_guards_) make_way_for(op.info(), block);
   Action action(*this, op, new_object);
   Call& call = action.call();
   call.block = static_cast<std::uint16_t>(block);
@@ -108,10 +110,12 @@ void Execution::run_op(const Op& op, BlockId block, std::uint16_t index, ObjectI
     const std::size_t i = position++;
     if (!operand.is_variable()) continue;
     VariableState& variable = variables_[op.arguments[i]];
-    ready &= !variable.busy && (variable.full || operand.role == Role::Result);
+    ready &=
+        !variable.busy && (variable.full || operand.role == Role::Result || operand.may_be_empty);
     if (operand.role != Role::Read) emptied.push_back(&variable);
     if (variable.is_cell) continue;
     call.arguments[i] = variable.object;
+    call.aliases |= (variable.alias ? 1 : 0) << i;
     handles.push_back(&variable);
   }
   const Behaviour& behaviour = behaviour_of(op.code);
@@ -152,6 +156,7 @@ void Execution::run_block(BlockId block) {
     run_op(op, block, index++, op.info().creates_object ? next_object++ : 0);
     if (block == kSetup && op.info().has_result()) undo_cycle(op.arguments[0]);
   }
+  if (uses_guards_) end_guards_of(block);
   if (!is_script) runner_->enter_op(Position::kEnd);
 }
 
@@ -206,6 +211,10 @@ ObjectId Execution::payload_dying(const void* payload) {
       fail({FindingKind::UseAfterFree, "{object} was destroyed while a handle still owned it",
             std::nullopt, object});
     }
+    if (ledger_[object].guards > 0) {
+      fail({FindingKind::UseAfterFree, "{object} was destroyed while a guard protected it",
+            std::nullopt, object});
+    }
     ++deaths_;
   }
   runner_->progress();
@@ -226,14 +235,12 @@ void Execution::payload_called_back(const void* payload) {
     if (borrowers_[block]) return;
     object.script = 0;
   }
-  run_block(block);
-  end_variables_of(block);
+  run_script_block(block);
 }
 
 void Execution::run_script(ObjectId object) {
   if (const std::uint32_t script = ledger_[object].script; script != 0 && scripts_run_) {
-    run_block(program_->script_block(script));
-    end_variables_of(program_->script_block(script));
+    run_script_block(program_->script_block(script));
   }
   const Lock lock(*this);
   history_.add({Event::Kind::Died, current_thread(), object});

@@ -83,6 +83,10 @@ void Execution::Lock::take() {
 void Execution::load(const Program& program) {
   program_ = &program;
   ops_used_ = program.ops_used();
+  uses_guards_ = std::ranges::any_of(program.variables, [](const Variable& variable) {
+    return !kind_info(variable.kind).lent_by.empty();
+  });
+  allocations_may_fail_ = survives_bad_alloc_ && !program.states_results();
   first_objects_.clear();
   numbered_objects_ = 0;
   for (const Block& block : program.blocks) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "exec/binding.hpp"
+#include "exec/held_guards.hpp"
 #include "exec/ledger.hpp"
 #include "exec/stragglers.hpp"
 #include "memory/arena.hpp"
@@ -27,6 +28,7 @@ struct VariableState {
   bool constructed = false;
   bool full = false;  // a handle that names something; a cell whose destruction has not begun
   bool busy = false;  // an operation is using the handle, so a script that it sets off must not
+  bool alias = false;
   ObjectId object = 0;
   std::uint32_t copies = 0;
 };
@@ -87,6 +89,18 @@ class Execution final : private Runner::Threads {
   Runner& runner() { return *runner_; }
   std::span<VariableState> variables() { return variables_; }
   static ThreadId current_thread();
+  bool has_aliases() const { return has_aliases_; }
+  // Not in a program that states results, which a failure would change.
+  bool allocations_may_fail() const { return allocations_may_fail_; }
+
+  // Those of the calling thread.
+  HeldGuards& held_guards();
+  bool writes_under_guard() const { return writes_under_guard_; }
+  bool uses_guards() const { return uses_guards_; }
+  // Once the target has destroyed it.
+  void forget_newest_guard();
+  // Newest first.
+  void end_guards_of(BlockId block);
 
   // Makes the variable name `copies` references to the object; none leaves it empty.
   void fill(VariableState& variable, ObjectId object, std::uint32_t copies = 1);
@@ -126,6 +140,7 @@ class Execution final : private Runner::Threads {
     void* registration = nullptr;  // the adapter's Thread
     Call exit;
     Outer outside_exit{};
+    HeldGuards guards;
   };
 
   void prepare(std::uint32_t layout);
@@ -137,6 +152,8 @@ class Execution final : private Runner::Threads {
   void register_thread(ThreadId thread);
   void run_block(BlockId block);
   void run_op(const Op& op, BlockId block, std::uint16_t index, ObjectId new_object);
+  void make_way_for(const OpInfo& info, BlockId block);
+  void run_script_block(BlockId block);
   void end_variable(std::uint32_t index);
   void end_variables_of(BlockId block);
   void undo_cycle(std::uint32_t variable);
@@ -158,9 +175,14 @@ class Execution final : private Runner::Threads {
   bool weak_keeps_payload_;
   bool confined_;  // the counts are plain, so threads must run one after another
   OpSet lock_free_;
+  bool has_aliases_ = binding::function("alias") != nullptr;
+  bool writes_under_guard_ = binding::trait("writes_under_guard").has_value();
+  bool survives_bad_alloc_ = binding::function("survives_bad_alloc") != nullptr;
 
   const Program* program_ = nullptr;
   OpSet ops_used_;
+  bool uses_guards_ = false;
+  bool allocations_may_fail_ = false;
   std::vector<VariableState> unused_variables_;  // as each run starts with them
   std::vector<ObjectId> first_objects_;          // by block
   ObjectId numbered_objects_ = 0;

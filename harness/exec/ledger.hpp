@@ -11,9 +11,11 @@ namespace refrace {
 
 struct ObjectState {
   const void* payload = nullptr;
-  std::uint64_t value = 0;   // what its payload should hold
-  std::int64_t held = 0;     // by handles that no operation is giving up
-  std::uint32_t script = 0;  // its number, or 0
+  std::uint64_t value = 0;      // what its payload should hold
+  std::int64_t held = 0;        // by handles that no operation is giving up
+  const void* alias = nullptr;  // where its aliases point, once it has had one
+  std::int32_t guards = 0;      // that protect it, and that no operation is ending
+  std::uint32_t script = 0;     // its number, or 0
   bool dying = false;
   bool immortal = false;  // it need not die
 };

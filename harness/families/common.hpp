@@ -12,8 +12,10 @@ inline std::int64_t destroy_first(Action& action) {
   return 0;
 }
 
-// Nothing is assumed of a handle that is moved onto itself.
-inline bool moves_between_two(Action& action) { return &action.variable(0) != &action.variable(1); }
+inline bool moves_onto_itself(const Call& call) { return call.written[0] == call.written[1]; }
+
+// Reads a payload that must be this object's, or null for none, and returns the object.
+ObjectId read_payload(Action& action, const void* payload, ObjectId object);
 
 inline Objection release_first(Model& model, const Call& call) {
   model.release(call.arguments[0]);

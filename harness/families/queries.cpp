@@ -15,6 +15,8 @@ constexpr Objection kFalselySole =
 // A true answer is a licence to write, so we do, for the race detector to judge.
 std::int64_t unique(Action& action) {
   if (!kUnique(action.storage(0))) return 0;
+  // A guard is no owner, and yet lets another thread read the payload, or become one.
+  if (action.execution().uses_guards()) return 1;
   ObjectState& object = action.execution().ledger()[action.argument(0)];
   // The model judges no run with a stale load, and this needs no order: had the answer been true at
   // any moment, only this handle could have made another since.

@@ -1,9 +1,29 @@
 // Shared cells that own a reference.
 #include "families/slots.hpp"
 
+#include "families/bad_alloc.hpp"
+
 namespace refrace {
 
-ObjectId swap_slot(Model& model, std::uint32_t slot, ObjectId object) {
+constexpr Table kHoldsAlias("holds an alias");
+
+ObjectId slot_object(const Model& model, std::uint32_t slot) {
+  return static_cast<ObjectId>(model.state.get(kCells(slot)));
+}
+
+bool slot_has_alias(const Model& model, std::uint32_t slot) {
+  return model.state.get(kHoldsAlias(slot)) != 0;
+}
+
+Objection find_in_slot(const Model& model, const Call& call, std::uint32_t slot) {
+  if (slot_object(model, slot) != call.object()) return kNeverInCell;
+  if (slot_has_alias(model, slot) == call.gives_alias) return nullptr;
+  return call.gives_alias ? "{call} gave an alias of {result}, though the slot held none"
+                          : "{call} gave {result}, but not the alias that the slot held";
+}
+
+ObjectId swap_slot(Model& model, std::uint32_t slot, ObjectId object, bool alias) {
+  if (alias != slot_has_alias(model, slot)) model.state.set(kHoldsAlias(slot), alias ? 1 : 0);
   const auto old = static_cast<ObjectId>(model.state.set(kCells(slot), object));
   model.release(object, -1);
   model.add_inexact(object, 1);
@@ -20,14 +40,14 @@ constinit const Primitive<void(void*, void*, bool)> kStore("store");
 constinit const Primitive<void(Destination, void*, void*)> kExchange("exchange");
 
 std::int64_t load(Action& action) {
-  kLoad(action.destination(), action.storage(1));
-  return action.yield_strong();
+  return yield_strong_or_throw(action, [&](Destination to) { kLoad(to, action.storage(1)); });
 }
 
-std::int64_t store(Action& action) {
-  kStore(action.storage(0), action.storage(1), false);
-  return 0;
+std::int64_t store_value(Action& action, void* value, bool give) {
+  return throws(action, [&] { kStore(action.storage(0), value, give); }) ? kThrewBadAlloc : 0;
 }
+
+std::int64_t store(Action& action) { return store_value(action, action.storage(1), false); }
 
 // A library that delays releases does them in batches, and only a full batch frees anything.
 std::int64_t store_many(Action& action) {
@@ -42,34 +62,31 @@ std::int64_t store_many(Action& action) {
 }
 
 std::int64_t give(Action& action) {
-  kStore(action.storage(0), action.storage(1), true);
+  const std::int64_t result = store_value(action, action.storage(1), true);
   action.execution().destroy(action.variable(1));
-  return 0;
+  return result;
 }
 
-std::int64_t clear(Action& action) {
-  kStore(action.storage(0), nullptr, false);
-  return 0;
-}
+std::int64_t clear(Action& action) { return store_value(action, nullptr, false); }
 
 std::int64_t exchange(Action& action) {
-  kExchange(action.destination(), action.storage(1), action.storage(2));
-  return action.yield_strong();
+  return yield_strong_or_throw(
+      action, [&](Destination to) { kExchange(to, action.storage(1), action.storage(2)); });
 }
 
 std::int64_t take(Action& action) {
-  kExchange(action.destination(), action.storage(1), nullptr);
-  return action.yield_strong();
+  return yield_strong_or_throw(action,
+                               [&](Destination to) { kExchange(to, action.storage(1), nullptr); });
 }
 
 Objection load_step(Model& model, const Call& call) {
-  if (model.state.get(kCells(call.arguments[1])) != call.result) return kNeverInCell;
-  return model.acquire(call.object());
+  const Objection objection = find_in_slot(model, call, call.arguments[1]);
+  return objection != nullptr ? objection : model.acquire(call.object());
 }
 
 // An operation with no value has 0, no object, for that argument.
 Objection store_step(Model& model, const Call& call) {
-  model.release(swap_slot(model, call.arguments[0], call.arguments[1]));
+  model.release(swap_slot(model, call.arguments[0], call.arguments[1], call.is_alias(1)));
   return nullptr;
 }
 
@@ -81,8 +98,9 @@ Objection give_step(Model& model, const Call& call) {
 Objection exchange_step(Model& model, const Call& call) {
   // In `a = exchange slot a`, the model gave a's reference up as the call began.
   if (call.arguments[2] != 0 && model.dead(call.arguments[2])) return kNeverInCell;
-  const ObjectId old = swap_slot(model, call.arguments[1], call.arguments[2]);
-  return old == call.object() ? nullptr : kNeverInCell;
+  const Objection objection = find_in_slot(model, call, call.arguments[1]);
+  swap_slot(model, call.arguments[1], call.arguments[2], call.is_alias(2));
+  return objection;
 }
 
 const Family kSlots(

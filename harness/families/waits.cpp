@@ -14,11 +14,8 @@ namespace {
 constinit const Primitive<void(void*, const void*)> kWait("wait");
 constinit const Primitive<void(void*)> kNotify("notify");
 constinit const Primitive<void(void*, void*, bool)> kStore("store");
-constinit const Primitive<void(Destination, const void*)> kAlias("alias");
 constinit const Primitive<const void*(const void*)> kValueOf("value_of");
 constinit const Primitive<const void*(void*)> kValueIn("value_in");
-
-constexpr Table kAliased("has an alias");
 
 const OpCode kEndWaits =
     add_op({.name = "end_waits", .operands = {}, .weight = 0, .internal = true});
@@ -44,7 +41,7 @@ void* storage_of(Execution& execution, std::uint32_t slot) {
 // An operation that is not known to leave the slot alone counts as a write.
 bool writes(const Call& call, std::uint32_t slot) {
   const OpInfo& info = op_info(call.code);
-  for (const std::string_view name : {"load", "wait", "notify", "publish"}) {
+  for (const std::string_view name : {"load", "protect", "wait", "notify", "publish"}) {
     if (info.name == name) return false;
   }
   for (std::size_t i = 0; i < info.operands.size(); ++i) {
@@ -166,22 +163,12 @@ std::int64_t publish(Action& action) {
                        [&] { return notify(action); });
 }
 
-std::int64_t alias(Action& action) {
-  kAlias(action.destination(), action.storage(1));
-  return action.yield_strong();
-}
-
-// The model does not tell an object's aliases apart, so with any of those a return may be right.
 Objection wait_step(Model& model, const Call& call) {
-  const ObjectId old = call.arguments[1];
-  return model.state.get(kCells(call.arguments[0])) != old || model.state.get(kAliased(old)) != 0
+  const std::uint32_t slot = call.arguments[0];
+  return slot_object(model, slot) != call.arguments[1] ||
+                 slot_has_alias(model, slot) != call.is_alias(1)
              ? nullptr
              : "{call} returned, though the slot held the old value throughout";
-}
-
-Objection alias_step(Model& model, const Call& call) {
-  model.state.set(kAliased(call.arguments[1]), 1);
-  return acquire_exactly(model, call, call.arguments[1]);
 }
 
 void start(Execution& execution) {
@@ -195,7 +182,8 @@ const Family kWaits(
         {{.name = "wait",
           .operands = {reads(kSlot), reads(kStrong)},
           .needs = {"wait"},
-          .weight = 20},
+          .weight = 20,
+          .blocks = true},
          wait,
          {.atomic = wait_step},
          in_a_thread},
@@ -205,12 +193,6 @@ const Family kWaits(
           .needs = {"wait"},
           .weight = 20},
          publish},
-        {{.name = "alias",
-          .operands = {result(kStrong), reads(kStrong)},
-          .yields = Yields::Object,
-          .needs = {"alias"}},
-         alias,
-         {.at_end = alias_step}},
     },
     {.starting = start, .operations_done = fall_idle});
 

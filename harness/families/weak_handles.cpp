@@ -1,4 +1,5 @@
 // Weak handles. The harness cannot look into one, so it remembers which object each should name.
+#include "families/bad_alloc.hpp"
 #include "families/common.hpp"
 
 namespace refrace {
@@ -23,14 +24,15 @@ std::int64_t upgrade(Action& action) {
 }
 
 std::int64_t clone(Action& action) {
-  action.variable(0).type->copy(action.destination(), action.storage(1));
-  return name_the_same_object(action);
+  const auto copy = [&](Destination to) { action.variable(0).type->copy(to, action.storage(1)); };
+  return throws_before_result(action, copy) ? kThrewBadAlloc : name_the_same_object(action);
 }
 
+// There is no telling what a move onto itself has left of a weak handle, so that is a drop.
 std::int64_t move(Action& action) {
   action.variable(0).type->move(action.destination(), action.storage(1));
   action.execution().destroy(action.variable(1));
-  return name_the_same_object(action);
+  return moves_onto_itself(action.call()) ? 0 : name_the_same_object(action);
 }
 
 std::int64_t reset(Action& action) {
@@ -64,10 +66,7 @@ const Family kWeakHandles(
         {{.name = "clone", .operands = {result(kWeak), reads(kWeak)}, .weight = 6},
          clone,
          {.at_end = add_weak}},
-        {{.name = "move", .operands = {result(kWeak), consumes(kWeak)}, .weight = 3},
-         move,
-         {},
-         moves_between_two},
+        {{.name = "move", .operands = {result(kWeak), consumes(kWeak)}, .weight = 3}, move},
         {{.name = "drop", .operands = {consumes(kWeak)}, .ends_variable = true},
          destroy_first,
          {.at_begin = remove_weak}},

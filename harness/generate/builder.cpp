@@ -85,7 +85,12 @@ std::vector<std::uint32_t> Builder::full_handles(const Cursor& at,
       if (op.info().has_result()) full[op.arguments[0]] = 1;
     }
   };
-  if (at.block != kSetup) run(program_.blocks[kSetup]);
+  if (at.block != kSetup) {
+    run(program_.blocks[kSetup]);
+    for (std::uint32_t variable = 0; variable < full.size(); ++variable) {
+      if (!kind_info(program_.variables[variable].kind).lent_by.empty()) full[variable] = 0;
+    }
+  }
   run(std::span(program_.blocks[at.block]).first(at.position));
 
   const std::vector<BlockId> owners = owners_of_variables(program_);
@@ -110,6 +115,7 @@ Builder::Cursor Builder::setup_cursor() {
 
 std::optional<std::uint32_t> Builder::provide(Cursor& at, KindId kind, int depth) {
   if (depth > kDeepestProvision) return std::nullopt;
+  if (!kind_info(kind).lent_by.empty()) return provide_guard(at, kind, depth);
   const bool in_place =
       at.block == kSetup || (program_.is_thread(at.block) && random_.percent(own_object_percent_));
   Cursor source = in_place ? at : setup_cursor();
@@ -135,6 +141,40 @@ std::optional<std::uint32_t> Builder::provide(Cursor& at, KindId kind, int depth
   const bool placed = place(source, *code, variable, depth + 1);
   if (in_place) at = source;
   return placed ? std::optional(variable) : std::nullopt;
+}
+
+std::optional<std::uint32_t> Builder::provide_guard(Cursor& at, KindId kind, int depth) {
+  const auto code = pick_op(allowed_, [&](const OpInfo& info) {
+    return info.has_result() && info.operands[0].kind == kind;
+  });
+  if (!code) return std::nullopt;
+  const std::uint32_t guard = new_variable(kind);
+  return place(at, *code, guard, depth + 1) ? std::optional(guard) : std::nullopt;
+}
+
+// What the cell holds, just now or at the start; or something made from that, such as an alias.
+std::optional<std::uint32_t> Builder::provide_compared(Cursor& at, KindId kind,
+                                                       std::uint32_t cell) {
+  const auto load = pick_op(allowed_, [&](const OpInfo& info) {
+    return converts(info, program_.variables[cell].kind) && info.operands[0].kind == kind &&
+           info.needs.empty();
+  });
+  if (!load) return std::nullopt;
+  Cursor in_setup = setup_cursor();
+  Cursor& source = at.block == kSetup || random_.percent(40) ? at : in_setup;
+  const auto add = [&](OpCode code, std::uint32_t from) {
+    const std::uint32_t handle = new_variable(kind);
+    Block& block = program_.blocks[source.block];
+    block.insert(block.begin() + static_cast<std::ptrdiff_t>(source.position++),
+                 {.code = code, .arguments = {handle, from}});
+    return handle;
+  };
+  const std::uint32_t loaded = add(*load, cell);
+  const auto variant = pick_op(allowed_, [&](const OpInfo& info) {
+    return derives(info, kind) && info.operands.size() == 2 && takes(info, kind) &&
+           !info.needs.empty();
+  });
+  return variant && random_.percent(20) ? add(*variant, loaded) : loaded;
 }
 
 std::optional<std::uint32_t> Builder::pick_input(Cursor& at, KindId kind, int depth) {
@@ -256,13 +296,23 @@ bool Builder::place(Cursor& at, OpCode code, std::optional<std::uint32_t> fixed,
     } else if (kind_info(operand.kind).shared) {
       op.arguments[i] = pick_cell(at, operand.kind, depth);
       if (random_.percent(70)) first_handle = first_content(program_, op.arguments[i]);
+    } else if (operand.may_be_empty && random_.percent(12)) {
+      op.arguments[i] = new_variable(operand.kind);
+    } else if (operand.is_compared) {
+      const auto input = random_.percent(75)
+                             ? provide_compared(at, operand.kind, op.arguments[i - 1])
+                             : pick_input(at, operand.kind, depth);
+      if (!input) return false;
+      op.arguments[i] = *input;
     } else {
       const bool is_owner = !first_handle && is_keyed(op.info());
       auto input =
           is_owner ? pick_owner(at, operand.kind, depth) : pick_input(at, operand.kind, depth);
       // Two handles in one operation, such as an owner and its value, should mostly differ; and so
       // should a cell's new value and its old one.
-      if (input && first_handle && same_origin(*input, *first_handle) && random_.percent(90)) {
+      const bool is_taken = i > 0 && operands[i - 1].is_compared && input == op.arguments[i - 1];
+      if (is_taken ||
+          (input && first_handle && same_origin(*input, *first_handle) && random_.percent(90))) {
         const auto usual = std::exchange(new_object_percent_, 95);
         if (const auto other = provide(at, operand.kind, depth)) input = other;
         new_object_percent_ = usual;

@@ -58,6 +58,8 @@ class Builder {
   std::optional<std::uint32_t> pick_input(Cursor& at, KindId kind, int depth);
   std::optional<std::uint32_t> provide(Cursor& at, KindId kind, int depth);
   std::optional<std::uint32_t> pick_owner(Cursor& at, KindId kind, int depth);
+  std::optional<std::uint32_t> provide_guard(Cursor& at, KindId kind, int depth);
+  std::optional<std::uint32_t> provide_compared(Cursor& at, KindId kind, std::uint32_t cell);
   std::uint32_t pick_cell(Cursor& at, KindId kind, int depth);
   std::uint32_t pick_result(const Cursor& at, KindId kind);
   std::uint32_t pick_number(const Operand& operand);

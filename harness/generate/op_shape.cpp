@@ -3,6 +3,15 @@
 #include <algorithm>
 
 namespace refrace {
+namespace {
+
+// A guard is about the cell that it is made from.
+KindId subject_of(const Operand& operand) {
+  const std::string_view lender = kind_info(operand.kind).lent_by;
+  return lender.empty() ? operand.kind : kind_id(lender);
+}
+
+}  // namespace
 
 bool takes(const OpInfo& info, KindId kind) {
   return std::ranges::any_of(info.operands, [&](const Operand& operand) {
@@ -25,7 +34,7 @@ bool derives(const OpInfo& info, KindId kind) {
   return info.has_result() && info.operands[0].kind == kind && !has_role(info, Role::Consumed) &&
          !has_role(info, Role::Number) && (info.creates_object || takes_a_handle(info)) &&
          std::ranges::none_of(info.operands, [](const Operand& operand) {
-           return operand.is_variable() && kind_info(operand.kind).shared;
+           return operand.is_variable() && kind_info(subject_of(operand)).shared;
          });
 }
 
@@ -53,7 +62,7 @@ bool share_a_subject(const OpInfo& a, const OpInfo& b) {
   return common_need || std::ranges::any_of(a.operands, [&](const Operand& left) {
            return left.is_variable() && kind_info(left.kind).hold != Hold::Strong &&
                   std::ranges::any_of(b.operands, [&](const Operand& right) {
-                    return right.is_variable() && right.kind == left.kind;
+                    return right.is_variable() && subject_of(right) == subject_of(left);
                   });
          });
 }

@@ -41,6 +41,7 @@ enum class Act : std::uint8_t {
   Barrier,
   Signal,
   Handler,  // of a signal; it starts
+  BadAlloc,
 };
 
 constexpr bool is_atomic(Act act) { return act <= Act::Cas; }

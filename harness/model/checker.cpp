@@ -29,7 +29,7 @@ void Checker::index_history() {
     if (begins && in_flight == 0) alone = event.subject;
     in_flight += (begins ? 1 : 0) - (ends ? 1 : 0);
     *moment++ = {first_open, open_count, in_flight == 0};
-    if ((!begins && !ends) || steps_of(history_->calls[event.subject].code).atomic == nullptr) {
+    if ((!begins && !ends) || steps_of(history_->calls[event.subject]).atomic == nullptr) {
       continue;
     }
     const std::uint32_t before = std::exchange(first_open, open_.size());
@@ -62,7 +62,7 @@ bool Checker::passes(Step step, const Call& call, std::uint32_t event) {
 
 // With nothing in flight, no hidden reference is left to excuse a missing death.
 bool Checker::check_rest(std::uint32_t event) {
-  if (model_.traits().delays_releases) return true;
+  if (model_.may_lag()) return true;
   for (const auto& [born, object] : births_) {
     if (born > event) break;
     if (model_.owners(object) > 0 || model_.destroyed(object) || model_.linked(object)) continue;
@@ -88,7 +88,7 @@ bool Checker::apply(std::uint32_t index) {
   if (event.kind != Event::Kind::Begin && event.kind != Event::Kind::End) return true;
 
   const Call& call = history_->calls[event.subject];
-  const Steps& steps = steps_of(call.code);
+  const Steps& steps = steps_of(call);
   if (event.kind == Event::Kind::End) {
     return (steps.atomic == nullptr || stepped(call.id)) && passes(steps.at_end, call, index) &&
            (!moments_[index].rests_after || check_rest(index));

@@ -21,6 +21,8 @@ struct Call {
   OpCode code = 0;
   ThreadId thread = 0;
   bool finished = false;
+  std::uint8_t aliases = 0;  // a bit for each operand that was an alias when the call began
+  bool gives_alias = false;
   std::uint16_t block = 0;
   std::uint16_t index = kImplicit;
   std::uint32_t id = 0;  // its place in History::calls
@@ -32,6 +34,7 @@ struct Call {
   std::int64_t detail = 0;  // the family's own; set it before the call ends
 
   ObjectId object() const { return static_cast<ObjectId>(result); }
+  bool is_alias(std::size_t operand) const { return (aliases >> operand & 1) != 0; }
 };
 
 struct Event {
@@ -83,6 +86,7 @@ struct History {
     recorded.arguments = call.arguments;
     recorded.result = call.result;
     recorded.detail = call.detail;
+    recorded.gives_alias = call.gives_alias;
     recorded.finished = true;
     add({Event::Kind::End, call.thread, call.id});
   }

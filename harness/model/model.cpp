@@ -12,8 +12,33 @@ constexpr Table kWeakLinks("weak links");
 constexpr Table kInexact("inexact references");
 constexpr Table kLife("life");
 enum Life : std::int64_t { kLive, kDead, kDestroyed };
+constexpr Key kGuardsHeld = Table("guards held")(0);
+
+Objection drop_consumed(Model& model, const Call& call) {
+  const OpInfo& info = op_info(call.code);
+  for (std::size_t i = 0; i < info.operands.size(); ++i) {
+    const Operand& operand = info.operands[i];
+    const bool is_result_too = info.has_result() && call.written[i] == call.written[0];
+    if (operand.role == Role::Consumed && kind_info(operand.kind).hold == Hold::Strong &&
+        !is_result_too) {
+      model.release(call.arguments[i]);
+    }
+  }
+  return nullptr;
+}
+
+Objection keep_result(Model& model, const Call& call) {
+  const OpInfo& info = op_info(call.code);
+  const Hold hold = info.has_result() ? kind_info(info.operands[0].kind).hold : Hold::None;
+  const auto kept = static_cast<ObjectId>(call.detail);
+  if (hold == Hold::Weak) model.add_weak(kept, 1);
+  if (hold != Hold::Strong || model.acquire(kept) == nullptr) return nullptr;
+  return "{call} threw bad_alloc, and kept a handle to an object that had been seen dead";
+}
 
 }  // namespace
+
+constinit const Steps kStepsOfBadAlloc = {.at_begin = drop_consumed, .at_end = keep_result};
 
 void Model::reset(const Traits& traits, std::size_t calls, std::size_t objects) {
   state.clear();
@@ -53,6 +78,10 @@ void Model::add_weak_link(ObjectId holder, ObjectId object, std::int64_t delta) 
 void Model::add_inexact(ObjectId object, std::int64_t delta) {
   if (object != 0) state.add(kInexact(object), delta);
 }
+
+void Model::add_guards(std::int64_t delta) { state.add(kGuardsHeld, delta); }
+
+bool Model::may_lag() const { return traits_.delays_releases || state.get(kGuardsHeld) != 0; }
 
 bool Model::dead(ObjectId object) const { return state.get(kLife(object)) != kLive; }
 bool Model::destroyed(ObjectId object) const { return state.get(kLife(object)) == kDestroyed; }

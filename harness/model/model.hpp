@@ -41,6 +41,10 @@ class Model {
   // Marks references, counted by the calls above, for each of which the library may hold several.
   void add_inexact(ObjectId object, std::int64_t delta);
 
+  void add_guards(std::int64_t delta);
+  // Whether counts may be high and deaths late: the library delays releases, or a guard is held.
+  bool may_lag() const;
+
   bool dead(ObjectId object) const;
   // Settles that the object's moment of death has passed, if it can have.
   [[nodiscard]] bool kill(ObjectId object);
@@ -53,8 +57,8 @@ class Model {
   bool linked(ObjectId object) const;
 
   // Whether counts must be exact for this call: it ran outside destructors, with no other in
-  // flight, in a library that delays nothing.
-  bool at_rest(const Call& call) const { return !overlapped_[call.id] && !traits_.delays_releases; }
+  // flight, and nothing may lag.
+  bool at_rest(const Call& call) const { return !overlapped_[call.id] && !may_lag(); }
   void set_overlapped(std::uint32_t call) { overlapped_[call] = 1; }
 
   // The object's destructor starts.
@@ -87,5 +91,11 @@ inline constinit std::array<Steps, kMaxOpCodes> all_steps{};
 
 inline void set_steps(OpCode code, Steps steps) { detail::all_steps[code] = steps; }
 inline const Steps& steps_of(OpCode code) { return detail::all_steps[code]; }
+// A call that threw has no effect, but to drop what it consumed. Its `detail` is the object that it
+// left in its Result handle.
+extern const Steps kStepsOfBadAlloc;
+inline const Steps& steps_of(const Call& call) {
+  return call.result == kThrewBadAlloc ? kStepsOfBadAlloc : steps_of(call.code);
+}
 
 }  // namespace refrace

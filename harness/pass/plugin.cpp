@@ -10,6 +10,7 @@
 #include <llvm/Passes/PassPlugin.h>
 #endif
 
+#include "allocations.hpp"
 #include "assembly/assembly.hpp"
 #include "atomics.hpp"
 #include "checked_functions.hpp"
@@ -59,6 +60,7 @@ void instrument(llvm::Module& module) {
     assembly::lift_assembly(*function, sharing);
     if (take_if_checked(*function)) PlainAccesses(sharing).announce(*function);
     announce_calls(*function, needs_barriers);
+    let_allocations_fail(*function);
     mark_as_seen(*function);
     function->addFnAttr(kDone);
     // What was inferred of it is no longer so, and would mislead an optimiser at link time.

@@ -12,23 +12,30 @@ using Fallback = llvm::function_ref<llvm::Value*(Builder&, llvm::ArrayRef<llvm::
 
 inline constexpr llvm::StringLiteral kThunkPrefix = "refrace.";
 
-inline llvm::Function* define_thunk(llvm::Module& module, llvm::StringRef name,
-                                    llvm::StringRef hook_name, llvm::FunctionType* type,
-                                    Fallback fallback) {
+inline llvm::Function* declare_thunk(llvm::Module& module, llvm::StringRef name,
+                                     llvm::FunctionType* type) {
   using llvm::Attribute;
-  llvm::Function* hook = module.getFunction(hook_name);
-  if (hook == nullptr) {
-    hook = llvm::Function::Create(type, llvm::Function::ExternalWeakLinkage, hook_name, module);
-  }
   auto* thunk = llvm::Function::Create(type, llvm::Function::LinkOnceAnyLinkage, name, module);
   thunk->setVisibility(llvm::Function::HiddenVisibility);
   thunk->setComdat(module.getOrInsertComdat(name));
   thunk->setUWTableKind(llvm::UWTableKind::Default);
   for (const auto attribute :
-       {Attribute::NoInline, Attribute::NoUnwind, Attribute::NoProfile,
-        Attribute::NoSanitizeCoverage, Attribute::DisableSanitizerInstrumentation}) {
+       {Attribute::NoInline, Attribute::NoProfile, Attribute::NoSanitizeCoverage,
+        Attribute::DisableSanitizerInstrumentation}) {
     thunk->addFnAttr(attribute);
   }
+  return thunk;
+}
+
+inline llvm::Function* define_thunk(llvm::Module& module, llvm::StringRef name,
+                                    llvm::StringRef hook_name, llvm::FunctionType* type,
+                                    Fallback fallback) {
+  llvm::Function* hook = module.getFunction(hook_name);
+  if (hook == nullptr) {
+    hook = llvm::Function::Create(type, llvm::Function::ExternalWeakLinkage, hook_name, module);
+  }
+  llvm::Function* thunk = declare_thunk(module, name, type);
+  thunk->setDoesNotThrow();
   const llvm::SmallVector<llvm::Value*> arguments(llvm::make_pointer_range(thunk->args()));
 
   Builder builder(llvm::BasicBlock::Create(module.getContext(), "", thunk));

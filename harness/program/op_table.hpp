@@ -5,6 +5,7 @@
 
 #include <bitset>
 #include <cstdint>
+#include <limits>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -28,6 +29,8 @@ struct KindInfo {
   bool shared = false;                  // a cell, which every thread may name; else a handle
   Hold hold = Hold::None;
   bool keeps_alive = false;  // a script that has one can close a retain cycle
+  // For a guard, the kind of cell that it is made from. It lasts only within its maker's block.
+  std::string_view lent_by = {};
 };
 
 enum class Role : std::uint8_t {
@@ -48,12 +51,17 @@ struct Operand {
   KindId kind = 0;
   std::uint32_t maximum = 0;
   std::vector<std::string_view> words = {};
+  bool may_be_empty = false;  // the operation runs all the same
+  bool is_compared = false;   // with what the cell before it holds
 
   bool is_variable() const { return role <= Role::Consumed; }
 };
 
 // How an operation's result reads in text.
 enum class Yields : std::uint8_t { Nothing, Object, Boolean, Number, Value };
+
+// The result of any operation that an allocation was made to fail in, and that threw.
+inline constexpr std::int64_t kThrewBadAlloc = std::numeric_limits<std::int64_t>::min();
 
 struct Declaration;
 
@@ -69,6 +77,8 @@ struct OpInfo {
   bool ends_variable = false;     // what the harness runs on a leftover variable of this kind
   bool internal = false;          // recorded by the harness, and not part of the language
   bool must_synchronise = false;  // a target with no atomic or lock in these was not instrumented
+  bool fits_under_guard = false;  // even without `writes_under_guard`
+  bool blocks = false;            // it may wait for another thread, so never runs under a guard
   Declaration* declaration = nullptr;  // for an operation that an adapter declares
 
   bool has_result() const { return !operands.empty() && operands[0].role == Role::Result; }

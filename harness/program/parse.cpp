@@ -114,8 +114,8 @@ Decision read_decision(Line& line, const Program& program) {
     decision.kind = Decision::Kind::Stale;
     decision.value = line.number("the age", 1, kAny32);
   } else if (line.accept("fail")) {
-    line.expect("spuriously");
-    decision.kind = Decision::Kind::Fail;
+    const bool allocation = read_either(line, "spuriously", "allocation");
+    decision.kind = allocation ? Decision::Kind::BadAlloc : Decision::Kind::Fail;
     decision.value = 1;
   } else if (line.accept("wake")) {
     const bool spuriously = read_either(line, "waiter", "spuriously");

@@ -97,6 +97,7 @@ std::string print_object(ObjectId object) {
 }
 
 std::string print_result(const OpInfo& info, std::int64_t value) {
+  if (value == kThrewBadAlloc) return "bad_alloc";
   if (value < 0 && value >= -std::ssize(info.result_words))
     return std::string(info.result_words[~value]);
   switch (info.yields) {
@@ -153,6 +154,8 @@ std::string print_decision(const Decision& decision) {
       const Leap& leap = kLeaps.at(decision.value - 1);
       return at + " leap " + std::string(leap.amount) + " " + std::string(leap.unit);
     }
+    case Decision::Kind::BadAlloc:
+      return at + " fail allocation";
     case Decision::Kind::Fail:
       break;
   }

@@ -25,14 +25,15 @@ struct Position {
 
 struct Decision {
   enum class Kind : std::uint8_t {
-    Run,      // switch to thread `value`
-    Suspend,  // the same, and keep this thread stopped for as long as the others can go on
-    Stale,    // the load here sees the value that is `value` writes older than the newest
-    Fail,     // the weak compare-exchange here fails spuriously
-    Waiter,   // the call here wakes the waiter that has `value` longer ones ahead of it
-    Wake,     // the wait here ends spuriously
-    Timeout,  // the wait or sleep here runs out before any other thread has moved
-    Leap,     // the clock leaps by kLeaps[value - 1] as it is read here
+    Run,       // switch to thread `value`
+    Suspend,   // the same, and keep this thread stopped for as long as the others can go on
+    Stale,     // the load here sees the value that is `value` writes older than the newest
+    Fail,      // the weak compare-exchange here fails spuriously
+    Waiter,    // the call here wakes the waiter that has `value` longer ones ahead of it
+    Wake,      // the wait here ends spuriously
+    Timeout,   // the wait or sleep here runs out before any other thread has moved
+    Leap,      // the clock leaps by kLeaps[value - 1] as it is read here
+    BadAlloc,  // the `operator new` here throws
   };
 
   Position at;

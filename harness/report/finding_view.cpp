@@ -72,6 +72,10 @@ std::string print_surprises(const Observed& observed) {
   std::string text;
   for (const TracedAccess& traced : observed.accesses) {
     const Act act = traced.entry.access.act;
+    if (act == Act::BadAlloc) {
+      text += fmt::format("It needs an allocation to fail in {}, as `survives_bad_alloc` allows. ",
+                          print_moment_of(traced, observed));
+    }
     if (act != Act::EarlyTimeout && act != Act::Leap && act != Act::SpuriousWakeup) continue;
     const std::string sentence =
         fmt::format("It needs {} in {}. That is legal; `--no-{}` turns those off. ",

@@ -42,8 +42,9 @@ constexpr std::string_view kActs[] = {"load",
                                       "receive from",
                                       "pass the barrier",
                                       "send a signal",
-                                      "a signal handler starts"};
-static_assert(std::size(kActs) == static_cast<std::size_t>(Act::Handler) + 1);
+                                      "a signal handler starts",
+                                      "operator new throws bad_alloc"};
+static_assert(std::size(kActs) == static_cast<std::size_t>(Act::BadAlloc) + 1);
 
 // Short names, in order of appearance, in place of addresses: L1 for a location, p1 for a pointer.
 class Names {

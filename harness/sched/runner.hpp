@@ -36,6 +36,8 @@ class Runner {
   virtual void progress() = 0;
   // Whether the calling thread is in an operation declared lock-free. Returns the old value.
   virtual bool set_lock_free(bool lock_free) = 0;
+  // Whether the allocation that returns to `pc`, which may fail, does.
+  virtual bool fails_allocation(void* pc) = 0;
 
   // Whether threads run at the same time, so that the harness's own records need a lock.
   virtual bool parallel() const = 0;

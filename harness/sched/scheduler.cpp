@@ -141,6 +141,12 @@ bool Scheduler::set_lock_free(bool lock_free) {
   return std::exchange(running().lock_free, lock_free);
 }
 
+bool Scheduler::fails_allocation(void* pc) {
+  if (choose_value(Decision::Kind::BadAlloc, 2) == 0) return false;
+  trace({.act = Act::BadAlloc, .pc = pc});
+  return true;
+}
+
 void Scheduler::set_running(ThreadId thread) {
   log_.running = thread;
   running_ = &threads_[thread];

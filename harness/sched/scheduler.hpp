@@ -123,6 +123,7 @@ class Scheduler final : public Runner, private Switcher::Client {
   void step() override;
   void progress() override;
   bool set_lock_free(bool lock_free) override;
+  bool fails_allocation(void* pc) override;
   bool parallel() const override { return false; }
   bool threads_exit() const override { return switcher_ == &thread_switcher(); }
 

@@ -41,9 +41,11 @@ RandomValues::RandomValues(std::uint64_t seed)
       value_odds_(random_.between(2, 5)),
       suspends_(random_.percent(20)) {}
 
-std::uint32_t RandomValues::choose_value(const Position&, Decision::Kind kind,
+std::uint32_t RandomValues::choose_value(const Position& at, Decision::Kind kind,
                                          std::uint32_t options) {
   using enum Decision::Kind;
+  // A failure in the set-up mostly leaves the threads with nothing to do.
+  if (kind == BadAlloc && at.thread == 0 && random_.percent(75)) return 0;
   const std::uint32_t odds = kind == Waiter                     ? 2
                              : kind == Stale || kind == Timeout ? value_odds_
                                                                 : 2 * value_odds_;

@@ -38,7 +38,9 @@ class Explorer {
     for (const Call& call : record_.history.recorded_calls()) {
       if (call.index == Call::kImplicit) continue;
       const OpInfo& info = op_info(call.code);
-      if (info.yields == Yields::Nothing && info.result_words.empty()) continue;
+      if (info.yields == Yields::Nothing && info.result_words.empty() &&
+          call.result != kThrewBadAlloc)
+        continue;
       results_.push_back({call.block, call.index, call.result});
     }
     std::ranges::sort(results_);

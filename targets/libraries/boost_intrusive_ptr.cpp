@@ -7,6 +7,9 @@ struct BoostIntrusivePtr {
     explicit Node(refrace::Token token) : Payload(token) {}
   };
   using Strong = boost::intrusive_ptr<Node>;
+  static constexpr bool keeps_on_self_move = true;
+  static constexpr bool survives_bad_alloc = true;
+
   static Strong make(refrace::Token token) { return {new Node(token)}; }
   static long use_count(const Strong& strong) { return strong->use_count(); }
 };

@@ -51,11 +51,17 @@ static void synchronize(void) {
   ck_spinlock_fas_unlock(&readers_lock);
 }
 
-struct counted* slot_load(struct counted** slot) {
+struct counted* slot_protect(struct counted** slot) {
   ck_epoch_begin(&self.record, NULL);
-  struct counted* object = ck_pr_load_ptr(slot);
+  return ck_pr_load_ptr(slot);
+}
+
+void end_section(void) { ck_epoch_end(&self.record, NULL); }
+
+struct counted* slot_load(struct counted** slot) {
+  struct counted* object = slot_protect(slot);
   if (object != NULL) counted_add_owner(object);
-  ck_epoch_end(&self.record, NULL);
+  end_section();
   return object;
 }
 
@@ -63,4 +69,15 @@ struct counted* slot_exchange(struct counted** slot, struct counted* object) {
   struct counted* old = ck_pr_fas_ptr(slot, object);
   if (old != NULL) synchronize();
   return old;
+}
+
+struct counted* slot_compare_exchange(struct counted** slot, struct counted* expected,
+                                      struct counted* desired) {
+  struct counted* found = NULL;
+  ck_epoch_begin(&self.record, NULL);
+  const bool stored = ck_pr_cas_ptr_value(slot, expected, desired, &found);
+  if (!stored && found != NULL) counted_add_owner(found);
+  end_section();
+  if (stored && found != NULL) synchronize();
+  return found;
 }

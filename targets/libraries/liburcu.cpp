@@ -49,6 +49,13 @@ class Readers {
 
 Readers readers;
 
+struct ReadSection {
+  ReadSection() { urcu_mb_read_lock(); }
+  ReadSection(const ReadSection&) = delete;
+  ReadSection& operator=(const ReadSection&) = delete;
+  ~ReadSection() { urcu_mb_read_unlock(); }
+};
+
 struct Node {
   explicit Node(refrace::Token token) : payload(token) { urcu_ref_init(&count); }
   urcu_ref count;
@@ -78,12 +85,21 @@ struct Liburcu {
   static Strong make(refrace::Token token) { return Strong(new Node(token)); }
   static refrace::Payload& payload(const Strong& strong) { return strong->payload; }
 
-  static Strong load(Slot& slot) {
-    urcu_mb_read_lock();
-    Strong strong = Strong::retain(rcu_dereference(slot.node));
-    urcu_mb_read_unlock();
-    return strong;
+  struct Guard {
+    explicit Guard(Slot& slot) : node(rcu_dereference(slot.node)) {}
+    ReadSection section;
+    Node* node;
+  };
+  static constexpr int max_guards = 2;  // sections nest
+  static Guard protect(Slot& slot) { return Guard(slot); }
+  static refrace::Payload* guarded(const Guard& guard) {
+    return guard.node != nullptr ? &guard.node->payload : nullptr;
   }
+  static Strong promote(const Guard& guard) {
+    return Strong(urcu_ref_get_unless_zero(&guard.node->count) ? guard.node : nullptr);
+  }
+
+  static Strong load(Slot& slot) { return Strong::retain(protect(slot).node); }
 
   // The slot's reference lasts until no reader can be about to take another from it.
   static Strong exchange(Slot& slot, Strong value) {
@@ -93,5 +109,21 @@ struct Liburcu {
   }
 
   static void store(Slot& slot, Strong value) { exchange(slot, std::move(value)); }
+
+  static bool compare_exchange(Slot& slot, Strong& expected, Strong desired) {
+    Strong found;
+    {
+      const ReadSection section;
+      found = Strong::retain(rcu_cmpxchg_pointer(&slot.node, expected.get(), desired.get()));
+    }
+    if (found.get() != expected.get()) {
+      expected = std::move(found);
+      return false;
+    }
+    desired.release();
+    const Strong old = Strong::adopt(found.get());
+    if (old) readers.synchronize();
+    return true;
+  }
 };
 REFRACE_TARGET(Liburcu, "liburcu");

@@ -9,6 +9,9 @@ struct QtPointers {
   using Strong = QSharedPointer<Node>;
   using Weak = QWeakPointer<Node>;
 
+  // Not survives_bad_alloc, which Qt does not promise.
+  static constexpr bool keeps_on_self_move = true;
+
   static Strong make(refrace::Token token) { return Strong(new Node(token)); }
   static Weak downgrade(const Strong& strong) { return strong; }
   static Strong upgrade(const Weak& weak) { return weak.toStrongRef(); }

@@ -18,6 +18,9 @@ struct SharedFromThis {
   using Strong = SharedPtr<Node>;
   using Weak = WeakPtr<Node>;
 
+  static constexpr bool keeps_on_self_move = true;
+  static constexpr bool survives_bad_alloc = true;
+
   static Weak downgrade(const Strong& strong) { return strong; }
   static Strong upgrade(const Weak& weak) { return weak.lock(); }
   static long use_count(const Strong& strong) { return strong.use_count(); }

@@ -12,16 +12,19 @@ struct Arcs : SharedAdapter<rt::detail::ArcCounts> {
                                                  "store give clear exchange take unique use_count "
                                                  "clone_many upgrade_many drop_many exchange_if "
                                                  "exchange_if_empty make_mut try_unwrap into_inner "
-                                                 "weak_count strong_count"
+                                                 "weak_count strong_count compare_exchange"
                                                : "";
 
   static Strong load(Slot& slot) { return slot.load(); }
   static void store(Slot& slot, Strong value) { slot.store(std::move(value)); }
   static Strong exchange(Slot& slot, Strong value) { return slot.exchange(std::move(value)); }
+  static bool compare_exchange(Slot& slot, Strong& expected, Strong desired) {
+    return slot.compare_exchange(expected, desired);
+  }
 
   static void declare_extensions() {
     SharedAdapter::declare_extensions();
-    declare_calls<kExchanges<Slot, Strong>>("compare_exchange");
+    declare_calls<kExchanges<Slot, Strong>>("exchange_if");
   }
 };
 

@@ -34,6 +34,7 @@ struct ObjectRuntime {
   using WeakSlot = R::Weak;
   using Process = Instances;
 
+  static constexpr bool keeps_on_self_move = true;
   static constexpr bool atomic_weak_load = true;
   static constexpr const char* lock_free =
       kClaimsLockFree
@@ -42,7 +43,7 @@ struct ObjectRuntime {
             "load_weak store_weak clear_weak unique use_count set_associated remove_associated "
             "get_associated "
             "clone_many upgrade_many downgrade_many drop_many unown unowned_load try_retain state "
-            "exchange_if exchange_if_empty load_weak_copied load_weak_moved"
+            "compare_exchange exchange_if exchange_if_empty load_weak_copied load_weak_moved"
           : "";
 
   static Strong make(Token token) { return Strong::make<Payload>(instance_class, token); }
@@ -56,6 +57,9 @@ struct ObjectRuntime {
   static Strong load(Slot& slot) { return slot.load(); }
   static void store(Slot& slot, Strong value) { slot.store(std::move(value)); }
   static Strong exchange(Slot& slot, Strong value) { return slot.exchange(std::move(value)); }
+  static bool compare_exchange(Slot& slot, Strong& expected, Strong desired) {
+    return slot.compare_exchange(expected, desired);
+  }
 
   static Strong load_weak(WeakSlot& slot) { return slot.load(); }
   static void store_weak(WeakSlot& slot, const Strong& value) { slot.store(value); }
@@ -78,7 +82,7 @@ struct ObjectRuntime {
     declare_calls<kDestructorCalls>("destructors");
     declare_calls<kVariableCalls>("variables");
     declare_calls<kPolicyCalls>("policies");
-    declare_calls<kExchanges<Slot, Strong>>("compare_exchange");
+    declare_calls<kExchanges<Slot, Strong>>("exchange_if");
     declare_calls<kMistakeCalls>("mistakes");
     declare_cell<Hierarchy>("Hierarchy");
     declare_calls<kClassCalls>("classes");

@@ -140,6 +140,8 @@ struct SharedAdapter {
     Process() { install_fatal_handler(); }
   };
 
+  static constexpr bool keeps_on_self_move = true;
+
   static Strong make(Token token) { return Strong::make(token); }
   static const Payload& payload(const Strong& strong) { return *strong->payload; }
   static bool unique(Strong& strong) { return strong.get_mut() != nullptr; }

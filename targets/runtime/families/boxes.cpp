@@ -82,7 +82,7 @@ const Family kFamily(
           .weight = 2},
          move,
          {.at_end = gives_detail},
-         moves_between_two},
+         [](Action& action) { return !moves_onto_itself(action.call()); }},
         {{.name = "drop",
           .operands = {consumes(kBox)},
           .needs = kCalls.needed(),

@@ -4,7 +4,7 @@
 namespace refrace::runtime {
 namespace {
 
-constinit const Capability<calls::Exchanges> kCalls("compare_exchange");
+constinit const Capability<calls::Exchanges> kCalls("exchange_if");
 
 // Operand 2 is the desired value. Operand 3, where there is one, is the expected.
 template <bool ExpectsEmpty>

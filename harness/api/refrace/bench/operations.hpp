@@ -2,6 +2,7 @@
 #pragma once
 
 #include <refrace/bench/declare.hpp>
+#include <refrace/bench/slot_scenes.hpp>
 #include <refrace/detail/bind.hpp>
 
 namespace refrace::detail {
@@ -168,6 +169,7 @@ void declare_all(const char* name) {
     bench::declare<typename S::Store>("store");
   }
   if constexpr (names_exchange<A>) bench::declare<typename S::ExchangeDrop>("exchange_drop");
+  SlotScenes<A, S>::declare_all();
   if constexpr (names_WeakSlot<A>) {
     bench::declare<typename S::LoadWeakDrop>("load_weak_drop");
     bench::declare<typename S::StoreWeak>("store_weak");

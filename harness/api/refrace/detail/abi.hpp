@@ -42,4 +42,9 @@ void refrace_payload_born(void* payload, std::uint64_t token);
 std::uint32_t refrace_payload_dying(void* payload);
 void refrace_payload_run_script(std::uint32_t object);
 void refrace_payload_called_back(const void* payload);
+
+// No further allocation of the current operation is to fail.
+void refrace_spare_allocations();
+// Returns whether an allocation was made to fail, so that the exception is expected.
+bool refrace_caught_exception();
 }

@@ -2,6 +2,7 @@
 // operations look these entries up by name.
 #pragma once
 
+#include <refrace/detail/bad_alloc.hpp>
 #include <refrace/detail/erase.hpp>
 #include <refrace/detail/members.hpp>
 #include <refrace/payload.hpp>
@@ -45,6 +46,7 @@ REFRACE_FIND_FLAG(weak_keeps_payload);
 REFRACE_FIND_FLAG(prebuilt);
 REFRACE_FIND_FLAG(speculative_reads);
 REFRACE_FIND_FLAG(atomic_weak_load);
+REFRACE_FIND_FLAG(keeps_on_self_move);
 
 template <class A>
 using Dereference = decltype(*a_strong<A>());
@@ -104,13 +106,14 @@ void bind_strong() {
                 "refrace: `payload` must be: static refrace::Payload& payload(const Strong&); "
                 "it may be left out only when *strong is the Payload");
   if constexpr (kMakes && kReaches) {
-    declare_handle<Strong>("Strong");
+    declare_handle<Strong, default_value<Strong>, copy_unless_bad_alloc<A, Strong>>("Strong");
     declare("make", [](Destination to, std::uint64_t token) {
-      put<Strong>(to, [token]() -> Strong { return A::make(Token{token}); });
+      put_unless_bad_alloc<A, Strong>(to, [token]() -> Strong { return A::make(Token{token}); });
     });
     declare("payload", payload_address<A>);
     declare("read_payload", PayloadAccess::read);
     declare("write_payload", PayloadAccess::write);
+    if constexpr (flag_keeps_on_self_move<A>()) refrace_declare_trait("keeps_on_self_move", "");
   }
 }
 
@@ -137,7 +140,7 @@ void bind_weak() {
                   "refrace: `Weak` needs a default constructor, or: static Weak empty_weak()");
     static_assert(kCopyable<Weak>, "refrace: `Weak` must be copyable and movable");
     if constexpr (kDowngrades && kUpgrades && kEmpties && kCopyable<Weak>) {
-      declare_handle<Weak, empty_weak_handle<A, Weak>>("Weak");
+      declare_handle<Weak, empty_weak_handle<A, Weak>, copy_unless_bad_alloc<A, Weak>>("Weak");
       declare("downgrade", [](Destination to, const void* from) {
         put<Weak>(to, [from]() -> Weak { return A::downgrade(as<Strong>(from)); });
       });
@@ -168,15 +171,16 @@ void bind_slot() {
     if constexpr (kLoads && kStores && kEmpties) {
       declare_cell<Slot>("Slot");
       declare("load", [](Destination to, void* slot) {
-        put<Strong>(to, [slot]() -> Strong { return A::load(as<Slot>(slot)); });
+        put_unless_bad_alloc<A, Strong>(to, [slot]() -> Strong { return A::load(as<Slot>(slot)); });
       });
       declare("store", [](void* slot, void* value, bool give) {
-        static_cast<void>(A::store(as<Slot>(slot), argument<Strong>(value, give)));
+        catch_bad_alloc<A>(
+            [=] { static_cast<void>(A::store(as<Slot>(slot), argument<Strong>(value, give))); });
       });
     }
     if constexpr (kExchanges) {
       declare("exchange", [](Destination to, void* slot, void* value) {
-        put<Strong>(to, [=]() -> Strong {
+        put_unless_bad_alloc<A, Strong>(to, [=]() -> Strong {
           return A::exchange(as<Slot>(slot), argument<Strong>(value, false));
         });
       });
@@ -319,6 +323,7 @@ void bind(const char* name) {
   }
   bind_declared<A>();
   bind_environment<A>();
+  bind_bad_alloc<A>();
   // Entries for families beyond the general ones, such as those of the reference runtime.
   if constexpr (fits<Call_declare_extensions, A>) A::declare_extensions();
 }

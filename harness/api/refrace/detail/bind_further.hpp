@@ -3,6 +3,8 @@
 #pragma once
 
 #include <refrace/detail/bind.hpp>
+#include <refrace/detail/bind_compare_exchange.hpp>
+#include <refrace/detail/bind_guards.hpp>
 
 namespace refrace::detail {
 
@@ -82,7 +84,7 @@ void bind_variants() {
   }
 }
 
-// Equal for two handles just when `wait` takes them for the same value.
+// Equal for two handles just when a slot takes them for the same value.
 template <class A>
 const void* value_of(const void* handle) {
   if constexpr (names_alias<A> && fits<PointeeAddress, A, const void*>) {
@@ -106,7 +108,6 @@ void bind_waits() {
         static_cast<void>(A::wait(as<Slot>(slot), as<Strong>(old)));
       });
       declare("notify", [](void* slot) { static_cast<void>(A::notify(as<Slot>(slot))); });
-      declare("value_of", value_of<A>);
       declare("value_in", [](void* slot) {
         const Strong held = A::load(as<Slot>(slot));
         return value_of<A>(&held);
@@ -120,6 +121,9 @@ void bind_further() {
   bind_this<A, Strong>();
   bind_variants<A, Strong>();
   bind_waits<A, Strong>();
+  if constexpr (names_alias<A> || names_wait<A>) declare("value_of", value_of<A>);
+  bind_compare_exchange<A>();
+  bind_guards<A, Strong>();
 }
 
 }  // namespace refrace::detail

@@ -38,16 +38,20 @@ T default_value() {
   return T();
 }
 
-template <class T, T (*Empty)() = default_value<T>>
+template <class T>
+void copy_handle(Destination to, const void* from) {
+  put<T>(to, [from]() -> const T& { return as<T>(from); });
+}
+
+template <class T, T (*Empty)() = default_value<T>,
+          void (*Copy)(Destination, const void*) = copy_handle<T>>
 void declare_handle(const char* name) {
   static constexpr ErasedType kType = {
       sizeof(T),
       alignof(T),
       [](void* storage) { ::new (storage) T(Empty()); },
       [](void* storage) { as<T>(storage).~T(); },
-      [](Destination to, const void* from) {
-        put<T>(to, [from]() -> const T& { return as<T>(from); });
-      },
+      Copy,
       [](Destination to, void* from) {
         put<T>(to, [from]() -> T&& { return static_cast<T&&>(as<T>(from)); });
       },

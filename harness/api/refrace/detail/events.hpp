@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <refrace/detail/abi.hpp>
 
 namespace refrace::detail {
 
@@ -104,4 +105,10 @@ void refrace_string_function(refrace::detail::StringFunction function, const cha
 void refrace_call(const void* function);
 // Before assembly that may touch shared memory, and that the pass could not read.
 void refrace_unread_assembly();
+
+// Before a throwing `operator new`. Returns null, or a function to call in its place, which throws.
+refrace::detail::ErasedFunction refrace_allocation_fails(void* caller);
+// Around each call that a destructor makes.
+void refrace_enter_destructor();
+void refrace_leave_destructor();
 }
