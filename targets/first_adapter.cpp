@@ -35,6 +35,7 @@ struct MyPointer {
   //   using Slot = AtomicPtr<refrace::Payload>;
   //   static Strong load(Slot& slot) { return slot.load(); }
   //   static void store(Slot& slot, Strong value) { slot.store(std::move(value)); }
+  //   static bool compare_exchange(Slot& slot, Strong& expected, Strong desired) { ... }
   //
   // A test for the only handle, after which the caller may write to the object:
   //   static bool unique(Strong& strong) { return strong.unique(); }

@@ -22,6 +22,7 @@ add_dependencies(command_test refrace)
 # A new build folder has no record of times, and a long test that starts last leaves a core idle.
 set_tests_properties(command command.Each/Misbehaving command.Members command.Elusive
                      command.Released command.OwnLibrary PROPERTIES COST 60)
+add_subdirectory(members)
 add_subdirectory(verdicts)
 add_subdirectory(reports)
 if(NOT REFRACE_EXTENDED_TESTS)

@@ -18,11 +18,16 @@ TEST_F(Libraries, AllAreAvailable) {
 }
 
 TEST_F(Libraries, ThoseWithNoKnownBugAreClean) {
-  for (const char* target : {"std-shared-from-this", "std-atomic-load", "libcxx-shared-ptr",
-                             "libcxx-atomic-load", "boost-shared-ptr", "boost-atomic-shared-ptr",
-                             "boost-intrusive-ptr", "qt-shared-pointer", "glib-object"}) {
+  for (const char* target :
+       {"std-shared-from-this", "std-atomic-load", "libcxx-shared-ptr", "boost-shared-ptr",
+        "boost-atomic-shared-ptr", "boost-intrusive-ptr", "qt-shared-pointer", "glib-object"}) {
     EXPECT_TRUE(exits(check(target, 3000), 0)) << target;
   }
+}
+
+TEST_F(Libraries, LibcxxsAtomicsAreCleanButForAliases) {
+  EXPECT_TRUE(exits(check("libcxx-atomic-load", 3000, {"--without", "alias"}), 0));
+  EXPECT_TRUE(is_clean_or_finds(check("libcxx-atomic-load", 3000), "wrong-result"));
 }
 
 TEST_F(Libraries, RustsArcIsCleanButForUnwinding) {
