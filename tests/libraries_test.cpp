@@ -68,7 +68,8 @@ class WrittenForX86 : public CommandTest {
       write(file, read_file(source("targets/libraries/" + file)));
     std::string text = read(files.back());
     write(files.back(), text.replace(text.find(from), from.size(), to));
-    arguments.insert(arguments.begin(), "--");
+    // A planted section does not nest, and `promote` would turn an early free into a second one.
+    arguments.insert(arguments.begin(), {"--without", "protect", "--"});
     return check(files.front(), median.for_bug(), arguments);
   }
 

@@ -21,15 +21,17 @@ std::string folder_name(std::string name) {
 }
 
 void warn_of_unfilled_handles(const OpsFile& file, const fs::path& path) {
-  std::vector<bool> filled(file.program.variables.size());
+  std::vector<bool> usable(file.program.variables.size());
   for (const Block& block : file.program.blocks) {
     for (const Op& op : block) {
-      if (op.info().has_result()) filled[op.arguments[0]] = true;
+      for_each_variable(op, [&](const Operand& operand, std::uint32_t variable) {
+        if (operand.role == Role::Result || operand.may_be_empty) usable[variable] = true;
+      });
     }
   }
-  for (std::size_t i = 0; i < filled.size(); ++i) {
+  for (std::size_t i = 0; i < usable.size(); ++i) {
     const Variable& variable = file.program.variables[i];
-    if (filled[i] || kind_info(variable.kind).shared) continue;
+    if (usable[i] || kind_info(variable.kind).shared) continue;
     remark(fmt::format("{}: `{}` is never given a value, so operations on it do nothing",
                        path.string(), variable.name));
   }

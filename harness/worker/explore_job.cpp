@@ -35,8 +35,10 @@ class Explorer {
  private:
   void read_outcome() {
     results_.clear();
+    set_up_threw_ = false;
     for (const Call& call : record_.history.recorded_calls()) {
       if (call.index == Call::kImplicit) continue;
+      set_up_threw_ |= call.block == kSetup && call.result == kThrewBadAlloc;
       const OpInfo& info = op_info(call.code);
       if (info.yields == Yields::Nothing && info.result_words.empty() &&
           call.result != kThrewBadAlloc)
@@ -53,6 +55,8 @@ class Explorer {
   }
 
   void count_outcome() {
+    // It has been judged, but its threads did not start from the state that the program describes.
+    if (set_up_threw_) return;
     ++state_.schedules;
     for (Exploration::Tally& tally : std::span(state_.outcomes).first(state_.outcome_count)) {
       if (tally.digest != digest_) continue;
@@ -127,6 +131,7 @@ class Explorer {
   Session session_;
   // Of the last execution.
   std::vector<OpResult> results_;
+  bool set_up_threw_ = false;
   std::uint64_t digest_ = 0;
   std::uint64_t steps_ = 0;
   std::uint32_t offers_ = 0;

@@ -1,30 +1,27 @@
 // For the libraries that spell shared_ptr and its aliasing constructor as std does.
 #pragma once
 
+#include <cstddef>
+#include <cstdint>
 #include <refrace/target.hpp>
 #include <utility>
 
+// A handle points to the first byte of its payload, and an alias to the second. So an object is no
+// larger than those of the other targets, with which `refrace bench` compares it.
 template <template <class> class SharedPtr>
 struct Aliasing {
-  struct Node;
-  // A handle points to one of its object's two parts, and an alias to the other.
-  struct Part {
-    Node* whole;
-  };
-  struct Node : refrace::Payload {
-    using Payload::Payload;
-    Part first{this};
-    Part second{this};
-  };
-  using Strong = SharedPtr<Part>;
+  using Strong = SharedPtr<std::byte>;
 
   static constexpr bool keeps_on_self_move = true;
   static constexpr bool survives_bad_alloc = true;
 
-  static Strong first_part_of(SharedPtr<Node> node) {
-    Part* first = &node->first;
-    return {std::move(node), first};
+  static Strong first_byte_of(SharedPtr<refrace::Payload>&& owner) {
+    auto* first = reinterpret_cast<std::byte*>(owner.get());
+    return {std::move(owner), first};
   }
-  static refrace::Payload& payload(const Strong& strong) { return *strong->whole; }
-  static Strong alias(const Strong& strong) { return {strong, &strong->whole->second}; }
+  static Strong alias(const Strong& strong) { return {strong, strong.get() + 1}; }
+  static refrace::Payload& payload(const Strong& strong) {
+    const auto offset = reinterpret_cast<std::uintptr_t>(strong.get()) % alignof(refrace::Payload);
+    return *reinterpret_cast<refrace::Payload*>(strong.get() - offset);
+  }
 };

@@ -4,9 +4,9 @@
 #include "aliasing.hpp"
 
 struct BoostAtomicSharedPtr : Aliasing<boost::shared_ptr> {
-  using Slot = boost::atomic_shared_ptr<Part>;
+  using Slot = boost::atomic_shared_ptr<std::byte>;
   static Strong make(refrace::Token token) {
-    return first_part_of(boost::make_shared<Node>(token));
+    return first_byte_of(boost::make_shared<refrace::Payload>(token));
   }
   static long use_count(const Strong& strong) { return strong.use_count(); }
 

@@ -5,7 +5,9 @@
 
 struct StdAtomicLoad : Aliasing<std::shared_ptr> {
   using Slot = Strong;
-  static Strong make(refrace::Token token) { return first_part_of(std::make_shared<Node>(token)); }
+  static Strong make(refrace::Token token) {
+    return first_byte_of(std::make_shared<refrace::Payload>(token));
+  }
   static long use_count(const Strong& strong) { return strong.use_count(); }
 
   static Strong load(Slot& slot) { return std::atomic_load(&slot); }

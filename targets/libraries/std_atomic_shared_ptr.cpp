@@ -5,8 +5,10 @@
 
 struct StdAtomicSharedPtr : Aliasing<std::shared_ptr> {
   using Slot = std::atomic<Strong>;
-  using WeakSlot = std::atomic<std::weak_ptr<Part>>;
-  static Strong make(refrace::Token token) { return first_part_of(std::make_shared<Node>(token)); }
+  using WeakSlot = std::atomic<std::weak_ptr<std::byte>>;
+  static Strong make(refrace::Token token) {
+    return first_byte_of(std::make_shared<refrace::Payload>(token));
+  }
   static long use_count(const Strong& strong) { return strong.use_count(); }
 
   static Strong load(Slot& slot) { return slot.load(); }

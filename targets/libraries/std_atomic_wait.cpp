@@ -5,7 +5,9 @@
 
 struct StdAtomicWait : Aliasing<std::shared_ptr> {
   using Slot = std::atomic<Strong>;
-  static Strong make(refrace::Token token) { return first_part_of(std::make_shared<Node>(token)); }
+  static Strong make(refrace::Token token) {
+    return first_byte_of(std::make_shared<refrace::Payload>(token));
+  }
 
   static Strong load(Slot& slot) { return slot.load(); }
   static void store(Slot& slot, Strong value) { slot.store(std::move(value)); }

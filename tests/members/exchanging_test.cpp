@@ -93,6 +93,20 @@ TEST_F(Exchanging, ExploreListsAFailureUnlessTheProgramStatesResults) {
   EXPECT_THAT(stated.out, testing::Not(testing::HasSubstr("bad_alloc")));
 }
 
+TEST_F(Exchanging, ExploreJudgesAFailureInTheSetUpAndDoesNotListIt) {
+  const std::string file = program("setup:\n  a = make\nthread 1:\n  read a\n");
+  EXPECT_THAT(refrace({"explore", file}).out, testing::HasSubstr("1 outcome;"));
+  EXPECT_TRUE(finds(refrace({"explore", file}, {{"MODE", "make_leaks"}}), "leak"));
+}
+
+TEST_F(Exchanging, StressFailsAllocationsToo) {
+  const std::string file = program("thread 1:\n  a = make\nthread 2:\n  b = make\n");
+  const Words stress = {"stress", adapter,  "--programs", file,           "--profile",
+                        "memory", "--seed", "1",          "--executions", "200"};
+  EXPECT_TRUE(exits(refrace(stress), 0));
+  EXPECT_TRUE(finds(refrace(stress, {{"MODE", "make_leaks"}}), "leak"));
+}
+
 TEST_F(Exchanging, AWrongSignatureNamesTheMember) {
   const std::string file = write("wrong.cpp", R"(#include <refrace/target.hpp>
 void count(refrace::Payload*);
