@@ -2,6 +2,7 @@
 // under a guard could wait for itself; and any drop may be such a write.
 #include "exec/execution.hpp"
 #include "exec/failing_allocation.hpp"
+#include "program/declaration.hpp"
 
 namespace refrace {
 
@@ -18,7 +19,9 @@ void Execution::end_guards_of(BlockId block) {
 }
 
 void Execution::make_way_for(const OpInfo& info, BlockId block) {
-  if (info.blocks || (!info.fits_under_guard && !writes_under_guard_)) end_guards_of(block);
+  const bool blocks =
+      info.blocks || (info.declaration != nullptr && info.declaration->habits.waits);
+  if (blocks || (!info.fits_under_guard && !writes_under_guard_)) end_guards_of(block);
 }
 
 void Execution::run_script_block(BlockId block) {

@@ -27,7 +27,15 @@ class WeakMemory {
   static constexpr std::size_t kThreads = 7;
   static constexpr std::size_t kMostLocations = 256;
 
+  // The last component counts seq_cst accesses, as if they were one more thread's: a thread that
+  // has it at N cannot read behind what the first N of them saw.
+  using Clock = std::array<std::uint32_t, kThreads + 1>;
+
   void reset();
+  const Clock& tick(ThreadId thread) {
+    ++threads_[thread].now[thread];
+    return threads_[thread].now;
+  }
 
   // The values older than `newest` that this load may see, newest first. `newest` is what memory
   // holds.
@@ -40,6 +48,8 @@ class WeakMemory {
   // membarrier(2): a full fence on every thread at once.
   void fence_all_threads();
   void drain(ThreadId thread);
+  // All that `other` has done or seen is now in the thread's past.
+  void catch_up(ThreadId thread, ThreadId other);
   // Locks and once calls.
   void release(ThreadId thread, const volatile void* address);
   void acquire(ThreadId thread, const volatile void* address);
@@ -52,10 +62,7 @@ class WeakMemory {
   bool dropped_an_old_value() const { return dropped_an_old_value_; }
 
  private:
-  // The last component counts seq_cst accesses, as if they were one more thread's: a thread that
-  // has it at N cannot read behind what the first N of them saw.
   static constexpr std::size_t kSeqCst = kThreads;
-  using Clock = std::array<std::uint32_t, kThreads + 1>;
 
   struct Write {
     Word128 value;

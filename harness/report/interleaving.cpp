@@ -98,12 +98,11 @@ class Timeline {
         private_(private_accesses(finding, failing_)) {}
 
   std::vector<Moment> moments() && {
-    const auto& events = observed_.events;
     const std::size_t start = first_event_told();
     const auto& accesses = observed_.accesses;
     std::size_t access = 0;
     while (access < accesses.size() && accesses[access].entry.clock <= start) ++access;
-    for (std::size_t event = start; event < events.size(); ++event) {
+    for (std::size_t event = start, end = end_of_events_told(); event < end; ++event) {
       tell_event(event);
       for (; access < accesses.size() && accesses[access].entry.clock <= event + 1; ++access) {
         tell_access(access);
@@ -121,12 +120,27 @@ class Timeline {
   // The table has the set-up already, so it is told again only if the failure may lie in it.
   std::size_t first_event_told() const {
     const auto& events = observed_.events;
-    const std::size_t first =
-        std::ranges::find_if(events, [](const Event& event) { return event.thread != 0; }) -
-        events.begin();
+    // Other threads make those of its calls that have a role.
+    const auto is_of_a_thread = [&](const Event& event) {
+      if (event.thread == 0 || event.kind != Event::Kind::Begin) return false;
+      return observed_.calls[event.subject].block != kSetup;
+    };
+    const std::size_t first = std::ranges::find_if(events, is_of_a_thread) - events.begin();
     const bool fails_before = std::ranges::any_of(
         failing_, [&](const FailingStep& step) { return step.event.value_or(first) < first; });
     return first == events.size() || fails_before ? 0 : first;
+  }
+
+  // A result is judged when all is over, but what comes after the last call has no part in it.
+  std::size_t end_of_events_told() const {
+    const auto& events = observed_.events;
+    const auto ends_shared = [&](const Event& event) {
+      return event.kind == Event::Kind::Begin &&
+             observed_.calls[event.subject].code == fixture_op(Fixture::DeleteShared);
+    };
+    const std::size_t end = std::ranges::find_if(events, ends_shared) - events.begin();
+    const auto is_earlier = [&](const FailingStep& step) { return step.event.value_or(end) < end; };
+    return std::ranges::any_of(failing_, is_earlier) ? end : events.size();
   }
 
   const FailingStep* failing_at(FailingStep::Is is, std::size_t index) const {
@@ -142,7 +156,8 @@ class Timeline {
   }
 
   void add(Moment::Kind kind, ThreadId thread, const std::string& text) {
-    // A thread's exit, or a round of `collect`, is worth a line only if something happens in it.
+    // What the harness does of itself, such as `collect`, is worth a line only if something happens
+    // in it.
     if (const auto quiet = quiet_.extract(thread)) {
       moments_.push_back({Operation, thread, 0, quiet.mapped(), ""});
     }
@@ -171,7 +186,7 @@ class Timeline {
 
   void begin(const Call& call) {
     const std::string text = print_call(observed_.file.program, call);
-    if (call.code == exit_op() || call.code == collect_op()) {
+    if (op_info(call.code).internal && op_info(call.code).operands.empty()) {
       quiet_[call.thread] = text;
     } else {
       const bool leftover = call.index == Call::kImplicit && op_info(call.code).ends_variable;

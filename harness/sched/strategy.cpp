@@ -49,7 +49,9 @@ std::uint32_t RandomValues::choose_value(const Position& at, Decision::Kind kind
   const std::uint32_t odds = kind == Waiter                     ? 2
                              : kind == Stale || kind == Timeout ? value_odds_
                                                                 : 2 * value_odds_;
-  std::uint32_t& left = kind == Waiter                  ? waiters_left_
+  std::uint32_t& left = kind == Waiter ? waiters_left_
+                        : kind == Fail && (at.thread == 0 || at.op == kMaxOps - 1)
+                            ? setup_failures_left_
                         : kind == Stale || kind == Fail ? weak_left_
                                                         : disturbances_left_;
   if (left == 0 || random_.below(odds) != 0) return 0;
