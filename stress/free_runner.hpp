@@ -39,6 +39,7 @@ class FreeRunner final : public Runner {
   void step() override;
   void progress() override;
   bool set_lock_free(bool) override { return false; }
+  bool fails_allocation(void*) override;
   WeakMemory::Clock tick() override { return {}; }
   bool saw_stale_value() const override { return false; }
   bool parallel() const override { return true; }

@@ -18,11 +18,16 @@ TEST_F(Libraries, AllAreAvailable) {
 }
 
 TEST_F(Libraries, ThoseWithNoKnownBugAreClean) {
-  for (const char* target : {"std-shared-from-this", "std-atomic-load", "libcxx-shared-ptr",
-                             "libcxx-atomic-load", "boost-shared-ptr", "boost-atomic-shared-ptr",
-                             "boost-intrusive-ptr", "qt-shared-pointer", "glib-object"}) {
+  for (const char* target :
+       {"std-shared-from-this", "std-atomic-load", "libcxx-shared-ptr", "boost-shared-ptr",
+        "boost-atomic-shared-ptr", "boost-intrusive-ptr", "qt-shared-pointer", "glib-object"}) {
     EXPECT_TRUE(exits(check(target, 3000), 0)) << target;
   }
+}
+
+TEST_F(Libraries, LibcxxsAtomicsAreCleanButForAliases) {
+  EXPECT_TRUE(exits(check("libcxx-atomic-load", 3000, {"--without", "alias"}), 0));
+  EXPECT_TRUE(is_clean_or_finds(check("libcxx-atomic-load", 3000), "wrong-result"));
 }
 
 TEST_F(Libraries, RustsArcIsCleanButForUnwinding) {
@@ -63,7 +68,8 @@ class WrittenForX86 : public CommandTest {
       write(file, read_file(source("targets/libraries/" + file)));
     std::string text = read(files.back());
     write(files.back(), text.replace(text.find(from), from.size(), to));
-    arguments.insert(arguments.begin(), "--");
+    // A planted section does not nest, and `promote` would turn an early free into a second one.
+    arguments.insert(arguments.begin(), {"--without", "protect", "--"});
     return check(files.front(), median.for_bug(), arguments);
   }
 

@@ -125,6 +125,7 @@ class Scheduler final : public Runner, private Switcher::Client {
   void step() override;
   void progress() override;
   bool set_lock_free(bool lock_free) override;
+  bool fails_allocation(void* pc) override;
   WeakMemory::Clock tick() override { return memory_.tick(); }
   bool saw_stale_value() const override;
   bool parallel() const override { return false; }
