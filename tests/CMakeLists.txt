@@ -25,6 +25,7 @@ add_dependencies(command_test refrace)
 set_tests_properties(command command.Each/Misbehaving command.Members command.Elusive
                      command.Released command.OwnLibrary PROPERTIES COST 60)
 add_subdirectory(members)
+add_subdirectory(declared)
 add_subdirectory(verdicts)
 add_subdirectory(reports)
 if(NOT REFRACE_EXTENDED_TESTS)

@@ -24,6 +24,15 @@ TEST_F(BenchTest, GivesTheSameVerdictTwentyTimesBesideABusyCore) {
   }
 }
 
+TEST_F(BenchTest, MeasuresDeclaredOperationsInPairs) {
+  const Finished run =
+      refrace({"bench", source("examples/aba_queue/adapter.cpp"), "--rounds", "1", "--json"});
+  ASSERT_TRUE(exits(run, 0));
+  const Json results = Json::parse(run.out);
+  EXPECT_EQ(measurement(results, "push()+pop()").at("allocations"), 0);
+  EXPECT_GE(measurement(results, "push()+pop()").at("locked"), 4);
+}
+
 TEST_F(BenchTest, BuildsWithAnotherCompiler) {
   const Finished run = bench({"--cxx", "g++", "--json"});
   ASSERT_TRUE(exits(run, 0));

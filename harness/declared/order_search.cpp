@@ -12,8 +12,7 @@ Puzzle::Puzzle(const CallLog& calls, std::span<const Unheld> times_unheld, Order
     : log(calls), unheld(times_unheld), ordering(by) {
   duties.reserve(log.size());
   for (const LoggedCall& call : log) {
-    const bool counts = call.end != LoggedCall::kPending && !call.request.operation->unchecked;
-    duties.push_back(!counts                           ? Duty::LeftOut
+    duties.push_back(!call.counts()                    ? Duty::LeftOut
                      : is_excused(call, log, ordering) ? of_excused
                                                        : Duty::Required);
   }

@@ -15,7 +15,7 @@ using SearchResult = OrderSearch::Result;
 bool goes_alike(Oracle& oracle, Oracle::Node one, Oracle::Node other,
                 std::span<const LoggedCall> calls) {
   for (const LoggedCall& call : calls) {
-    if (call.end == LoggedCall::kPending || call.request.operation->unchecked) continue;
+    if (!call.counts()) continue;
     const bool ready = oracle.is_ready(one, call.request);
     if (ready != oracle.is_ready(other, call.request)) return false;
     if (!ready) continue;

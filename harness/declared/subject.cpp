@@ -5,6 +5,7 @@
 #include "declared/turning_points.hpp"
 #include "declared/waits.hpp"
 #include "exec/action.hpp"
+#include "exec/failing_allocation.hpp"
 #include "memory/sanitizer.hpp"
 
 namespace refrace {
@@ -100,18 +101,29 @@ std::size_t log_begin(Execution& execution, const Call& call, const Request& req
   return the_log().size() - 1;
 }
 
-std::int64_t log_end(Execution& execution, std::size_t place, const Words& result) {
+std::int64_t log_end(Execution& execution, std::size_t place, const Words& result, bool threw) {
   const ThreadId thread = Execution::current_thread();
   const WeakMemory::Clock now = execution.runner().tick();
   const Execution::Lock lock(execution);
   LoggedCall& logged = the_log()[place];
   logged.result = result;
+  logged.threw = threw;
   logged.end = execution.history().event_count;
   logged.ended_at = thread < WeakMemory::kThreads ? now[thread] : 0;
   if (logged.request.operation->waits()) end_wait(execution);
+  if (threw) return kThrewBadAlloc;
   const std::int64_t value = value_of_result(*logged.request.operation, result);
   execution.history().texts.add(value);
   return value;
+}
+
+// For a call that threw. The pointer checker reads `detail` as the object that the Result has kept.
+void keep_old_handle(Action& action) {
+  Call& call = action.call();
+  call.detail = op_info(call.code).has_result() ? action.argument(0) : 0;
+  if (call.detail == 0) return;
+  action.execution().fill(action.variable(0), action.argument(0));
+  action.variable(0).alias = call.is_alias(0);
 }
 
 std::int64_t perform_call(Action& action) {
@@ -126,11 +138,17 @@ std::int64_t perform_call(Action& action) {
 
   const Effort before = Effort::so_far();
   const std::size_t place = log_begin(execution, action.call(), request);
-  {
+  const bool threw = [&] {
     const sanitizer::Ignoring ignoring(speculates);
+    const FailingAllocation failing(execution, action.call());
     invoking.run(operation.on_shared);
+    return failing.threw();
+  }();
+  const std::int64_t value = log_end(execution, place, invoking.result, threw);
+  if (threw) {
+    keep_old_handle(action);
+    return value;
   }
-  const std::int64_t value = log_end(execution, place, invoking.result);
   if (phase == Phase::Setup) note_effort(operation, before, is_failure(operation, invoking.result));
 
   for (const std::int64_t id : parts_of_result(operation, invoking.result, detail::kItemShape)) {

@@ -85,7 +85,7 @@ void settle_states(Execution& execution) {
     return;
   }
   for (const LoggedCall& call : unsettled) {
-    if (call.request.operation->unchecked || is_excused(call, log, Ordering::RealTime)) continue;
+    if (!call.counts() || is_excused(call, log, Ordering::RealTime)) continue;
     for (const Oracle::Node state : std::exchange(states, {})) {
       if (!waits.oracle->is_ready(state, call.request)) continue;
       const Oracle::Answer answer = waits.oracle->ask(state, call.request, call.result);

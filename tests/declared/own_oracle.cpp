@@ -161,16 +161,23 @@ struct OwnOracle {
     }).waits_until([](const Shared& s, Key key) { return s.cells[key] >= 3; }, "post");
   }
 
-  // The loads acquire and the stores release, so two readers may disagree on the order of two stores.
+  // The loads acquire and the stores release, so two readers may disagree on the order of two
+  // stores.
   static void declare_registers(Operations& op) {
-    op("set", [](Shared& s, Key key, Number n) { s.cells[key].store(n, std::memory_order_release); });
+    op("set",
+       [](Shared& s, Key key, Number n) { s.cells[key].store(n, std::memory_order_release); });
     op("get", [](Shared& s, Key key) { return s.cells[key].load(std::memory_order_acquire); });
-    op("add", [](Shared& s, Key key) {
-      if (!kLosesUpdates) return s.cells[key].fetch_add(1, std::memory_order_acq_rel);
+  }
+
+  // Each pairs with the next on its cell.
+  static void declare_counter(Operations& op) {
+    op("get", [](Shared& s) { return s.cells[0].load(std::memory_order_acquire); });
+    op("add", [](Shared& s) {
+      if (!kLosesUpdates) return s.cells[0].fetch_add(1, std::memory_order_acq_rel);
       // Its lock gives no order, so only a stale load shows the fault.
       while (s.version.exchange(1, std::memory_order_relaxed) != 0) std::this_thread::yield();
-      const int old = s.cells[key].load(std::memory_order_relaxed);
-      s.cells[key].store(old + 1, std::memory_order_relaxed);
+      const int old = s.cells[0].load(std::memory_order_relaxed);
+      s.cells[0].store(old + 1, std::memory_order_relaxed);
       s.version.store(0, std::memory_order_relaxed);
       return old;
     });
@@ -192,7 +199,8 @@ struct OwnOracle {
         const unsigned version = s.version.load(std::memory_order_acquire);
         const std::pair seen(s.pair[0], s.pair[1]);
         std::atomic_thread_fence(std::memory_order_acquire);
-        const bool is_whole = version % 2 == 0 && version == s.version.load(std::memory_order_relaxed);
+        const bool is_whole =
+            version % 2 == 0 && version == s.version.load(std::memory_order_relaxed);
         if (is_whole || kSkipsValidation) return seen;
       }
     });
@@ -232,6 +240,7 @@ struct OwnOracle {
     if (has("waits")) declare_waits(op);
     if (has("spins")) declare_spins(op);
     if (has("registers")) declare_registers(op);
+    if (has("counter")) declare_counter(op);
     if (has("sequence_lock")) declare_sequence_lock(op);
     if (has("mailbox")) declare_mailbox(op);
     if (has("producer")) declare_roles(op);

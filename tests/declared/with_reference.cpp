@@ -14,6 +14,7 @@ using Key = refrace::Key<2>;
 
 const bool kMakesUnlocked = has("makes_unlocked");
 const bool kTakesNewest = has("takes_newest");
+const bool kCountsFirst = has("counts_first");
 const bool kLosesOne = has("loses_one");
 const bool kNeverCollects = has("never_collects");
 
@@ -66,6 +67,7 @@ struct WithReference {
     Shared& shared;
     int calls = 0;
   };
+  static constexpr bool survives_bad_alloc = true;
   using Reference = Table;
   using Operations = refrace::Operations<WithReference>;
 
@@ -88,18 +90,24 @@ struct WithReference {
   static void declare_table(Operations& op) {
     op("intern", intern, &Table::intern);
     const auto enter = [](Table& t, Key key, const Strong& strong) { t.entries[key] = strong; };
-    op("enter", [enter](Shared& s, Key key, const Strong& strong) {
-      const std::lock_guard lock(s.mutex);
-      enter(s, key, strong);
-    }, enter);
+    op(
+        "enter",
+        [enter](Shared& s, Key key, const Strong& strong) {
+          const std::lock_guard lock(s.mutex);
+          enter(s, key, strong);
+        },
+        enter);
     const auto find = [](const Table& t, Key key) -> std::optional<Strong> {
       const Strong found = t.entries[key].lock();
       return found ? std::optional(found) : std::nullopt;
     };
-    op("find", [find](Shared& s, Key key) {
-      const std::lock_guard lock(s.mutex);
-      return find(s, key);
-    }, find);
+    op(
+        "find",
+        [find](Shared& s, Key key) {
+          const std::lock_guard lock(s.mutex);
+          return find(s, key);
+        },
+        find);
   }
 
   static std::optional<Item> take(Shared& s) {
@@ -114,13 +122,17 @@ struct WithReference {
 
   static void declare_bag(Operations& op) {
     const auto add = [](Table& t, Local& local, Item item) {
+      if (kCountsFirst) ++local.calls;
       t.bag.push_back(std::move(item));
-      return ++local.calls;
+      return kCountsFirst ? local.calls : ++local.calls;
     };
-    op("add", [add](Shared& s, Local& local, Item item) {
-      const std::lock_guard lock(s.mutex);
-      return add(s, local, std::move(item));
-    }, add);
+    op(
+        "add",
+        [add](Shared& s, Local& local, Item item) {
+          const std::lock_guard lock(s.mutex);
+          return add(s, local, std::move(item));
+        },
+        add);
     if (has("no_second")) {
       op("take", take);
     } else if (has("any_order")) {

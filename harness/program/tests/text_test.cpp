@@ -1,7 +1,10 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <set>
+
 #include "generate/generate.hpp"
+#include "program/calls.hpp"
 #include "program/limits.hpp"
 #include "program/ops_file.hpp"
 
@@ -93,6 +96,77 @@ TEST(Text, GeneratedAndMutatedProgramsAreValidAndRoundTrip) {
     ++exact;
   }
   EXPECT_GT(exact, 200);
+}
+
+constexpr const char* kCalls = R"(refrace 2
+operation insert(key<8>, item)
+operation pop()
+operation push_all(numbers)
+operation intern(key<2>, token, strong) -> strong
+setup:
+  a = make
+  insert(3, 5) times 31
+  pop() in turn
+thread 1:
+  push_all([7, 1]) => (2, true)
+  b = intern(1, a) => obj1
+drain:
+  pop() times 2
+schedule:
+  at thread 1 op 1 step 1 run thread 0
+)";
+
+TEST(Calls, AreReadHoweverTheyAreTyped) {
+  EXPECT_EQ(print_ops(parse_ops(kCalls)), kCalls);
+  const std::string typed =
+      "refrace 2\r\nOPERATION Insert ( KEY < 8 >,item )\r\noperation pop( )\noperation "
+      "push_all(numbers)\noperation intern(key<2>,token,strong)->strong\n\nDrain :\nPOP () TIMES "
+      "2\n"
+      "setup:\na=make\ninsert( 3,5 )  times 31\npop() In Turn\nthread 1:\npush_all( [ 7,1 ] )=>( "
+      "2,TRUE )"
+      "\nb=intern(1,a)=>obj1\nschedule:\nat thread 1 op 1 step 1 run thread 0";
+  EXPECT_TRUE(parse_ops(typed) == parse_ops(kCalls));
+}
+
+TEST(Calls, AnErrorNamesItsCause) {
+  const std::pair<const char*, const char*> cases[] = {
+      {"thread 1:\npush(1)", "`push` has no line such as `operation push(item)`"},
+      {"thread 1:\ninsert(8, 1)", "the key must be a whole number from 0 to 7"},
+      {"thread 1:\ninsert(1)", "too few arguments"},
+      {"thread 1:\ninsert(1, 2, 3)", "too many arguments"},
+      {"thread 1:\ninsert(1, 2) times 2049", "from 1 to 2048"},
+      {"operation Insert(item)", "is declared twice"},
+      {"operation put(itme)", "did you mean `item`?"},
+  };
+  for (const auto& [body, error] : cases) {
+    EXPECT_THAT(error_of(std::string("refrace 2\noperation insert(key<8>, item)\n") + body),
+                testing::HasSubstr(error));
+  }
+}
+
+TEST(Calls, GeneratedAndMutatedProgramsAreValidAndRoundTrip) {
+  const OpSet allowed =
+      parse_ops(kCalls).program.ops_used() |
+      parse_ops("refrace 2\nsetup:\na = make\nb = clone a\ndrop b").program.ops_used();
+  Random random(1);
+  int with_calls = 0;
+  for (int i = 0; i < 1000; ++i) {
+    Program program = generate(random, allowed);
+    for (std::uint32_t left = random.below(4); left > 0; --left) mutate(program, random, allowed);
+    const std::string text = print_ops({.program = program});
+    ASSERT_TRUE(is_valid(program)) << text;
+    ASSERT_EQ(print_ops(parse_ops(text)), text);
+    std::set<std::uint32_t> values;
+    for (const std::vector<Turn>& turns : unroll(program)) {
+      for (const Turn& turn : turns) {
+        for (const std::uint32_t value : fresh_values_of(turn.op)) {
+          ASSERT_TRUE(value != 0 && values.insert(value).second) << text;
+        }
+      }
+    }
+    with_calls += has_calls(program) ? 1 : 0;
+  }
+  EXPECT_GT(with_calls, 500);
 }
 
 TEST(Text, PrintsWhatItRead) { EXPECT_EQ(print_ops(parse_ops(kClean)), kClean); }

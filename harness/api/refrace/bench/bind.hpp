@@ -13,6 +13,9 @@
   extern "C" void refrace_payload_run_script(std::uint32_t) {}                                     \
   extern "C" void refrace_payload_called_back(const void*) {}                                      \
   extern "C" void refrace_strict_read(const void*) {}                                              \
+  extern "C" bool refrace_caught_exception() { return false; }                                     \
+  extern "C" void refrace_enter_destructor() {}                                                    \
+  extern "C" void refrace_leave_destructor() {}                                                    \
   extern "C" void refrace_item_used(std::uint64_t) {}                                              \
   extern "C" std::uint64_t refrace_item_copied(std::uint64_t word) { return word; }                \
   extern "C" void refrace_item_destroyed(std::uint64_t) {}                                         \

@@ -4,6 +4,7 @@
 
 #include <new>
 #include <refrace/detail/erase.hpp>
+#include <refrace/detail/events.hpp>
 #include <refrace/detail/members.hpp>
 
 namespace refrace::detail {
@@ -29,6 +30,17 @@ void catch_bad_alloc(Body body) {
 
 struct SparesWhatFollows {
   ~SparesWhatFollows() { refrace_spare_allocations(); }
+};
+
+// For what the harness itself allocates in the middle of an operation.
+template <class A, bool = flag_survives_bad_alloc<A>()>
+struct SparesItsScope {};
+template <class A>
+struct SparesItsScope<A, true> {
+  SparesItsScope() { refrace_enter_destructor(); }
+  SparesItsScope(const SparesItsScope&) = delete;
+  SparesItsScope& operator=(const SparesItsScope&) = delete;
+  ~SparesItsScope() { refrace_leave_destructor(); }
 };
 
 // As put(). Only `yield` may fail: once that has had its effect, the result must reach its handle.

@@ -1,6 +1,7 @@
 // Checks the callables of one declared operation against each other, and erases their types.
 #pragma once
 
+#include <refrace/detail/bad_alloc.hpp>
 #include <refrace/detail/declared/callables.hpp>
 #include <refrace/detail/declared/values.hpp>
 
@@ -64,28 +65,36 @@ struct Calls {
     return false;
   }
 
+  template <class T>
+  static T make_argument(const Argument& from) {
+    [[maybe_unused]] const SparesItsScope<A> spares;
+    return Parameter<A, T>::make(from);
+  }
+
   template <class F, class State, bool TakesLocal, std::size_t... I, class... First>
   static auto with_arguments(void* callable, Invocation* from, std::index_sequence<I...>,
                              const First&... first) {
     if constexpr (TakesLocal) {
       return detail::call(as<F>(callable), as<State>(from->state), first...,
-                          as<LocalOf<A>>(from->local),
-                          Parameter<A, P>::make(from->arguments[I])...);
+                          as<LocalOf<A>>(from->local), make_argument<P>(from->arguments[I])...);
     } else {
       return detail::call(as<F>(callable), as<State>(from->state), first...,
-                          Parameter<A, P>::make(from->arguments[I])...);
+                          make_argument<P>(from->arguments[I])...);
     }
   }
 
   template <class F, class State, bool TakesLocal>
   static bool perform(void* callable, Invocation* invocation) {
-    if constexpr (std::is_void_v<Result>) {
-      with_arguments<F, State, TakesLocal>(callable, invocation, Places());
-    } else {
-      auto result =
-          static_cast<Result>(with_arguments<F, State, TakesLocal>(callable, invocation, Places()));
-      ResultOf<A, Result>::send(invocation, result);
-    }
+    catch_bad_alloc<A>([&] {
+      if constexpr (std::is_void_v<Result>) {
+        with_arguments<F, State, TakesLocal>(callable, invocation, Places());
+      } else {
+        auto result = static_cast<Result>(
+            with_arguments<F, State, TakesLocal>(callable, invocation, Places()));
+        [[maybe_unused]] const SparesItsScope<A> spares;
+        ResultOf<A, Result>::send(invocation, result);
+      }
+    });
     return true;
   }
 
