@@ -28,7 +28,8 @@ bool load_races_store(const Program& program) {
 
 TEST(Shrink, ReachesTheMinimumThroughValidProgramsOnly) {
   OpSet all;
-  for (std::size_t code = 0; code < op_count(); ++code) all[code] = !op_info(code).internal;
+  for (std::size_t code = 0; code < op_count(); ++code)
+    all[code] = !op_info(code).internal && op_info(code).declaration == nullptr;
   Random random(2);
   for (int shrunk = 0; shrunk < 40;) {
     const OpsFile file{.program = generate(random, all)};

@@ -39,7 +39,8 @@ std::string error_of(const std::string& text) {
 
 OpsFile random_file(Random& random) {
   OpSet all;
-  for (std::size_t code = 0; code < op_count(); ++code) all[code] = !op_info(code).internal;
+  for (std::size_t code = 0; code < op_count(); ++code)
+    all[code] = !op_info(code).internal && op_info(code).declaration == nullptr;
   OpsFile file{.target = "my dir/a \"b\"#\\\n.cpp",
                .flags = {"-DX=a:b", "", "\xC3\xA9"},
                .profile = "full",
