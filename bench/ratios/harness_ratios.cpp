@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <map>
 
 #include "sheet.hpp"
 #include "subprocess.hpp"
@@ -137,12 +138,16 @@ void add_one_core(Sheet& sheet) {
   add("race profile on real threads alone", rates[3]);
   add("full profile on real threads alone", rates[4]);
 
-  for (const std::string target : {"std-shared-ptr", "runtime-lockfree"}) {
-    const double rate = real_check_rate(target);
+  std::map<std::string, double> real_rates;
+  for (const std::string target : {"std-shared-ptr", "runtime-lockfree", "boost-lockfree-queue"}) {
+    const double rate = real_rates[target] = real_check_rate(target);
     sheet.figures.push_back({"a real check of " + target,
                              fmt::format("{} /s, {:.2f} of the one program's",
                                          with_commas(std::llround(rate)), rate / rates[2])});
   }
+  sheet.ratios.push_back({"real check: Boost's queue / std-shared-ptr",
+                          real_rates["boost-lockfree-queue"], real_rates["std-shared-ptr"], "/s",
+                          Bound::AtLeast, 0.5});
 }
 
 // By the clock, so other work on the machine lowers it. The cores that it got say whether any did.

@@ -63,6 +63,28 @@ void add_shorter_lists(const Program& program, std::vector<Program>& edits) {
   });
 }
 
+// A line of its own shows each call's value, and can be cut or moved by itself.
+void add_short_repeats_spelt_out(const Program& program, std::vector<Program>& edits) {
+  constexpr std::uint32_t kMostLines = 3;
+  const Block& setup = program.blocks[kSetup];
+  for (std::size_t first = 0; first < setup.size(); ++first) {
+    const std::uint32_t laps = times_of(setup[first]);
+    if (laps < 2 || laps > kMostLines || setup[first].in_drain) continue;
+    Block lines;
+    std::size_t end = first + 1;
+    while (end < setup.size() && times_of(setup[end]) == kInTurn) ++end;
+    const std::vector<Turn> turns = unroll(program)[kSetup];
+    for (const Turn& turn : turns) {
+      if (turn.index >= first && turn.index < end) lines.push_back(turn.op);
+    }
+    Block& changed = edits.emplace_back(program).blocks[kSetup];
+    const auto at = [&](std::size_t index) {
+      return changed.begin() + static_cast<std::ptrdiff_t>(index);
+    };
+    changed.insert(changed.erase(at(first), at(end)), lines.begin(), lines.end());
+  }
+}
+
 }  // namespace
 
 std::vector<Program> with_fewer_calls(const Program& program) {
@@ -71,6 +93,7 @@ std::vector<Program> with_fewer_calls(const Program& program) {
   add_lower_repeats(program, edits);
   add_lower_keys(program, edits);
   add_shorter_lists(program, edits);
+  add_short_repeats_spelt_out(program, edits);
   renumber_fresh_values(edits.emplace_back(program));
   std::erase(edits, program);
   return edits;
