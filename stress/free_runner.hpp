@@ -37,6 +37,7 @@ class FreeRunner final : public Runner {
   void call_on(ThreadId thread, void (*errand)()) override;
   void enter_op(std::uint16_t) override {}
   void step() override;
+  void let_others_settle() override {}
   void progress() override;
   bool set_lock_free(bool) override { return false; }
   bool fails_allocation(void*) override;

@@ -20,7 +20,7 @@ bool is_excused(const LoggedCall& call, const CallLog& log, Ordering ordering) {
   if (operation.may_fail == detail::MayFail::Never || !is_failure(operation, call.result)) {
     return false;
   }
-  if (operation.may_fail == detail::MayFail::Always) return true;
+  if (operation.may_fail == detail::MayFail::Always || call.met_others) return true;
   return call.phase == Phase::Threads && std::ranges::any_of(log, [&](const LoggedCall& other) {
            return &other != &call && !precedes(other, call, ordering) &&
                   !precedes(call, other, ordering);

@@ -23,7 +23,8 @@ struct LoggedCall {
   // With weak memory: what happens before its begin, and its thread's own time at its end.
   WeakMemory::Clock seen{};
   std::uint32_t ended_at = 0;
-  bool threw = false;  // bad_alloc, and so has had no effect
+  bool met_others = false;  // another thread was in some call meanwhile; only for `may_fail`
+  bool threw = false;       // bad_alloc, and so has had no effect
 
   // Whether the oracle has anything to say of it.
   bool counts() const { return end != kPending && !threw && !request.operation->unchecked; }

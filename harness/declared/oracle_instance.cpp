@@ -117,7 +117,7 @@ std::optional<Words> Oracle::Instance::call_once(const Request& request, const W
 
 // What may always fail has no effect then, and may do so on one thread too.
 std::optional<Words> Oracle::Instance::call(const Request& request, const Words& claimed) {
-  constexpr int kMostTries = 64;
+  constexpr int kMostTries = 24;
   const Operation& operation = *request.operation;
   const bool may_fail = reference_ == nullptr && operation.may_fail == detail::MayFail::Always;
   for (int tries = 1;; ++tries) {

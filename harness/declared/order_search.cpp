@@ -107,7 +107,10 @@ std::optional<Oracle::Node> OrderSearch::make(const LoggedCall& call, Oracle::No
   std::optional<Oracle::Node> answered;
   if (oracle_.is_ready(state, call.request)) {
     const Oracle::Answer answer = oracle_.ask(state, call.request, call.result);
-    if (answer.is_right) return answer.next;
+    if (answer.is_right) {
+      const bool is_allowed = &call != puzzle_->restricted || puzzle_->allows(state, answer.next);
+      return is_allowed ? std::optional(answer.next) : std::nullopt;
+    }
     lacked_a_handle_ |= answer.lacks_handle;
     if (answer.lacks_handle) return std::nullopt;
     answered = answer.next;

@@ -22,6 +22,9 @@ struct Puzzle {
   std::span<const Unheld> unheld;
   Ordering ordering;
   std::vector<Duty> duties;  // by place in the log
+  // If there is one, this call can be made only where `allows` says so of the states around it.
+  const LoggedCall* restricted = nullptr;
+  std::function<bool(Oracle::Node before, Oracle::Node after)> allows;
 
   // Every call that has ended and is checked is required, but an excused failure has this duty.
   Puzzle(const CallLog& calls, std::span<const Unheld> times_unheld, Ordering by, Duty of_excused);

@@ -43,14 +43,30 @@ class Readers {
     const LoggedCall& call = loose_.log[place];
     const Operation& operation = *call.request.operation;
     if (operation.takes_const) return true;
-    // With no result to say what it did, only a new value is sure to be a change.
-    if (call.result.empty()) return !operation.declaration().takes_fresh_values();
+    if (call.result.empty()) return false;
     if (call.phase == Phase::Threads) return probe(place);
     // A drain is long, so one of its calls speaks for all that are like it.
     const auto [known, is_new] =
         of_drain_.try_emplace({operation.code, is_failure(operation, call.result)});
     if (is_new) known->second = probe(place);
     return known->second;
+  }
+
+  // For a call with no result, of which only its place in an order says what it did.
+  bool can_change_nothing(std::size_t place) {
+    Oracle::Node before = Oracle::kStart;
+    Puzzle puzzle = loose_;
+    require_no_change(puzzle, place);
+    return search_.find_state_before(puzzle, puzzle.log[place], before) != SearchResult::None;
+  }
+
+  void require_no_change(Puzzle& puzzle, std::size_t place) {
+    const LoggedCall& call = puzzle.log[place];
+    puzzle.duties[place] = Duty::Required;
+    puzzle.restricted = &call;
+    puzzle.allows = [this, &call](Oracle::Node before, Oracle::Node after) {
+      return are_alike(before, after, call);
+    };
   }
 
  private:
@@ -60,17 +76,23 @@ class Readers {
     const Duty duty = std::exchange(loose_.duties[place], Duty::Required);
     const SearchResult result = search_.find_state_before(loose_, call, before);
     loose_.duties[place] = duty;
-    if (result != SearchResult::Found) return true;
+    return result != SearchResult::Found ||
+           are_alike(before, oracle_.ask(before, call.request, call.result).next, call);
+  }
 
-    const Oracle::Node after = oracle_.ask(before, call.request, call.result).next;
-    const auto later = std::ranges::find_if(
-        loose_.log, [](const LoggedCall& each) { return each.phase != Phase::Setup; });
-    const std::span<const LoggedCall> probes(later, loose_.log.end());
+  bool are_alike(Oracle::Node before, Oracle::Node after, const LoggedCall& call) {
+    const auto from = [&](Phase phase) {
+      const auto first = std::ranges::find_if(
+          loose_.log, [&](const LoggedCall& each) { return each.phase >= phase; });
+      return std::span<const LoggedCall>(first, loose_.log.end());
+    };
     const auto sees_nothing = [&](const LoggedCall& other) {
       return (other.phase == Phase::Drain && &other != &call) ||
              goes_alike(oracle_, before, after, {&other, 1});
     };
-    return std::ranges::all_of(probes, sees_nothing) && goes_alike(oracle_, before, after, probes);
+    return std::ranges::all_of(from(Phase::Threads), sees_nothing) &&
+           goes_alike(oracle_, before, after, from(Phase::Drain)) &&
+           goes_alike(oracle_, before, after, from(Phase::Threads));
   }
 
   Puzzle loose_;
@@ -79,28 +101,64 @@ class Readers {
   std::map<std::pair<OpCode, bool>, bool> of_drain_;
 };
 
-}  // namespace
-
-SearchResult explain_readers_alone(Puzzle puzzle, OrderSearch& search, Oracle& oracle) {
-  Readers readers(puzzle, search, oracle);
+// Places in the log.
+struct Alone {
   std::vector<std::size_t> of_threads;
   std::vector<std::size_t> of_drain;
-  for (std::size_t place = 0; place < puzzle.log.size(); ++place) {
-    const Phase phase = puzzle.log[place].phase;
-    if (phase != Phase::Setup && puzzle.duties[place] == Duty::Required &&
-        readers.may_have_changed_nothing(place)) {
-      (phase == Phase::Threads ? of_threads : of_drain).push_back(place);
-    }
-  }
-  for (const std::size_t place : of_threads) puzzle.duties[place] = Duty::Optional;
+  std::vector<std::size_t> with_no_result;
+};
+
+SearchResult explain_each(Puzzle puzzle, const Alone& alone, Readers& readers,
+                          OrderSearch& search) {
+  for (const std::size_t place : alone.of_threads) puzzle.duties[place] = Duty::Optional;
+  for (const std::size_t place : alone.with_no_result) puzzle.duties[place] = Duty::LeftOut;
   // The drain's see no old value, so one order must do for them all: the one that memory ended in.
   SearchResult result = search.find(puzzle);
-  for (const std::size_t place : of_drain) puzzle.duties[place] = Duty::Optional;
-  for (const std::size_t place : of_threads) {
+  for (const std::size_t place : alone.of_drain) puzzle.duties[place] = Duty::Optional;
+  for (const std::size_t place : alone.of_threads) {
     if (result != SearchResult::Found) break;
     puzzle.duties[place] = Duty::Required;
     result = search.find(puzzle);
     puzzle.duties[place] = Duty::Optional;
+  }
+  for (const std::size_t place : alone.with_no_result) {
+    if (result != SearchResult::Found) break;
+    readers.require_no_change(puzzle, place);
+    result = search.find(puzzle);
+    puzzle.duties[place] = Duty::LeftOut;
+  }
+  return result;
+}
+
+}  // namespace
+
+SearchResult explain_readers_alone(const Puzzle& puzzle, OrderSearch& search, Oracle& oracle) {
+  constexpr std::size_t kMostInDoubt = 8;
+  Readers readers(puzzle, search, oracle);
+  Alone alone;
+  std::vector<std::size_t> in_doubt;
+  for (std::size_t place = 0; place < puzzle.log.size(); ++place) {
+    const LoggedCall& call = puzzle.log[place];
+    if (call.phase == Phase::Setup || puzzle.duties[place] != Duty::Required) continue;
+    if (readers.may_have_changed_nothing(place)) {
+      (call.phase == Phase::Threads ? alone.of_threads : alone.of_drain).push_back(place);
+    } else if (call.result.empty() && call.phase == Phase::Threads) {
+      in_doubt.push_back(place);
+    }
+  }
+  SearchResult result = explain_each(puzzle, alone, readers, search);
+  if (result != SearchResult::None) return result;
+
+  std::erase_if(in_doubt, [&](std::size_t place) { return !readers.can_change_nothing(place); });
+  if (in_doubt.size() > kMostInDoubt) return SearchResult::OverBudget;
+  // The empty subset comes last, to leave its obstacle in the search.
+  for (std::uint32_t subset = 1U << in_doubt.size();
+       result == SearchResult::None && subset-- > 0;) {
+    alone.with_no_result.clear();
+    for (std::size_t bit = 0; bit < in_doubt.size(); ++bit) {
+      if ((subset >> bit & 1) != 0) alone.with_no_result.push_back(in_doubt[bit]);
+    }
+    result = explain_each(puzzle, alone, readers, search);
   }
   return result;
 }

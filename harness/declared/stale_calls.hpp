@@ -7,6 +7,7 @@
 namespace refrace {
 
 // For a puzzle in which no one order explains all. After None, the search has the obstacle.
-OrderSearch::Result explain_readers_alone(Puzzle puzzle, OrderSearch& search, Oracle& oracle);
+OrderSearch::Result explain_readers_alone(const Puzzle& puzzle, OrderSearch& search,
+                                          Oracle& oracle);
 
 }  // namespace refrace

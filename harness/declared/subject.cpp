@@ -101,6 +101,16 @@ std::size_t log_begin(Execution& execution, const Call& call, const Request& req
   return the_log().size() - 1;
 }
 
+// In any call, be it of a pointer's operation or of a Local's constructor.
+bool has_met_others(const History& history, const LoggedCall& logged) {
+  const ThreadId thread = logged.request.thread;
+  return std::ranges::any_of(history.recorded_events().subspan(logged.begin),
+                             [&](const Event& event) { return event.thread != thread; }) ||
+         std::ranges::any_of(history.recorded_calls(), [&](const Call& call) {
+           return call.thread != thread && !call.finished;
+         });
+}
+
 std::int64_t log_end(Execution& execution, std::size_t place, const Words& result, bool threw) {
   const ThreadId thread = Execution::current_thread();
   const WeakMemory::Clock now = execution.runner().tick();
@@ -108,6 +118,10 @@ std::int64_t log_end(Execution& execution, std::size_t place, const Words& resul
   LoggedCall& logged = the_log()[place];
   logged.result = result;
   logged.threw = threw;
+  if (logged.request.operation->may_fail == detail::MayFail::WhenOverlapped &&
+      logged.phase == Phase::Threads) {
+    logged.met_others = has_met_others(execution.history(), logged);
+  }
   logged.end = execution.history().event_count;
   logged.ended_at = thread < WeakMemory::kThreads ? now[thread] : 0;
   if (logged.request.operation->waits()) end_wait(execution);
@@ -149,7 +163,9 @@ std::int64_t perform_call(Action& action) {
     keep_old_handle(action);
     return value;
   }
-  if (phase == Phase::Setup) note_effort(operation, before, is_failure(operation, invoking.result));
+  if (phase == Phase::Setup || execution.program().threads == 0) {
+    note_effort(operation, before, is_failure(operation, invoking.result));
+  }
 
   for (const std::int64_t id : parts_of_result(operation, invoking.result, detail::kItemShape)) {
     if (id <= detail::kLargestId) kReadItem(static_cast<int>(id));

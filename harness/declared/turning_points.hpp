@@ -12,13 +12,15 @@ namespace refrace {
 struct Effort {
   std::uint64_t synchronisations;
   std::int64_t heap_bytes;
+  std::uint64_t sites;
 
   static Effort so_far();
 };
 
 // As a set-up begins.
 void start_efforts();
-// After each of its calls. Adds to the operation's Habits.
+// After each of its calls, and those of a drain that follows at once. Adds to the operation's
+// Habits.
 void note_effort(const Operation& operation, const Effort& before, bool failed);
 
 }  // namespace refrace

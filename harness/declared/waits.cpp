@@ -9,8 +9,11 @@
 namespace refrace {
 namespace {
 
-constexpr std::uint64_t kWaitBudget = 20'000;
+constexpr std::uint64_t kWaitBudget = 3000;
 constexpr std::uint32_t kMostWakes = 1024;
+constexpr std::uint32_t kMostWakesInDoubt = 8;
+
+enum class Need : std::uint8_t { None, Wake, Unknown };
 
 enum class Doing : std::uint8_t { Work, Wait, Nothing };
 
@@ -41,23 +44,36 @@ struct Snapshot {
 
   // Among those in which the calls that have ended can have left it.
   OrderSearch::Result find_state(const std::function<bool(Oracle::Node)>& is_wanted) const {
-    Puzzle puzzle(log, unheld, ordering, Duty::Optional);
-    for (std::size_t place = 0; place < log.size(); ++place) {
-      if (log[place].request.operation->takes_const) puzzle.duties[place] = Duty::LeftOut;
+    auto result = OrderSearch::Result::None;
+    bool has_order = false;
+    // A failure mostly has no effect, but one that is no accident may.
+    for (const Duty of_excused : {Duty::LeftOut, Duty::Optional}) {
+      Puzzle puzzle(log, unheld, ordering, of_excused);
+      for (std::size_t place = 0; place < log.size(); ++place) {
+        if (log[place].request.operation->takes_const) puzzle.duties[place] = Duty::LeftOut;
+      }
+      result = OrderSearch(*waits.oracle, kWaitBudget).find(puzzle, [&](Oracle::Node state) {
+        has_order = true;
+        return is_wanted(state);
+      });
+      if (has_order || result != OrderSearch::Result::None) break;
     }
-    return OrderSearch(*waits.oracle, kWaitBudget).find(puzzle, is_wanted);
+    return result;
   }
 
-  bool needs_help(std::span<const Request> waiters) const {
+  Need need_of(std::span<const Request> waiters) const {
     bool has_order = false;
     const auto result = find_state([&](Oracle::Node state) {
       has_order = true;
       return std::ranges::none_of(
           waiters, [&](const Request& waiter) { return waits.oracle->is_ready(state, waiter); });
     });
+    if (result == OrderSearch::Result::Found) return Need::Wake;
     // With no order at all, a waiter has had its effect and must return. Or else calls with stale
     // loads have each seen an order of their own.
-    return result != OrderSearch::Result::None || (!has_order && ordering != Ordering::RealTime);
+    const bool is_sure =
+        result == OrderSearch::Result::None && (has_order || ordering == Ordering::RealTime);
+    return is_sure ? Need::None : Need::Unknown;
   }
 
   CallLog log;
@@ -145,6 +161,11 @@ std::optional<ThreadId> assign_wake(const Execution& execution, std::span<const 
 
 // Returns the thread that is to make a wake call, and that counts as busy in the caller's place.
 std::optional<ThreadId> fall_idle(Execution& execution, Doing next) {
+  // A waiter that was stopped on its way in may hold a lock which every `Shared` uses, and so the
+  // oracle too.
+  if (!execution.runner().parallel() && waits.busy_threads == 1 && !has_reference()) {
+    execution.runner().let_others_settle();
+  }
   for (;;) {
     std::vector<Request> waiters;
     std::optional<Snapshot> snapshot;
@@ -162,12 +183,15 @@ std::optional<ThreadId> fall_idle(Execution& execution, Doing next) {
       snapshot.emplace(execution);
       returns = waits.returns;
     }
-    const bool needs_help = snapshot->needs_help(waiters);
+    const Need need = snapshot->need_of(waiters);
     const Execution::Lock lock(execution);
     // A waiter that has returned meanwhile may change anything.
     if (returns != waits.returns) continue;
-    const auto helper = needs_help ? assign_wake(execution, waiters) : std::nullopt;
-    waits.forsaken = needs_help && !helper;
+    // Each wake makes the next question harder, so few are made on a doubt.
+    const bool helps =
+        need == Need::Wake || (need == Need::Unknown && waits.wakes < kMostWakesInDoubt);
+    const auto helper = helps ? assign_wake(execution, waiters) : std::nullopt;
+    waits.forsaken = need != Need::None && !helper;
     if (!helper) --waits.busy_threads;
     return helper;
   }

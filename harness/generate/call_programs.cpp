@@ -13,6 +13,8 @@ namespace {
 
 // Just past 1,024, the largest size that is common for a block or a table.
 constexpr std::uint32_t kLongestFill = 1100;
+// A fill of this size costs about as much as the rest of a program.
+constexpr std::uint32_t kCheapSize = 12;
 
 const Declaration& declared(OpCode code) { return *op_info(code).declaration; }
 
@@ -65,7 +67,10 @@ class CallBuilder {
     if (roll >= 64 && filler) {
       const std::uint32_t size = pick_size(*filler);
       const std::optional<OpCode> taker = pick_where(all_, empties);
-      if (roll < 84 || !taker) {
+      if (const Shrinking* point = taker ? pick_shrinking(*taker) : nullptr) {
+        fill(point->filler, point->filled);
+        add(kSetup, *taker, 0, std::max(point->taken, 2U) - random_.below(2));
+      } else if (roll < 84 || !taker) {
         fill(*filler, size);
       } else if (roll < 93) {
         rotate(*filler, *taker, size);
@@ -194,15 +199,21 @@ class CallBuilder {
   std::uint32_t pick_size(OpCode filler) {
     const std::vector<std::uint32_t>& points = declared(filler).habits.turning_points;
     for (;;) {
-      const std::uint32_t point = !points.empty() && random_.percent(75)
-                                      ? random_.pick(points) * (random_.percent(85) ? 1 : 2)
-                                      : 2U << random_.below(10);
-      constexpr std::uint32_t kCheapSize = 12;
-      if (random_.below(point) >= kCheapSize) continue;
+      const bool is_known = !points.empty() && random_.percent(75);
+      const std::uint32_t point =
+          is_known ? random_.pick(points) * (random_.percent(85) ? 1 : 2) : 2U << random_.below(10);
+      if (random_.below(point) >= (is_known ? 4 : 1) * kCheapSize) continue;
       const std::uint32_t below = random_.percent(75) ? random_.between(1, 2) : random_.below(5);
       const std::uint32_t size = std::min(std::max(point + 1, below + 1) - below, kLongestFill);
       return keys_of(filler) != 0 ? std::min(size, keys_of(filler)) : size;
     }
+  }
+
+  const Shrinking* pick_shrinking(OpCode taker) {
+    const std::vector<Shrinking>& points = declared(taker).habits.shrinkings;
+    if (points.empty() || random_.percent(60)) return nullptr;
+    const Shrinking& point = random_.pick(points);
+    return random_.below(point.filled) < 2 * kCheapSize ? &point : nullptr;
   }
 
   // Moves a ring's positions on, or uses up a block, while the size stays small.
@@ -342,9 +353,11 @@ std::vector<Program> opening_programs(Random& random, const OpSet& allowed) {
   }
   for (const OpCode code : codes_in(allowed & declared_ops())) {
     if (!declared(code).habits.changes) continue;
-    CallBuilder builder(random, allowed);
-    builder.fill(code, keys_of(code) != 0 ? std::min(keys_of(code), kLongestFill) : kLongestFill);
-    finish(builder);
+    for (const std::uint32_t size : {kLongestFill, kLongestFill / 4, kLongestFill / 16}) {
+      CallBuilder builder(random, allowed);
+      builder.fill(code, keys_of(code) != 0 ? std::min(keys_of(code), size) : size);
+      finish(builder);
+    }
   }
   return programs;
 }

@@ -16,7 +16,9 @@ namespace {
   // A size that has gone negative would take us for ever, and is for ASan to report.
   constexpr std::size_t kLargeBlock = std::size_t{1} << 16;
   Scheduler* scheduler = current_scheduler();
-  if (scheduler == nullptr || !scheduler->memory().is_concurrent()) return;
+  if (scheduler == nullptr) return;
+  if (!scheduler->memory().is_concurrent()) return scheduler->note_site(pc);
+  if (!writes && scheduler->memory().may_speculate(address)) scheduler->before_speculative_read(pc);
   if (size > kLargeBlock) [[unlikely]] {
     if (size > PTRDIFF_MAX) return;
     sanitizer::check_access(address, size, writes, pc);

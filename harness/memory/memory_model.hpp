@@ -79,6 +79,11 @@ class MemoryModel {
     speculates_ = true;
     table_.count_speculative_races_in(count);
   }
+  // Whether this plain read would be excused, and another thread can reach its memory.
+  bool may_speculate(const volatile void* address) const {
+    const void* const here = __builtin_frame_address(0);
+    return speculates_ && address != strict_read_ && (address < here || address >= stack_top());
+  }
   // The next read there is one of an Item or a Payload, which has no such excuse.
   void expect_strict_read(const volatile void* address) { strict_read_ = address; }
 

@@ -18,6 +18,13 @@ struct DeclaredParameter {
   std::uint32_t keys = 0;
 };
 
+// After so many calls of `filler` and so many of another operation, the next did something new.
+struct Shrinking {
+  OpCode filler;
+  std::uint32_t filled;
+  std::uint32_t taken;
+};
+
 // What only the adapter says of an operation, so a file stays good when its modifiers change. The
 // driver has the defaults.
 struct Habits {
@@ -28,6 +35,7 @@ struct Habits {
   bool answers = true;  // it has a result that is checked
   // How many calls of it, and of no other, came before one that did something new.
   std::vector<std::uint32_t> turning_points;
+  std::vector<Shrinking> shrinkings = {};
 };
 
 struct Declaration {

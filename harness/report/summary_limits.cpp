@@ -78,6 +78,9 @@ std::vector<std::string> limits_of(const Summary& summary) {
       !has("associations")) {
     limits.emplace_back("no race with an object's maker");
   }
+  if (summary.generated_programs && has("operations")) {
+    limits.emplace_back("no state that takes over 1,100 calls of one operation");
+  }
   if (has("operations") && !has("reference")) limits.emplace_back("no bug that one thread has too");
   if (!ran("full"))
     limits.emplace_back(ran("race") ? "races only as ThreadSanitizer sees them" : "no race check");

@@ -36,6 +36,8 @@ class Runner {
   virtual void enter_op(std::uint16_t index) = 0;
   // A point at which another thread may run.
   virtual void step() = 0;
+  // Gives way until every other thread has blocked, or has given way itself.
+  virtual void let_others_settle() = 0;
   // Something was completed: the thread is in no livelock.
   virtual void progress() = 0;
   // Whether the calling thread is in an operation declared lock-free. Returns the old value.

@@ -47,6 +47,7 @@ void Scheduler::run(Threads& threads, std::uint32_t count) {
   log_.trace.clear();
   traced_ = 0;
   coverage_.begin_execution();
+  sites_met_.reset();
   windows_.begin_execution(setup_.salt);
   weak_ = setup_.conditions.weak_memory && count < WeakMemory::kThreads;
   first_minute_ = virtual_clock.begin_execution(setup_.conditions.minute);
@@ -223,6 +224,29 @@ void Scheduler::count_step() {
 
 void Scheduler::step() { point(Offer::Reason::Step); }
 
+void Scheduler::let_others_settle() {
+  constexpr int kMostTurns = 256;
+  for (int turn = 0; turn < kMostTurns; ++turn) {
+    bool settled = true;
+    runnable_.without(running().id).for_each([&](ThreadId id) {
+      settled &= threads_[id].gave_way;
+    });
+    if (settled) return;
+    point(Offer::Reason::Yield);
+  }
+}
+
+void Scheduler::before_speculative_read(void* pc) {
+  if (running().id != 0) windows_.add(stable_site(pc), running().next_point());
+  step();
+}
+
+void Scheduler::note_site(void* pc) {
+  auto met = sites_met_[stable_site(pc) % sites_met_.size()];
+  this_thread.sites_met += met ? 0 : 1;
+  met = true;
+}
+
 void Scheduler::give_way() {
   polled_ = true;
   point(Offer::Reason::Yield);
@@ -230,6 +254,7 @@ void Scheduler::give_way() {
 
 void Scheduler::offer_a_switch(Position at, Offer::Reason reason) {
   if (indivisible_ != 0) return;
+  running().gave_way = reason == Offer::Reason::Yield || running().spin.spinning();
   if (running().spin.spinning() || turn_is_over(turn_, stalled_)) reason = Offer::Reason::Yield;
   const bool yields = reason == Offer::Reason::Yield;
   switch_to(decide(at, reason, yields ? runnable_.after(at.thread) : at.thread));
@@ -314,6 +339,7 @@ void Scheduler::observe(const Access& access) {
   const std::uint64_t site = stable_site(access.pc);
   ScheduledThread& thread = running();
   thread.pauses = 0;
+  if (!memory_.is_concurrent()) note_site(access.pc);
   coverage_.observe(thread.id, access, site);
   if (thread.id != 0 && (memory_.is_concurrent() || count_ == 1))
     windows_.add(site, thread.next_point());

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <array>
+#include <bitset>
 #include <functional>
 
 #include "memory/freed_blocks.hpp"
@@ -61,6 +62,7 @@ struct ScheduledThread {
   bool ended = false;
   bool fresh = false;  // it was just picked to start, so its first point would offer the same again
   bool lock_free = false;
+  bool gave_way = false;  // at its last point, and by its own wish or in a spin
   // Addresses for TSan's happens-before edges from and to thread 0.
   char resumed = 0;
   char stopped = 0;
@@ -123,6 +125,7 @@ class Scheduler final : public Runner, private Switcher::Client {
   void call_on(ThreadId thread, void (*errand)()) override;
   void enter_op(std::uint16_t index) override;
   void step() override;
+  void let_others_settle() override;
   void progress() override;
   bool set_lock_free(bool lock_free) override;
   bool fails_allocation(void* pc) override;
@@ -146,6 +149,10 @@ class Scheduler final : public Runner, private Switcher::Client {
     if (++running().plain_accesses == kLongRun && ++running().plain_yields <= kMostYields)
       yield(pc);
   }
+  // Before one that `speculative_reads` may excuse. Its harm is a torn value, which takes a switch.
+  void before_speculative_read(void* pc);
+  // Outside the time in which threads run at once. See ThisThread::sites_met.
+  void note_site(void* pc);
   // By default it times out only when no other thread can move things on.
   Woken block(const Wait& wait);
   // By default the longest waiter first. Both return how many they reached.
@@ -246,6 +253,7 @@ class Scheduler final : public Runner, private Switcher::Client {
   FreedBlocks freed_blocks_;
   InterleavingCoverage coverage_;
   Windows windows_;
+  std::bitset<16384> sites_met_;
 };
 
 }  // namespace refrace

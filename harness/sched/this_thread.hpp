@@ -15,7 +15,8 @@ struct ThisThread {
   ScheduledThread* scheduled = nullptr;  // null: hooks go straight to the real thing
   void (*on_free_step)() = nullptr;      // called at each hook of a thread that is not scheduled
   std::uint64_t synchronisations = 0;    // atomics and locks met
-  std::uint64_t unseen_calls = 0;        // of code in which it cannot be switched
+  std::uint64_t sites_met = 0;  // accesses that were the first of a run at their place in the code
+  std::uint64_t unseen_calls = 0;  // of code in which it cannot be switched
   int kernel_id = 0;       // of a thread or fiber that runs programs under the scheduler; else 0
   bool set_aside = false;  // see Unscheduled
   bool starts_engine_thread = false;

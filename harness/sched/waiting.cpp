@@ -26,6 +26,7 @@ std::optional<std::uint32_t> key_met(const Wait& wait, WaitKey wake) {
 
 void Scheduler::make_runnable(ScheduledThread& thread, Woken woken) {
   thread.woken = woken;
+  thread.gave_way = false;
   blocked_.remove(thread.id);
   timed_.remove(thread.id);
   runnable_.add(thread.id);

@@ -190,7 +190,6 @@ struct OwnOracle {
       s.version.store(version + 1, std::memory_order_relaxed);
       std::atomic_thread_fence(std::memory_order_release);
       s.pair[0] = n;
-      std::this_thread::yield();
       s.pair[1] = n;
       s.version.store(version + 2, std::memory_order_release);
     }).one_thread("writer");
@@ -219,6 +218,44 @@ struct OwnOracle {
     }).unchecked();
   }
 
+  // Neither has a result to say whether it changed anything. Each acquire pairs with the release of
+  // the write that it reads.
+  static void declare_silent(Operations& op) {
+    op("get",
+       [](const Shared& s, Key key) { return s.cells[key].load(std::memory_order_acquire); });
+    op("set_once", [](Shared& s, Key key, Number n) {
+      int none = 0;
+      if (s.cells[key].load(std::memory_order_acquire) == 0)
+        s.cells[key].compare_exchange_strong(none, n);
+    });
+  }
+
+  // Its lock gives no order.
+  static void declare_silent_counter(Operations& op) {
+    op("get", [](const Shared& s) { return s.cells[0].load(); });
+    op("add", [](Shared& s) {
+      while (s.version.exchange(1, std::memory_order_relaxed) != 0) std::this_thread::yield();
+      s.cells[0].store(s.cells[0].load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
+      s.version.store(0, std::memory_order_relaxed);
+    });
+  }
+
+  // A semaphore that waits under a lock of the whole process.
+  static void declare_parking(Operations& op) {
+    static std::mutex mutex;
+    static std::condition_variable changed;
+    op("release", [](Shared& s) {
+      const std::lock_guard lock(mutex);
+      ++s.pair[0];
+      changed.notify_all();
+    });
+    op("acquire", [](Shared& s) {
+      std::unique_lock lock(mutex);
+      changed.wait(lock, [&] { return s.pair[0] > 0; });
+      --s.pair[0];
+    }).waits_until([](const Shared& s) { return s.pair[0] > 0; }, "release");
+  }
+
   static void declare_roles(Operations& op) {
     const auto from_one_thread = [](Shared& s, refrace::ThreadId id) {
       std::thread::id earlier;
@@ -242,6 +279,9 @@ struct OwnOracle {
     if (has("registers")) declare_registers(op);
     if (has("counter")) declare_counter(op);
     if (has("sequence_lock")) declare_sequence_lock(op);
+    if (has("silent")) declare_silent(op);
+    if (has("silent_counter")) declare_silent_counter(op);
+    if (has("parking")) declare_parking(op);
     if (has("mailbox")) declare_mailbox(op);
     if (has("producer")) declare_roles(op);
     if (has("twice")) op("Take", take);

@@ -123,6 +123,15 @@ TEST_F(Declared, WithStaleLoadsChangesStillNeedOneOrder) {
   EXPECT_THAT(run.out, HasSubstr("an old value"));
 }
 
+TEST_F(Declared, ACallWithNoResultIsJudgedByWhatItDoesInTheOrderAtHand) {
+  EXPECT_TRUE(exits(own("silent", 4 * kClean), 0));
+  EXPECT_TRUE(finds(own("silent_counter", kBug), "wrong-result"));
+}
+
+TEST_F(Declared, TheOracleMayNeedALockThatAWaiterTakes) {
+  EXPECT_TRUE(exits(own("parking", kClean), 0));
+}
+
 TEST_F(Declared, SpeculativeReadsExcuseNeitherResultsNorItems) {
   const Finished undeclared = own("sequence_lock", kBug);
   EXPECT_TRUE(finds(undeclared, "data-race"));

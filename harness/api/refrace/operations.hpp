@@ -93,6 +93,9 @@ class Operation {
     if constexpr (Signature::kFits) {
       static_assert(!std::is_void_v<typename Signature::Calls::Result>,
                     "refrace: `may_fail` needs a result, to say that it has failed");
+      static_assert(!std::is_enum_v<typename Signature::Calls::Result>,
+                    "refrace: `may_fail` cannot tell which value of an enum is the failure. Give "
+                    "a std::optional, which is empty then");
     }
     declared_->may_fail = when;
     return *this;
