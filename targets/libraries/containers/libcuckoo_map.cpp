@@ -9,7 +9,9 @@ struct CuckooMap {
   using Key = refrace::Key<kKeys>;
   struct Shared : libcuckoo::cuckoohash_map<int, Item, std::hash<int>, std::equal_to<>,
                                             std::allocator<std::pair<const int, Item>>, 2> {
-    Shared() : cuckoohash_map(2) {}
+    // Below its minimum load factor, an insert that must grow the table throws. Another thread's
+    // erases can take it there after the insert has found it full.
+    Shared() : cuckoohash_map(2) { minimum_load_factor(0); }
   };
   using Reference = references::Map<Item, kKeys>;
 
