@@ -14,6 +14,7 @@ struct BoostSpscQueue {
     return q.push(items.data(), items.size());
   }
   static bool pushed(Reference& r, std::size_t count, const std::vector<Item>& items) {
+    if (count == 0) return items.empty() || r.room() == 0;
     if (count > items.size() || count > r.room()) return false;
     for (std::size_t i = 0; i < count; ++i) r.push(items[i]);
     return true;
