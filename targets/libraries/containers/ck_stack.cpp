@@ -1,5 +1,8 @@
 // Concurrency Kit promises that its `mpmc` stack is safe for any number of producers and consumers,
 // with entries that are reused. A pop reads the link of an entry that may have left.
+//
+// The first pop adds 1 to a null pointer, which would end every execution. So targets.json builds
+// ck_calls.c without UBSan's check of pointer arithmetic.
 #include "ck_calls.h"
 #include "common.hpp"
 
