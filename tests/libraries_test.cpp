@@ -1,4 +1,6 @@
 // The built-in targets for real libraries, of which most are optional.
+#include <map>
+
 #include "tests/known_bugs.hpp"
 
 namespace refrace::test {
@@ -39,18 +41,64 @@ TEST_F(Libraries, ToggleReferencesAreCleanButForTheirDeadlock) {
   expect_bug("glib-toggle-ref", "deadlock", median);
 }
 
-TEST_F(Libraries, ReproducersShowTheirBugOrNothing) {
-  int reproducers = 0;
-  for (const auto& file : std::filesystem::directory_iterator(source("corpus/libraries"))) {
-    // Each is named TARGET.KIND.ops.
-    const std::string kind = file.path().stem().extension().string().substr(1);
-    const std::string target = file.path().stem().stem();
-    const Words more = {"--programs", file.path(), "--profile",
-                        kind == "data-race" ? "race" : "memory"};
-    EXPECT_TRUE(is_clean_or_finds(check(target, 2000, more), kind)) << file.path();
-    ++reproducers;
+// The files of corpus/libraries are named TARGET.KIND.ops.
+std::map<std::string, Words> kinds_by_target() {
+  std::map<std::string, Words> kinds;
+  for (const auto& file : fs::directory_iterator(source("corpus/libraries"))) {
+    kinds[file.path().stem().stem()].push_back(file.path().stem().extension().string().substr(1));
   }
-  EXPECT_GT(reproducers, 0);
+  return kinds;
+}
+
+std::string reproducer(const std::string& target, const std::string& kind) {
+  return source("corpus/libraries/" + target + "." + kind + ".ops");
+}
+
+TEST_F(Libraries, ReproducersShowTheirBugOrNothing) {
+  const auto targets = kinds_by_target();
+  EXPECT_FALSE(targets.empty());
+  for (const auto& [target, kinds] : targets) {
+    for (const std::string& kind : kinds) {
+      const Words more = {"--programs", reproducer(target, kind), "--profile",
+                          kind == "data-race" ? "full" : "memory"};
+      // Under another schedule, one bug may do another of its harms.
+      const Finished run = check(target, 2000, more);
+      EXPECT_TRUE(run.status == 0 || finds_one_of(run, kinds)) << target << " " << kind << ":\n"
+                                                               << run.out << run.err;
+    }
+  }
+}
+
+TEST_F(Libraries, ContainersReplayTheirKnownBugs) {
+  struct Known {
+    const char *target, *package, *version;
+  };
+  auto kinds = kinds_by_target();
+  for (const auto& [target, package, version] :
+       {Known{"moodycamel-concurrent-queue", "libconcurrentqueue-dev", "1.0.3"},
+        Known{"tbb-concurrent-queue", "libtbb-dev", "2021.8.0"},
+        Known{"libcuckoo-map", "libcuckoo-dev", "0.3.1"},
+        Known{"ck-stack", "libck-dev", "0.7.1"}}) {
+    // Two of these libraries state their version nowhere else.
+    const Finished installed =
+        run_process({{"sh", "-c", R"(dpkg-query -W -f '${Version}' "$0")", package}});
+    if (!installed.out.starts_with(version)) continue;
+    EXPECT_FALSE(kinds[target].empty()) << target;
+    for (const std::string& kind : kinds[target]) {
+      EXPECT_TRUE(finds(refrace({"replay", reproducer(target, kind)}), kind)) << target;
+    }
+  }
+}
+
+TEST_F(Libraries, TheOtherContainersAreCleanAndRaceChecked) {
+  for (const char* target :
+       {"boost-lockfree-queue", "boost-lockfree-stack", "boost-lockfree-spsc-queue",
+        "moodycamel-reader-writer-queue", "tbb-concurrent-hash-map", "xenium-queue", "xenium-map",
+        "ck-ring", "ck-stack"}) {
+    const Finished run = check(target, 10'000);
+    EXPECT_TRUE(exits(run, 0)) << target;
+    EXPECT_THAT(run.out, testing::Not(testing::HasSubstr("unseen"))) << target;
+  }
 }
 
 // Libraries that synchronise by assembly, volatile and compiler barriers.
