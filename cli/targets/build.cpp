@@ -124,7 +124,7 @@ std::vector<fs::path> build_programs(const Target& target, const std::vector<Rec
                                                library_flags})));
     for (const Arguments& flags : target.parts) {
       const Arguments own = resolved(flags, target, recipe.profile);
-      SortedArguments part = sort_arguments({own, user_flags});
+      SortedArguments part = sort_arguments({own, user_flags, library_flags});
       part.sources = sort_arguments({own}).sources;
       compile(part);
     }

@@ -109,6 +109,17 @@ TEST_F(CompilerArguments, ALanguageHoldsForTheFilesAfterItAndNoOthers) {
             15);
 }
 
+TEST_F(CompilerArguments, APartGetsTheFlagsOfTheLibraryThatItsTargetNeeds) {
+  if (!exits(run_process({{"sh", "-c", "command -v pkg-config"}}), 0)) GTEST_SKIP();
+  write("main.c", "extern int n;\nint main(void) { return n; }\n");
+  write("part.c", "int n = VALUE;\n");
+  write("mine.pc", "Name: mine\nDescription: mine\nVersion: 1\nCflags: -DVALUE=7\n");
+  const ScopedVariable path("PKG_CONFIG_PATH", folder);
+  write("refrace.json", R"({"version": 1, "targets": {"t": {"adapter": "main.c",
+    "parts": [["part.c"]], "needs": {"package": "mine", "pkg_config": "mine"}}}})");
+  EXPECT_EQ(value({}, "t"), 7);
+}
+
 TEST_F(CompilerArguments, ResponseFilesAreReadAnewEachTime) {
   write("main.c", "extern int n;\nint main(void) { return n + sizeof(WIDE) + VALUE; }\n");
   write("my file.c", "int n = 10;\n");
