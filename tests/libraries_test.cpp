@@ -1,5 +1,6 @@
 // The built-in targets for real libraries, of which most are optional.
 #include <map>
+#include <sstream>
 
 #include "tests/known_bugs.hpp"
 
@@ -41,30 +42,33 @@ TEST_F(Libraries, ToggleReferencesAreCleanButForTheirDeadlock) {
   expect_bug("glib-toggle-ref", "deadlock", median);
 }
 
-// The files of corpus/libraries are named TARGET.KIND.ops.
-std::map<std::string, Words> kinds_by_target() {
-  std::map<std::string, Words> kinds;
-  for (const auto& file : fs::directory_iterator(source("corpus/libraries"))) {
-    kinds[file.path().stem().stem()].push_back(file.path().stem().extension().string().substr(1));
-  }
-  return kinds;
-}
+struct Reproducer {
+  std::string path, kind;
+};
 
-std::string reproducer(const std::string& target, const std::string& kind) {
-  return source("corpus/libraries/" + target + "." + kind + ".ops");
+// The names in corpus/libraries start with TARGET.KIND.
+std::map<std::string, std::vector<Reproducer>> reproducers_by_target() {
+  std::map<std::string, std::vector<Reproducer>> targets;
+  for (const auto& file : fs::directory_iterator(source("corpus/libraries"))) {
+    std::istringstream name(file.path().filename());
+    std::string target, kind;
+    std::getline(std::getline(name, target, '.'), kind, '.');
+    targets[target].push_back({file.path(), kind});
+  }
+  return targets;
 }
 
 TEST_F(Libraries, ReproducersShowTheirBugOrNothing) {
-  const auto targets = kinds_by_target();
+  const auto targets = reproducers_by_target();
   EXPECT_FALSE(targets.empty());
-  for (const auto& [target, kinds] : targets) {
-    for (const std::string& kind : kinds) {
-      const Words more = {"--programs", reproducer(target, kind), "--profile",
-                          kind == "data-race" ? "full" : "memory"};
-      // Under another schedule, one bug may do another of its harms.
-      const Finished run = check(target, 2000, more);
-      EXPECT_TRUE(run.status == 0 || finds_one_of(run, kinds)) << target << " " << kind << ":\n"
-                                                               << run.out << run.err;
+  for (const auto& [target, reproducers] : targets) {
+    // Under another schedule, a bug may do another of its harms.
+    Words kinds;
+    for (const Reproducer& reproducer : reproducers) kinds.push_back(reproducer.kind);
+    for (const auto& [path, kind] : reproducers) {
+      const Finished run = check(
+          target, 2000, {"--programs", path, "--profile", kind == "data-race" ? "full" : "memory"});
+      if (run.status != 0) EXPECT_TRUE(finds_one_of(run, kinds)) << path;
     }
   }
 }
@@ -73,7 +77,7 @@ TEST_F(Libraries, ContainersReplayTheirKnownBugs) {
   struct Known {
     const char *target, *package, *version;
   };
-  auto kinds = kinds_by_target();
+  const auto reproducers = reproducers_by_target();
   for (const auto& [target, package, version] :
        {Known{"moodycamel-concurrent-queue", "libconcurrentqueue-dev", "1.0.3"},
         Known{"tbb-concurrent-queue", "libtbb-dev", "2021.8.0"},
@@ -83,9 +87,8 @@ TEST_F(Libraries, ContainersReplayTheirKnownBugs) {
     const Finished installed =
         run_process({{"sh", "-c", R"(dpkg-query -W -f '${Version}' "$0")", package}});
     if (!installed.out.starts_with(version)) continue;
-    EXPECT_FALSE(kinds[target].empty()) << target;
-    for (const std::string& kind : kinds[target]) {
-      EXPECT_TRUE(finds(refrace({"replay", reproducer(target, kind)}), kind)) << target;
+    for (const auto& [path, kind] : reproducers.at(target)) {
+      EXPECT_TRUE(finds(refrace({"replay", path}), kind)) << path;
     }
   }
 }
