@@ -90,6 +90,10 @@ void Execution::load(const Program& program) {
   program_ = &program;
   ops_used_ = program.ops_used();
   plan_ = Plan(program);
+  uses_guards_ = std::ranges::any_of(program.variables, [](const Variable& variable) {
+    return !kind_info(variable.kind).lent_by.empty();
+  });
+  allocations_may_fail_ = survives_bad_alloc_ && !program.states_results();
   const std::vector<BlockId> owners = owners_of_variables(program);
   unused_variables_.clear();
   for (const Variable& variable : program.variables) {

@@ -40,6 +40,8 @@ class Runner {
   virtual void progress() = 0;
   // Whether the calling thread is in an operation declared lock-free. Returns the old value.
   virtual bool set_lock_free(bool lock_free) = 0;
+  // Whether the allocation that returns to `pc`, which may fail, does.
+  virtual bool fails_allocation(void* pc) = 0;
 
   // Moves the calling thread's own time on, and gives what happens before that under weak memory.
   // Without weak memory it is all zeros.

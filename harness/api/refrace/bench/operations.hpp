@@ -3,6 +3,7 @@
 
 #include <refrace/bench/calls.hpp>
 #include <refrace/bench/declare.hpp>
+#include <refrace/bench/slot_scenes.hpp>
 #include <refrace/detail/bind.hpp>
 
 namespace refrace::detail {
@@ -166,6 +167,7 @@ void declare_for_pointers() {
     bench::declare<typename S::Store>("store");
   }
   if constexpr (names_exchange<A>) bench::declare<typename S::ExchangeDrop>("exchange_drop");
+  SlotScenes<A, S>::declare_all();
   if constexpr (names_WeakSlot<A>) {
     bench::declare<typename S::LoadWeakDrop>("load_weak_drop");
     bench::declare<typename S::StoreWeak>("store_weak");
