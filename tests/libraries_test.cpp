@@ -1,4 +1,7 @@
 // The built-in targets for real libraries, of which most are optional.
+#include <map>
+#include <sstream>
+
 #include "tests/known_bugs.hpp"
 
 namespace refrace::test {
@@ -44,18 +47,66 @@ TEST_F(Libraries, ToggleReferencesAreCleanButForTheirDeadlock) {
   expect_bug("glib-toggle-ref", "deadlock", median);
 }
 
-TEST_F(Libraries, ReproducersShowTheirBugOrNothing) {
-  int reproducers = 0;
-  for (const auto& file : std::filesystem::directory_iterator(source("corpus/libraries"))) {
-    // Each is named TARGET.KIND.ops.
-    const std::string kind = file.path().stem().extension().string().substr(1);
-    const std::string target = file.path().stem().stem();
-    const Words more = {"--programs", file.path(), "--profile",
-                        kind == "data-race" ? "race" : "memory"};
-    EXPECT_TRUE(is_clean_or_finds(check(target, 2000, more), kind)) << file.path();
-    ++reproducers;
+struct Reproducer {
+  std::string path, kind;
+};
+
+// The names in corpus/libraries start with TARGET.KIND.
+std::map<std::string, std::vector<Reproducer>> reproducers_by_target() {
+  std::map<std::string, std::vector<Reproducer>> targets;
+  for (const auto& file : fs::directory_iterator(source("corpus/libraries"))) {
+    std::istringstream name(file.path().filename());
+    std::string target, kind;
+    std::getline(std::getline(name, target, '.'), kind, '.');
+    targets[target].push_back({file.path(), kind});
   }
-  EXPECT_GT(reproducers, 0);
+  return targets;
+}
+
+TEST_F(Libraries, ReproducersShowTheirBugOrNothing) {
+  const auto targets = reproducers_by_target();
+  EXPECT_FALSE(targets.empty());
+  for (const auto& [target, reproducers] : targets) {
+    // Under another schedule, a bug may do another of its harms.
+    Words kinds;
+    for (const Reproducer& reproducer : reproducers) kinds.push_back(reproducer.kind);
+    for (const auto& [path, kind] : reproducers) {
+      const Finished run = check(
+          target, 2000, {"--programs", path, "--profile", kind == "data-race" ? "full" : "memory"});
+      if (run.status != 0) EXPECT_TRUE(finds_one_of(run, kinds)) << path;
+    }
+  }
+}
+
+TEST_F(Libraries, ContainersReplayTheirKnownBugs) {
+  struct Known {
+    const char *target, *package, *version;
+  };
+  const auto reproducers = reproducers_by_target();
+  for (const auto& [target, package, version] :
+       {Known{"moodycamel-concurrent-queue", "libconcurrentqueue-dev", "1.0.3"},
+        Known{"tbb-concurrent-queue", "libtbb-dev", "2021.8.0"},
+        Known{"libcuckoo-map", "libcuckoo-dev", "0.3.1"},
+        Known{"ck-stack", "libck-dev", "0.7.1"}}) {
+    // Two of these libraries state their version nowhere else.
+    const Finished installed =
+        run_process({{"sh", "-c", R"(dpkg-query -W -f '${Version}' "$0")", package}});
+    if (!installed.out.starts_with(version)) continue;
+    for (const auto& [path, kind] : reproducers.at(target)) {
+      EXPECT_TRUE(finds(refrace({"replay", path}), kind)) << path;
+    }
+  }
+}
+
+TEST_F(Libraries, TheOtherContainersAreCleanAndRaceChecked) {
+  for (const char* target :
+       {"boost-lockfree-queue", "boost-lockfree-stack", "boost-lockfree-spsc-queue",
+        "moodycamel-reader-writer-queue", "tbb-concurrent-hash-map", "xenium-queue", "xenium-map",
+        "ck-ring", "ck-stack"}) {
+    const Finished run = check(target, 10'000);
+    EXPECT_TRUE(exits(run, 0)) << target;
+    EXPECT_THAT(run.out, testing::Not(testing::HasSubstr("unseen"))) << target;
+  }
 }
 
 // Libraries that synchronise by assembly, volatile and compiler barriers.
