@@ -36,7 +36,7 @@ void Fixtures::end_local(Execution& execution) {
 }
 
 void Fixtures::end_all(Execution& execution) {
-  for (ThreadId thread = 0; thread <= execution.program().threads; ++thread) {
+  for (ThreadId thread = 0; thread <= execution.last_thread(); ++thread) {
     if (locals_[thread] != nullptr) execution.run_on(thread, [&] { end_local(execution); });
   }
   record_fixture(execution, Fixture::DeleteShared,

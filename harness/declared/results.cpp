@@ -47,7 +47,7 @@ std::string text_of_words(const char* shape, const std::int64_t*& words) {
   }
   if (*shape != kOptionalShape) return print_value(value_of_leaf(*shape, word));
   if (word == 0) return "empty";
-  const std::string inner = text_of_words(shape + 1, words);
+  std::string inner = text_of_words(shape + 1, words);
   if (inner != "empty") return inner;
   return shape[1] == kItemShape ? "an empty item" : "an empty value";
 }

@@ -1,5 +1,7 @@
 #include "declared/subject.hpp"
 
+#include <algorithm>
+
 #include "declared/fixtures.hpp"
 #include "declared/results.hpp"
 #include "declared/turning_points.hpp"

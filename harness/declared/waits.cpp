@@ -115,7 +115,7 @@ std::optional<ThreadId> thread_for(const Execution& execution, const Operation& 
     const ThreadId owner = owner_of_role(execution.program(), role);
     return waits.doing[owner] == Doing::Nothing ? std::optional(owner) : std::nullopt;
   }
-  for (ThreadId thread = 0; thread <= execution.program().threads; ++thread) {
+  for (ThreadId thread = 0; thread <= execution.last_thread(); ++thread) {
     if (waits.doing[thread] == Doing::Nothing) return thread;
   }
   return std::nullopt;
@@ -173,7 +173,7 @@ std::optional<ThreadId> fall_idle(Execution& execution, Doing next) {
     {
       const Execution::Lock lock(execution);
       waits.doing[Execution::current_thread()] = next;
-      for (ThreadId thread = 0; thread <= execution.program().threads; ++thread) {
+      for (ThreadId thread = 0; thread <= execution.last_thread(); ++thread) {
         if (waits.doing[thread] == Doing::Wait) waiters.push_back(waits.waiting_in[thread]);
       }
       if (waits.busy_threads > 1 || waiters.empty()) {

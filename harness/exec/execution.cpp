@@ -224,7 +224,7 @@ void Execution::run_other_thread(ThreadId thread) {
 }
 
 void Execution::resume_each() {
-  const auto last = static_cast<ThreadId>(program_->threads);
+  const ThreadId last = last_thread();
   for (ThreadId thread = 1; thread <= last; ++thread) runner_->resume(thread, thread);
 }
 
@@ -241,7 +241,7 @@ void Execution::run_main_thread() {
   run_by_role(plan_.blocks[kSetup]);
   runner_->enter_op(Position::kEnd);
   call_hooks(&Family::Hooks::setup_done);
-  const auto last = static_cast<ThreadId>(program_->threads);
+  const ThreadId last = last_thread();
   if (confined_) {
     resume_each();
   } else {
@@ -272,7 +272,7 @@ void Execution::collect_everywhere() {
   const std::function<void()> errand = [this] { collect(); };
   for (int quiet = 0; quiet < (first_survivor() != 0 ? kMostQuietRounds : 1);) {
     const std::uint32_t before = deaths_;
-    for (ThreadId thread = 0; thread <= program_->threads; ++thread) run_on(thread, errand);
+    for (ThreadId thread = 0; thread <= last_thread(); ++thread) run_on(thread, errand);
     quiet = deaths_ == before ? quiet + 1 : 0;
   }
 }

@@ -87,6 +87,7 @@ class Execution final : private Runner::Threads {
   };
 
   const Program& program() const { return *program_; }
+  ThreadId last_thread() const { return static_cast<ThreadId>(program_->threads); }
   const Plan& plan() const { return plan_; }
   const OpSet& ops_used() const { return ops_used_; }
   History& history() { return history_; }

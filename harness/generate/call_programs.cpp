@@ -122,7 +122,7 @@ class CallBuilder {
     const std::uint32_t values = count_values_given();
     const std::size_t first = program_.blocks[kSetup].size();
     std::optional<OpCode> last;
-    for (int passes = random_.between(1, 2); passes > 0; --passes) {
+    for (std::uint32_t passes = random_.between(1, 2); passes > 0; --passes) {
       std::optional<OpCode> code = pick_where(all_, shows_much);
       if (!code || random_.percent(5)) code = pick_where(all_, shows_anything);
       if (!code || std::exchange(last, code) == code) continue;
@@ -131,7 +131,7 @@ class CallBuilder {
         // One that takes a value out, of all that there are, shows the most.
         if (!empties(*code) &&
             pick_where(all_, [&](OpCode other) { return shows_much(other) && empties(other); })) {
-          passes = std::max(passes, 2);
+          passes = std::max(passes, 2U);
         }
         continue;
       }

@@ -142,7 +142,7 @@ struct WithReference {
     } else {
       op("take", take, [](Table& t) -> std::optional<Item> {
         if (t.bag.empty()) return std::nullopt;
-        const Item oldest = t.bag.front();
+        Item oldest = t.bag.front();
         t.bag.erase(t.bag.begin());
         return oldest;
       });
