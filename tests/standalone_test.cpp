@@ -122,6 +122,15 @@ TEST_F(Standalone, AFindingAbortsAndItsArtifactReplays) {
   EXPECT_THAT(fuzz("counted", {"-runs=10", "-max_len=8"}).err, HasSubstr("Done 10 runs"));
 }
 
+TEST_F(Standalone, AContainersFindingAbortsAndItsArtifactReplays) {
+  const std::string adapter = source("examples/aba_queue/adapter.cpp");
+  ASSERT_NO_FATAL_FAILURE(build({kBuildFuzzer, "queue", "--", adapter}));
+  EXPECT_THAT(fuzz("queue", {"-runs=20000"}, "", "").err,
+              testing::ContainsRegex("refrace: (wrong-result|livelock)"));
+  EXPECT_TRUE(finds_one_of(refrace({"replay", "artifact", "--target", adapter}),
+                           {"wrong-result", "livelock"}));
+}
+
 TEST_F(Standalone, ACompilerThatLoadsNoPassStillGivesAFuzzer) {
   write("cxx",
         "#!/bin/sh\ncase \"$*\" in *-fpass-plugin*) exit 1 ;; esac\nexec " REFRACE_CXX " \"$@\"\n");

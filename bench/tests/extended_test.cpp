@@ -25,8 +25,8 @@ TEST_F(BenchTest, GivesTheSameVerdictTwentyTimesBesideABusyCore) {
 }
 
 TEST_F(BenchTest, MeasuresDeclaredOperationsInPairs) {
-  const Finished run =
-      refrace({"bench", source("examples/aba_queue/adapter.cpp"), "--rounds", "1", "--json"});
+  const Finished run = refrace({"bench", source("examples/aba_queue/adapter.cpp"), "--rounds", "1",
+                                "--json", "--", "-DFIXED"});
   ASSERT_TRUE(exits(run, 0));
   const Json results = Json::parse(run.out);
   EXPECT_EQ(measurement(results, "push()+pop()").at("allocations"), 0);

@@ -87,8 +87,12 @@ class Readers {
       return std::span<const LoggedCall>(first, loose_.log.end());
     };
     const auto sees_nothing = [&](const LoggedCall& other) {
-      return (other.phase == Phase::Drain && &other != &call) ||
-             goes_alike(oracle_, before, after, {&other, 1});
+      if (other.phase == Phase::Drain && &other != &call) return true;
+      // What was added last may come out only after all the rest.
+      constexpr std::size_t kMostRepeats = 32;
+      const std::size_t repeats =
+          other.result.empty() ? 1 : std::min(loose_.log.size(), kMostRepeats);
+      return goes_alike(oracle_, before, after, CallLog(repeats, other));
     };
     return std::ranges::all_of(from(Phase::Threads), sees_nothing) &&
            goes_alike(oracle_, before, after, from(Phase::Drain)) &&
