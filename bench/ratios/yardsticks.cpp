@@ -22,10 +22,11 @@ struct Yardsticks {
     refrace::bench::declare<TwoAtomics>("two_atomics");
     const refrace::bench::Operation rust = {
         .name = "rust_clone_drop",
-        .create = []() -> void* { return nullptr; },
+        .create = [](const void* /*plan*/) -> void* { return nullptr; },
         .share = nullptr,
         .run = [](void* /*scene*/, std::uint64_t times) { rust_arc_clone_drop(times); },
-        .destroy = [](void* /*scene*/) {}};
+        .destroy = [](void* /*scene*/) {},
+        .plan = nullptr};
     refrace_bench_declare_operation(&rust);
   }
 };

@@ -24,16 +24,19 @@ struct SlotScenes {
     }
   };
 
-  struct Protect {
+  struct FullSlot {
     Common<typename A::Slot> slot;
-    Protect() { A::store(*slot, Base::make()); }
+    FullSlot() { A::store(*slot, Base::make()); }
+  };
+
+  struct Protect : FullSlot {
     void operator()() {
-      const typename A::Guard guard = A::protect(*slot);
+      const typename A::Guard guard = A::protect(*this->slot);
       keep(A::guarded(guard));
     }
   };
 
-  struct PromoteDrop : Protect {
+  struct PromoteDrop : FullSlot {
     // The guard ends before the drop, which may be a write.
     Strong promoted() {
       const typename A::Guard guard = A::protect(*this->slot);
