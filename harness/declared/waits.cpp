@@ -238,6 +238,12 @@ bool may_begin_waiting_call(Execution& execution, const Request& request) {
     if (execution.program().threads > 1) return false;
   }
   settle_states(execution);
+  // Several states take turns on the one live oracle, which replays all the calls for each. The
+  // bound is on what that may cost, not on what it did, so that a replay makes the same calls.
+  constexpr std::size_t kMostReplayed = 256;
+  if (waits.states.size() > 1 && waits.states.size() * call_log().size() > kMostReplayed) {
+    waits.states.clear();
+  }
   return !waits.states.empty() && std::ranges::all_of(waits.states, [&](Oracle::Node state) {
     return waits.oracle->is_ready(state, request);
   });
