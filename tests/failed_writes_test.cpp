@@ -67,7 +67,7 @@ TEST_F(FailedWrite, AReaderThatLeavesChangesNoVerdictAndTheNightEnds) {
   const Descriptor unread(ends[1], "pipe");
   Process night(
       {.arguments = {command_path(), "nightly", source("tests/adapters/counted.cpp"), "--dir", "c",
-                     "--no-bench", "--executions", "1", "--profile", "full"},
+                     "--no-bench", "--seed", "1", "--executions", "200", "--profile", "full"},
        .descriptors = {{STDOUT_FILENO, unread.number()}, {STDERR_FILENO, unread.number()}},
        .directory = folder});
   EXPECT_EQ(night.wait(), 0);
