@@ -63,7 +63,7 @@ add_subdirectory(targets)
 add_subdirectory(fuzz)
 add_subdirectory(stress)
 
-refrace_link_engine(runtime_families fuzz stress)
+refrace_link_engine(runtime_families fuzz stress testing)
 add_subdirectory(cli)
 add_dependencies(refrace refrace_pass refrace_spelling)
 add_subdirectory(bench)

@@ -18,11 +18,14 @@ function(refrace_link_engine)
   list(APPEND renames __tsan_atomic_thread_fence __tsan_atomic_signal_fence __tsan_init
        __cxa_guard_acquire __cxa_guard_release __cxa_guard_abort)
   list(TRANSFORM renames REPLACE "(.+)" "--redefine-sym=\\1=real\\1")
+  add_library(refrace_after_tsan OBJECT "${PROJECT_SOURCE_DIR}/harness/sched/after_tsan.c")
+  target_link_libraries(refrace_after_tsan PRIVATE refrace_warnings)
   set(tsan "${REFRACE_LIB_DIR}/tsan.a")
   add_custom_command(
     OUTPUT "${tsan}"
     COMMAND "${REFRACE_OBJCOPY}" --strip-debug ${renames} "${REFRACE_TSAN}" "${tsan}"
-    DEPENDS "${REFRACE_TSAN}"
+    COMMAND "${CMAKE_AR}" qs "${tsan}" "$<TARGET_OBJECTS:refrace_after_tsan>"
+    DEPENDS "${REFRACE_TSAN}" refrace_after_tsan "$<TARGET_OBJECTS:refrace_after_tsan>"
     COMMENT "Renaming ThreadSanitizer's atomics"
     VERBATIM)
 

@@ -5,7 +5,9 @@
 #include <sys/prctl.h>
 
 #include <boost/thread/thread_only.hpp>
+#include <thread>
 
+#include "hooks/threads/threads.hpp"
 #include "memory/sanitizer.hpp"
 #include "sched/switcher.hpp"
 #include "sched/this_thread.hpp"
@@ -37,7 +39,7 @@ constinit std::atomic<bool> halted = false;
 
 void on_step() {
   if (halted.load(std::memory_order_relaxed)) sleep_forever();
-  current->jitter.step();
+  if (current != nullptr) current->jitter.step();
 }
 
 std::uint32_t usable_cores() {
@@ -50,6 +52,7 @@ std::uint32_t usable_cores() {
 FreeRunner::FreeRunner(Record& record, std::function<void()> on_hang)
     : record_(record), on_hang_(std::move(on_hang)), cores_(usable_cores()) {
   pthread_key_create(&exit_key_, on_thread_exit);
+  on_step_of_free_thread(on_step);
   // Threads inherit this. By default the kernel would add 50 microseconds to each sleep.
   prctl(PR_SET_TIMERSLACK, 1);
 }
@@ -215,7 +218,17 @@ void FreeRunner::park() {
 
 void FreeRunner::step() { on_step(); }
 
+// Nothing shows whether they are idle. The waits of all rounds come to about four seconds.
+bool FreeRunner::let_own_threads_work(std::optional<std::uint32_t> patience) {
+  if (!patience || !target_started_a_thread()) return false;
+  progress();
+  const std::uint32_t microseconds = 20U << std::min(*patience / 4, 10U);
+  std::this_thread::sleep_for(std::chrono::microseconds(microseconds));
+  return true;
+}
+
 void FreeRunner::progress() {
+  if (current == nullptr) return;
   current->watched.progress();
   current->jitter.progress();
 }

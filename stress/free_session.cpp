@@ -18,7 +18,7 @@ FreeSession::FreeSession(Record& record)
       execution_(record.history, record.statistics.counts,
                  [this](const Verdict& verdict) { fail(verdict); }),
       judge_(record, execution_) {
-  record.log.decision_count = 0;
+  record.log.decision_count = record.log.last_thread = 0;
   record.log.trace.clear();
   record.free_run.hung_count = 0;
   record.free_run.leak_only_suspected = false;

@@ -87,8 +87,10 @@ class Stress {
     constexpr std::uint64_t kFirstPatience = 256;
     const RunNumber now = session_.execution().last_run();
     if (unsettled_.size() < kMostWatched) unsettled_.push_back({now, program, pattern});
-    std::erase_if(unsettled_,
-                  [&](const Unsettled& round) { return stragglers().left_by(round.run) == 0; });
+    std::erase_if(unsettled_, [&](const Unsettled& round) {
+      const Execution::Lock lock(*Execution::instance());
+      return stragglers().left_by(round.run) == 0;
+    });
     std::uint32_t& suspicions = record_.free_run.suspicions_raised;
     if (unsettled_.empty() || (now - unsettled_.front().run) >> (2 * suspicions) < kFirstPatience) {
       return;

@@ -40,6 +40,7 @@ class Explore final : public Command {
       throw UsageError("--random does not go with --preemptions, --weak-choices or --fresh");
     }
     const GivenFile given = with_target(path_, load_reproducer(path_), target_, compiler_arguments);
+    if (given.target.is_test) throw UsageError(path_.string() + kIsOfTest);
     BuiltTarget built(given.target, options_.profiles);
     require_support(built, given.file, path_);
     const std::size_t profiles = built.profiles().size();

@@ -19,10 +19,20 @@ namespace {
 
 std::string explain_divergence(const GivenFile& given, std::uint32_t decision) {
   return fmt::format(
-      "{}: the replay diverged: it could not follow `{}`, line {} of the schedule. The target or "
-      "the program has changed since, or the finding needed state that the target had kept; "
-      "`refrace check TARGET --programs FILE` searches its schedules afresh",
-      given.path.string(), print_decision(given.file.schedule.at(decision)), decision + 1);
+      "{}: the replay diverged: it could not follow `{}`, line {} of the schedule. {} searches its "
+      "schedules afresh",
+      given.path.string(), print_decision(given.file.schedule.at(decision)), decision + 1,
+      given.target.is_test
+          ? "The test has changed since, or does not repeat under one schedule; `refrace test`"
+          : "The target or the program has changed since, or the finding needed state that the "
+            "target had kept; `refrace check TARGET --programs FILE`");
+}
+
+std::string print_clean_replay(const BuiltTarget& built, const Worker& worker, const char* under) {
+  const Observed observed = observe(worker);
+  const std::string verdict = fmt::format("{}: nothing found under {}\n", built.name(), under);
+  if (!observed.file.test.empty()) return verdict;
+  return verdict + "\nProgram\n" + print_program_table(listings_of(observed));
 }
 
 bool is_fuzzer_input(const OpsFile& file) { return file.seed != 0 && file.schedule.empty(); }
@@ -88,7 +98,7 @@ class Replay final : public Command {
                                               : replay_stored(built, given.file, profile);
       add_work(summary, worker);
       if (finding) {
-        if (finding->kind == FindingKind::DataRace && counting_of(built) == Counting::Unseen) {
+        if (finding->kind == FindingKind::DataRace && !built.target().is_test && counting_of(built) == Counting::Unseen) {
           throw NoVerdict(kNotInstrumented);
         }
         if (gdb_) debugged_.emplace(built, worker, *finding);
@@ -102,11 +112,10 @@ class Replay final : public Command {
       if (!older && worker.record().job_end == JobEnd::Diverged) {
         throw NoVerdict(explain_divergence(given, worker.record().diverged_at));
       }
-      text = fmt::format("{}: nothing found under {}\n\nProgram\n{}", built.name(),
+      text = print_clean_replay(built, worker,
                          seeded  ? "the schedules of its seed"
                          : older ? "this schedule, which is of an older format, or in a search"
-                                 : "this schedule",
-                         print_program_table(listings_of(observe(worker))));
+                                 : "this schedule");
     }
     for (const std::string& note : built.caveats()) summary.note(note);
     if (summary.findings.empty()) {

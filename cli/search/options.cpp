@@ -122,8 +122,11 @@ void SearchOptions::declare(OptionSet& options) {
       std::ranges::copy(split_list(text), std::back_inserter(without));
     });
   }
-  options.value("--require", "CAPABILITY,...", "Fail unless the adapter has these, as in weak,slot",
-                [this](Text text) { required = split_list(text); });
+  if (has_adapter) {
+    options.value("--require", "CAPABILITY,...",
+                  "Fail unless the adapter has these, as in weak,slot",
+                  [this](Text text) { required = split_list(text); });
+  }
   options.value("--accept", "FILE", "Search past the known findings that this file lists",
                 [this](Text text) { accepted = read_accept_list(text); });
   options.flag_off("--no-weak-memory", "Let every load see the newest value",

@@ -33,9 +33,10 @@ struct SearchOptions {
   // Only once the targets are built, since they may declare the operations. Throws UsageError.
   OpSet excluded() const;
 
-  // A command sets these three before declare().
+  // A command sets these four before declare().
   double default_seconds = 20;
   bool generates_programs = true;
+  bool has_adapter = true;
   bool has_out = true;
 
   std::optional<double> seconds;

@@ -64,8 +64,15 @@ GivenFile with_target(const fs::path& path, OpsFile file, const std::string& tar
     throw UsageError(path.string() + " has no `target` line; name one with --target");
   }
   const fs::path folder = path.has_parent_path() ? path.parent_path() : ".";
-  given.target =
-      target.empty() ? find_target(given.file.target, {}, folder) : find_target(target, {}, ".");
+  if (given.file.test.empty()) {
+    given.target =
+        target.empty() ? find_target(given.file.target, {}, folder) : find_target(target, {}, ".");
+  } else {
+    std::vector<std::string> files = given.file.sources;
+    files.insert(files.begin(), target.empty() ? given.file.target : portable_path(fs::absolute(target), folder));
+    given.target = target.empty() || is_source(target) ? find_test(files, {}, folder)
+                                                       : find_test({target}, {}, ".");
+  }
   given.target.user_flags = flags.empty() ? with_absolute_paths(given.file.flags, folder)
                                           : with_absolute_paths(flags, ".");
   given.target.weakening = given.file.weakening;
@@ -101,6 +108,10 @@ std::vector<std::string> runnable_texts(const std::vector<NamedProgram>& program
                                         const BuiltTarget& built, const OpSet& excluded) {
   std::vector<std::string> texts;
   for (const NamedProgram& program : programs) {
+    if (!program.file.test.empty()) {
+      if (program.from_folder) continue;
+      throw UsageError(program.path.string() + kIsOfTest);
+    }
     if (!program.from_folder) require_support(built, program.file, program.path);
     if ((program.file.program.ops_used() & (~built.supported() | excluded)).none()) {
       texts.push_back(print_ops(program.file));
@@ -136,6 +147,10 @@ void save_reproducer(Finding& finding, const BuiltTarget& built, const fs::path&
   OpsFile& file = finding.observed.file;
   file.target = reference_to(target, folder);
   file.flags = with_relative_paths(target.user_flags, folder);
+  file.sources.clear();
+  for (const fs::path& source : target.more_sources) {
+    if (target.name.empty()) file.sources.push_back(portable_path(source, folder));
+  }
   file.weakening = target.weakening;
   file.finding = name_of(finding.kind);
   const std::string text = print_ops(file);

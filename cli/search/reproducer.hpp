@@ -9,6 +9,10 @@
 
 namespace refrace {
 
+// Follows the path of such a file.
+inline constexpr const char* kIsOfTest =
+    " is a schedule of a test, which has no program; `refrace replay` takes it";
+
 // These throw UsageError.
 OpsFile load_ops(const fs::path& path);
 void require_support(const BuiltTarget& built, const OpsFile& file, const fs::path& path);

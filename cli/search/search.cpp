@@ -122,7 +122,7 @@ class Search {
       if (slot.has_job && slot.worker->state() == Worker::State::Idle) job_ended(slot);
     }
     show_progress(
-        fmt::format("{}: {:.0f} s, {} executions, {} a second, {} found", built_.name(), seconds(),
+        fmt::format("{}: {:.0f} s, {} executions, {} a second, {} found", plan_.label.empty() ? built_.name() : plan_.label, seconds(),
                     with_commas(executions()),
                     with_commas(std::llround(static_cast<double>(executions()) / seconds())),
                     summary_.findings.size()));
@@ -186,7 +186,8 @@ class Search {
     if (!found->free_running && is_false_alarm(built_, *found)) return;
     // It is likely to be the last, and shrinking can use the cores.
     if (!plan_.keep_going && options_.accepted.empty()) abandon_jobs();
-    if (found->kind == FindingKind::DataRace && may_be_ordered_unseen(*found)) {
+    if (found->kind == FindingKind::DataRace && !built_.target().is_test &&
+ may_be_ordered_unseen(*found)) {
       throw NoVerdict(kNotInstrumented);
     }
     if (followed_up_.insert(signature(*found)).second) follow_up(std::move(*found), found_after);
@@ -239,10 +240,12 @@ class Search {
     summary_.generated_programs =
         plan_.request.job.view() == "fuzz" || plan_.request.job.view() == "stress";
     for (const Worker* worker : workers_) add_work(summary_, *worker);
+    // That is for the search of all the tests to judge.
+    if (built_.target().is_test) return std::move(summary_);
     if (summary_.findings.empty() && summary_.no_verdict.empty() && !interrupted()) {
       judge_clean_run();
     }
-    if (summary_.findings.empty()) note_unmatched_entries();
+    note_unmatched_entries(summary_, options_.accepted);
     return std::move(summary_);
   }
 
@@ -292,15 +295,6 @@ class Search {
       summary_.no_verdict = "most executions ended in a wait that no call of its `wake` could end";
     } else if (2 * statistics.unchecked_histories > statistics.executions) {
       summary_.no_verdict = "most histories could not be compared with the oracle";
-    }
-  }
-
-  void note_unmatched_entries() {
-    for (const KnownFinding& known : options_.accepted) {
-      if (std::ranges::none_of(reported_,
-                               [&](const std::string& met) { return known.matches(met); })) {
-        summary_.notes.push_back(known.place + ": this run met no such finding");
-      }
     }
   }
 
@@ -361,6 +355,17 @@ Summary search_with_second_opinion(BuiltTarget& built, const SearchOptions& opti
   share.seed = mix(options.seed);
   summary.add(search(built, share, plan));
   return summary;
+}
+
+void note_unmatched_entries(Summary& summary, const std::vector<KnownFinding>& entries) {
+  for (const KnownFinding& known : entries) {
+    const auto matches = [&](const AcceptedFinding& met) {
+      return known.matches(signature(met.finding));
+    };
+    if (summary.findings.empty() && std::ranges::none_of(summary.accepted, matches)) {
+      summary.notes.push_back(known.place + ": this run met no such finding");
+    }
+  }
 }
 
 int conclude(const Summary& summary, const SearchOptions& options) {

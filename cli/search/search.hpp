@@ -14,6 +14,7 @@ namespace refrace {
 struct SearchPlan {
   JobRequest request;  // the job; its seed, budget and exclusions come from the options
   std::vector<std::string> programs;   // for given_programs()
+  std::string label = {};  // in the line of progress, if not the target's name
   std::vector<Profile> profiles = {};  // if not the target's own
   bool keep_going = false;
   bool saves_reproducers = true;
@@ -40,6 +41,9 @@ Summary search_with_second_opinion(BuiltTarget& built, const SearchOptions& opti
 inline constexpr double kSecondOpinionShare = 0.1;
 // Whether the `race` profile is one more that a search of this target can have.
 bool has_second_opinion(BuiltTarget& built);
+
+// If the search is clean: of each entry that accepted none of its findings.
+void note_unmatched_entries(Summary& summary, const std::vector<KnownFinding>& entries);
 
 // Remarks on it if there is no verdict.
 int exit_status(const Summary& summary);

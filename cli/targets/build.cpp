@@ -10,6 +10,7 @@
 #include "cli/targets/compile_errors.hpp"
 #include "cli/targets/kept_libraries.hpp"
 #include "cli/targets/library_build.hpp"
+#include "cli/targets/test_link.hpp"
 #include "toolchain.hpp"
 
 namespace refrace {
@@ -67,7 +68,7 @@ BuildStep link_step(const Arguments& objects, SortedArguments given, const Targe
 Arguments link_worker(const Arguments& objects, const SortedArguments& given, Profile profile) {
   const fs::path parts = installation() / "lib/refrace";
   Arguments arguments = {toolchain::kCompiler, "-Qunused-arguments", "-fno-color-diagnostics",
-                         "-fuse-ld=lld",       "-rdynamic",          "-pthread"};
+                         "-fuse-ld=lld",       "-rdynamic",          "-pthread", "-Wl,--wrap=main"};
   append(arguments, given.common);
   if (profile == Profile::Race) {
     append(arguments, {"-fno-sanitize-link-runtime", "-Wl,--whole-archive", parts / "tsan.a",
@@ -118,7 +119,7 @@ std::vector<fs::path> build_programs(const Target& target, const std::vector<Rec
     };
     const Arguments user_flags =
         with_absolute_paths(expanded(target.user_flags, target, recipe.profile), ".");
-    compile(given.emplace_back(sort_arguments({{target.adapter},
+    compile(given.emplace_back(sort_arguments({{target.adapter}, Arguments(target.more_sources.begin(), target.more_sources.end()),
                                                user_flags,
                                                resolved(target.own_flags, target, recipe.profile),
                                                library_flags})));
@@ -157,7 +158,8 @@ std::map<Profile, fs::path> build_workers(const Target& target,
                          "-O1"};
     append(compile, instrumentation_flags(profile));
     recipes.push_back(
-        {profile, compile, [profile](const Arguments& objects, const SortedArguments& given) {
+        {profile, compile, [profile, &target](const Arguments& objects, SortedArguments given) {
+           if (target.is_test) append(given.link, link_arguments_of_test(objects));
            return link_worker(objects, given, profile);
          }});
   }

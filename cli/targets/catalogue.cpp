@@ -1,6 +1,7 @@
 #include "cli/targets/catalogue.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "cli/base/errors.hpp"
 #include "cli/base/json_file.hpp"
@@ -62,11 +63,41 @@ void read_how_to_build(const JsonValue& entry, Target& target) {
   }
 }
 
+void add_source_of_test(Target& test, const fs::path& source) {
+  if (!std::exchange(test.is_test, true)) {
+    test.adapter = source;
+  } else if (source != test.adapter && std::ranges::count(test.more_sources, source) == 0) {
+    test.more_sources.push_back(source);
+  }
+}
+
+Target with_flags(Target target, const Arguments& flags, const fs::path& base) {
+  if (!fs::is_regular_file(target.adapter)) {
+    throw UsageError((target.is_test ? "there is no test at " : "there is no adapter at ") +
+                     target.adapter.string());
+  }
+  target.adapter = fs::canonical(target.adapter);
+  if (const auto mistake = find_joined_flags(flags, base)) throw UsageError(*mistake);
+  target.user_flags = with_absolute_paths(flags, base);
+  return target;
+}
+
 Target read_target(const std::string& name, const JsonValue& entry, const fs::path& file) {
-  entry.allow_only({"adapter", "flags", "parts", "build", "inputs", "environment", "description",
+  entry.allow_only({"adapter", "test", "flags", "parts", "build", "inputs", "environment", "description",
                     "needs", "notes", "bench"});
   if (!is_good_name(name)) entry.reject("a name is made of letters, digits, `-`, `_`, `+` and `.`");
-  Target target{.name = name, .adapter = entry.at("adapter").text(), .catalogue = file};
+  Target target{.name = name, .catalogue = file};
+  if (const auto files = entry.find("test")) {
+    if (entry.find("adapter") || entry.find("bench")) {
+      files->reject("a test has no `adapter` and no `bench`");
+    }
+    for (const std::string& source : files->texts()) {
+      add_source_of_test(target, fs::weakly_canonical(file.parent_path() / source));
+    }
+    if (!target.is_test) files->reject("a test has at least one file");
+  } else {
+    target.adapter = entry.at("adapter").text();
+  }
   read_how_to_build(entry, target);
   if (const auto value = entry.find("description")) target.description = value->text();
   if (const auto value = entry.find("notes")) target.notes = value->texts_by_key();
@@ -184,15 +215,33 @@ std::vector<Target> user_targets(const fs::path& folder) {
   }
 }
 
+Target find_target_or_test(const std::string& given, const Arguments& flags, const fs::path& base) {
+  return with_flags(look_up(given, base), flags, base);
+}
+
 Target find_target(const std::string& given, const Arguments& flags, const fs::path& base) {
-  Target target = look_up(given, base);
-  if (!fs::is_regular_file(target.adapter)) {
-    throw UsageError("there is no adapter at " + target.adapter.string());
-  }
-  target.adapter = fs::canonical(target.adapter);
-  if (const auto mistake = find_joined_flags(flags, base)) throw UsageError(*mistake);
-  target.user_flags = with_absolute_paths(flags, base);
+  Target target = find_target_or_test(given, flags, base);
+  if (target.is_test) throw UsageError(shown(given) + " is a test, which `refrace test` runs");
   return target;
+}
+
+Target find_test(const std::vector<std::string>& given, const Arguments& flags,
+                 const fs::path& base) {
+  if (given.size() == 1 && !is_source(given[0]) && !fs::exists(base / given[0])) {
+    Target named = find_target_or_test(given[0], flags, base);
+    if (named.is_test) return named;
+    throw UsageError(shown(given[0]) + " has an adapter, which `refrace check` runs");
+  }
+  Target test;
+  for (const std::string& file : given) {
+    if (!fs::is_regular_file(base / file)) throw UsageError("there is no test at " + file);
+    if (!is_source(file)) {
+      throw UsageError(file + " is not a source file. refrace compiles the test itself, and takes "
+                       "libraries and flags after `--`");
+    }
+    add_source_of_test(test, fs::canonical(base / file));
+  }
+  return with_flags(std::move(test), flags, base);
 }
 
 std::string reference_to(const Target& target, const fs::path& base) {

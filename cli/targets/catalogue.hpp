@@ -24,7 +24,9 @@ struct Needs {
 struct Target {
   std::string name;  // in the catalogue; empty for an adapter given by its path
   std::string description;
-  fs::path adapter;
+  fs::path adapter;      // or a test's first file
+  bool is_test = false;
+  std::vector<fs::path> more_sources;  // of a test
   Arguments own_flags;                       // the catalogue's, as it has them
   Arguments user_flags;                      // from the command line or a reproducer
   std::map<std::string, std::string> notes;  // by kind of finding
@@ -55,6 +57,11 @@ std::vector<Target> user_targets(const fs::path& folder);
 // `given` is a name, FILE.json:NAME or an adapter's path. Paths are relative to `base`, like those
 // in `flags`.
 Target find_target(const std::string& given, const Arguments& flags, const fs::path& base);
+// The same for a test, which may be several files.
+Target find_test(const std::vector<std::string>& given, const Arguments& flags,
+                 const fs::path& base);
+// For a command that takes both. A file is an adapter.
+Target find_target_or_test(const std::string& given, const Arguments& flags, const fs::path& base);
 // What find_target() takes, with that `base`, to find it again.
 std::string reference_to(const Target& target, const fs::path& base);
 

@@ -10,9 +10,6 @@
 
 namespace refrace {
 
-inline constexpr const char* kOwnThreadMessage =
-    "the target started a thread of its own, which refrace cannot schedule";
-
 class BuiltTarget {
  public:
   // With no `profiles`, the default for it. Throws UsageError or NoVerdict.

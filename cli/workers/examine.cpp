@@ -9,6 +9,7 @@
 #include "cli/base/errors.hpp"
 #include "cli/workers/built_target.hpp"
 #include "cli/workers/symbolizer.hpp"
+#include "cli/workers/test_ends.hpp"
 #include "cli/workers/unseen_notes.hpp"
 #include "text/numbers.hpp"
 
@@ -35,16 +36,7 @@ bool others_are_stopped_midway(const Observed& observed, ThreadId running) {
       observed.calls, [&](const Call& call) { return !call.finished && call.thread != running; });
 }
 
-Stack stack_of(const Record& record, const CallStack& calls, std::string what,
-               std::optional<ThreadId> thread) {
-  Stack stack{.what = std::move(what), .thread = thread};
-  for (const void* address : std::span(calls.return_addresses).first(calls.depth)) {
-    stack.addresses.push_back(address_of_call(record, address));
-  }
-  return stack;
-}
-
-Stack stack_of(const Record& record, const CallStack& calls, const MemoryUse& use, bool earlier) {
+Stack stack_of_use(const Record& record, const CallStack& calls, const MemoryUse& use, bool earlier) {
   Stack stack =
       stack_of(record, calls,
                fmt::format("{}{}{} of {}", earlier ? "earlier " : "", use.atomic ? "atomic " : "",
@@ -58,9 +50,12 @@ Stack stack_of(const Record& record, const CallStack& calls, const MemoryUse& us
 std::vector<Stack> stacks_of_fault(const Record& record) {
   const Fault& fault = record.fault;
   if (const std::optional<Race>& race = fault.race) {
-    return {stack_of(record, fault.stack, race->later, false),
-            stack_of(record, race->earlier_stack, race->earlier, true)};
+    std::vector stacks = {stack_of_use(record, fault.stack, race->later, false),
+                          stack_of_use(record, race->earlier_stack, race->earlier, true)};
+    if (race->earlier_thread_is_gone) stacks[1].thread.reset();
+    return stacks;
   }
+  if (fault.stuck_count != 0) return stacks_of_stuck_threads(record);
   if (fault.stack.depth == 0) return {};
   return {stack_of(record, fault.stack, "here", record.log.running)};
 }
@@ -79,8 +74,23 @@ void add_blame(Finding& finding, const Record& record) {
   }
 }
 
+// A sanitizer knows a thread that the target has started by its carrier, which an earlier thread
+// may have had when the stack was taken.
+void find_threads_by_carrier(std::vector<Stack>& stacks, const Observed& observed) {
+  for (Stack& stack : stacks) {
+    const auto found = std::ranges::find(observed.threads, stack.carrier, &LoggedThread::carrier);
+    if (stack.carrier != 0 && found != observed.threads.end() && !found->had_others) {
+      stack.thread = found - observed.threads.begin();
+    }
+  }
+}
+
 // Returns whether the target gave up by itself, as a failed assertion does.
 bool explain_death(Finding& finding, const Worker& worker) {
+  if (worker.has_test() && worker.hang() != Worker::Hang::None) {
+    const std::string unseen = explain_unseen_hang(worker);
+    throw NoVerdict(unseen.empty() ? explain_hung_test(worker) : unseen);
+  }
   auto report = read_sanitizer_report(finding.raw_log);
   finding.hung = !report && worker.hang() != Worker::Hang::None;
   if (const std::string why = finding.hung ? explain_unseen_hang(worker) : ""; !why.empty()) {
@@ -98,6 +108,7 @@ bool explain_death(Finding& finding, const Worker& worker) {
     finding.kind = report->kind;
     finding.cause = std::move(report->cause);
     finding.stacks = std::move(report->stacks);
+    find_threads_by_carrier(finding.stacks, finding.observed);
     if (!finding.stacks.empty() && !finding.stacks[0].thread) {
       finding.stacks[0].thread = worker.record().log.running;
     }
@@ -118,6 +129,7 @@ bool explain_death(Finding& finding, const Worker& worker) {
       finding.raw_log.find("terminating due to uncaught exception") != std::string::npos) {
     finding.cause = "the target threw an exception";
   }
+  if (worker.has_test()) recognise_failed_check(finding);
   return !report || report->deliberate;
 }
 
@@ -127,7 +139,11 @@ Observed observe(const Worker& worker) {
   const Record& record = worker.record();
   record.history.texts.learn();
   Observed observed;
-  observed.file.program = parse_ops(record.program.view()).program;
+  OpsFile file = parse_ops(record.program.view());
+  observed.file.program = std::move(file.program);
+  observed.file.test = std::move(file.test);
+  observed.threads.assign(record.log.threads.begin(),
+                          record.log.threads.begin() + record.log.last_thread + 1);
   observed.file.profile = name_of(worker.profile());
   observed.file.conditions = record.conditions;
   observed.file.conditions.minute = record.log.first_minute;
@@ -143,8 +159,9 @@ Observed observe(const Worker& worker) {
 
 std::optional<Finding> examine(const Worker& worker) {
   const Record& record = worker.record();
-  if (record.job_end == JobEnd::OwnThread) throw NoVerdict(kOwnThreadMessage);
-  if (record.job_end == JobEnd::Failed) throw NoVerdict(std::string(record.fault.cause.view()));
+  if (record.job_end == JobEnd::Failed) {
+    throw NoVerdict(std::string(record.fault.cause.view()) + where_test_was_stuck(worker));
+  }
   if (record.job_end != JobEnd::Finding && record.job_end != JobEnd::Running) return std::nullopt;
   if (record.job_end == JobEnd::Running && !record.in_target && !record.in_oracle) {
     const std::string log = worker.log();
@@ -175,7 +192,9 @@ std::optional<Finding> examine(const Worker& worker) {
           "rightly keeps more looks the same: make it smaller for refrace.",
           record.request.leak_room >> 20);
     }
-    is_assertion = fault.kind == FindingKind::WrongResult || fault.kind == FindingKind::Crash;
+    if (fault.kind == FindingKind::TestFailed) finding.last_words = last_words(finding.raw_log);
+    is_assertion = fault.kind == FindingKind::WrongResult || fault.kind == FindingKind::Crash ||
+                   fault.kind == FindingKind::TestFailed;
   } else {
     is_assertion = explain_death(finding, worker);
   }
@@ -187,6 +206,15 @@ std::optional<Finding> examine(const Worker& worker) {
   // TSan goes on after the target has entered code whose atomics it cannot see.
   if (finding.kind == FindingKind::DataRace && record.unseen.blind) return std::nullopt;
   return finding;
+}
+
+Stack stack_of(const Record& record, const CallStack& calls, std::string what,
+               std::optional<ThreadId> thread) {
+  Stack stack{.what = std::move(what), .thread = thread};
+  for (const void* address : std::span(calls.return_addresses).first(calls.depth)) {
+    stack.addresses.push_back(address_of_call(record, address));
+  }
+  return stack;
 }
 
 CodeAddress address_of_call(const Record& record, const void* return_address) {

@@ -12,11 +12,13 @@ namespace refrace {
 Observed observe(const Worker& worker);
 
 // The finding that ended the job, if one did. Throws NoVerdict if refrace itself failed, or the
-// target started a thread or hung in unseen code.
+// target did what it cannot schedule.
 std::optional<Finding> examine(const Worker& worker);
 
 // This takes about as long as ten replays, so it is left until it is needed.
 void add_source_lines(Finding& finding, const Worker& worker);
+Stack stack_of(const Record& record, const CallStack& calls, std::string what,
+               std::optional<ThreadId> thread);
 CodeAddress address_of_call(const Record& record, const void* return_address);
 
 }  // namespace refrace

@@ -12,6 +12,7 @@
 #include "cli/base/process.hpp"
 #include "cli/targets/build_cache.hpp"
 #include "cli/targets/kept_libraries.hpp"
+#include "cli/targets/test_link.hpp"
 #include "cli/workers/elf_file.hpp"
 #include "program/runtime_libraries.hpp"
 #include "toolchain.hpp"
@@ -132,7 +133,7 @@ const std::set<fs::path>& foreign_inputs_of(const fs::path& executable) {
       const bool starts_a_program = name.ends_with("crt1.o") || name == "crti.o" ||
                                     name == "crtn.o" || name.starts_with("crtbegin") ||
                                     name.starts_with("crtend");
-      return !is_static(input) || starts_a_program || is_runtime_library(name) ||
+      return !is_static(input) || starts_a_program || is_runtime_library(name) || is_google_test_library(input) ||
              input.parent_path() == installation() / "lib/refrace" ||
              (input.extension() == ".o" && ElfFile(input).section(".refrace_pass").sh_name != 0);
     });
@@ -183,6 +184,7 @@ ForeignCode foreign_code_at(const Record& record, std::uintptr_t address) {
   std::set<fs::path> foreign = foreign_inputs_of(executable);
   CodeRange range{module->base, module->end};
   fs::path file = module->path.view();
+  if (is_google_test_library(file)) return {range, ""};
   if (module == modules.begin()) {
     if (foreign.empty()) return {range, ""};
     range = {address, address + 1};

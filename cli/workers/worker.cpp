@@ -146,6 +146,8 @@ void Worker::start(const JobRequest& request, std::string_view input, Patience p
   record_->input.assign(input);
   record_->fault.out_of_room = false;
   record_->fault.stack.depth = record_->fault.noticed.depth = 0;
+  record_->fault.stuck_count = 0;
+  record_->probes = {};
   record_->fault.race.reset();
   record_->stop = false;
   record_->in_target = record_->in_oracle = false;
@@ -175,8 +177,8 @@ void Worker::ask_to_stop() {
   if (state_ == State::Paused) resume();
 }
 
-void Worker::kill_job() {
-  if (const int job = record_->job_process; job > 0) kill(job, SIGKILL);
+void Worker::kill_job(int signal) {
+  if (const int job = record_->job_process; job > 0) kill(job, signal);
 }
 
 void Worker::abandon() {
@@ -261,9 +263,17 @@ void Worker::watch() {
     computed_before_idling_ = computed;
     idle_seconds_ = stopped_seconds_ = 0;
   }
-  if (computed - computed_at_heartbeat_ > patience.computing_seconds) hang_ = Hang::Computing;
-  if (idle_seconds_ > patience.blocked_seconds) hang_ = Hang::Blocked;
-  if (hang_ != Hang::None) kill_job();
+  const Hang hang = idle_seconds_ > patience.blocked_seconds ? Hang::Blocked
+                    : computed - computed_at_heartbeat_ > patience.computing_seconds ? Hang::Computing
+                                                                                     : Hang::None;
+  if (hang != Hang::None && std::exchange(hang_, hang) == Hang::None && has_test()) {
+    // The sanitizer then prints where it is, for which it has as long again.
+    kill_job(SIGABRT);
+    computed_at_heartbeat_ = computed;
+    idle_seconds_ = 0;
+  } else if (hang != Hang::None) {
+    kill_job();
+  }
   if (record_->request.job.view().empty()) {
     if (interrupted()) throw Interrupted();
     if (hang_ != Hang::None) throw NoVerdict("the target hangs before main()");

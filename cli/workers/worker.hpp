@@ -3,6 +3,7 @@
 #pragma once
 
 #include <chrono>
+#include <csignal>
 #include <memory>
 #include <optional>
 #include <span>
@@ -24,6 +25,9 @@ struct Patience {
   // Of being asleep. To be stopped, or to wait for a processor, does not count.
   double blocked_seconds = 10;
 };
+
+// To run out of it is no finding in a test, so the user need not wait so long.
+inline constexpr Patience kPatienceWithTests{.blocked_seconds = 4};
 
 // How far a worker's jobs may let the heap grow to show a leak. Many search at once, so each gets
 // little, and one replay with the full room settles what they suspect.
@@ -51,6 +55,7 @@ class Worker {
   Profile profile() const { return profile_; }
   State state() const { return state_; }
   const Record& record() const { return *record_; }
+  bool has_test() const { return record_->description.entries.view().find("refrace_test ") != std::string_view::npos; }
   // Its process is gone, and attend() has thrown NoVerdict to say so.
   bool is_lost() const { return lost_; }
   // Its job cannot run until someone else lets it.
@@ -92,7 +97,7 @@ class Worker {
   void watch();
   bool is_asleep(double seconds);
   std::int64_t leak_room_for(const JobRequest& request) const;
-  void kill_job();
+  void kill_job(int signal = SIGKILL);
 
   Profile profile_;
   MemoryFile record_file_;

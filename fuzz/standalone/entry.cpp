@@ -11,6 +11,7 @@
 #include "fuzz/standalone/alarm.hpp"
 #include "hooks/kernel/time.hpp"
 #include "hooks/process.hpp"
+#include "hooks/threads/threads.hpp"
 #include "hooks/unseen_code.hpp"
 #include "sched/this_thread.hpp"
 #include "worker/job.hpp"
@@ -26,8 +27,6 @@ constinit Fuzzer* fuzzer = nullptr;
   std::fputs(("refrace: " + message + "\n").c_str(), stderr);
   std::abort();
 }
-
-constexpr const char* kOwnThread = "the target started a thread of its own, which it may not";
 
 // The link puts the sanitizers first and then the engine, of which this file is the last. There is
 // no driver to look into any other code, so it may synchronise for all that we know.
@@ -61,7 +60,7 @@ extern "C" {
 int LLVMFuzzerInitialize(int*, char***) {
   refrace_bind_target();
   end_start_up();
-  if (target_started_a_thread()) die(kOwnThread);
+  if (target_started_a_thread()) die(kThreadBeforeMain);
   record = new Record();
   try {
     std::vector<OpCode> codes(declarations_of_target().size());
@@ -70,10 +69,7 @@ int LLVMFuzzerInitialize(int*, char***) {
   } catch (const std::invalid_argument& mistake) {
     die(mistake.what());
   }
-  // libFuzzer starts threads too.
-  on_target_thread([] {
-    if (record->in_target) die(kOwnThread);
-  });
+  on_refusal([](const char* reason) { die(reason); });
   on_misuse([](const char* cause, const CallStack&) { die(cause); });
   watch_unseen_code(record->unseen, classify);
   watch_heap();

@@ -6,7 +6,7 @@
 #include "declared/results.hpp"
 #include "memory/sanitizer.hpp"
 #include "program/result_value.hpp"
-#include "sched/this_thread.hpp"
+#include "sched/offstage.hpp"
 
 namespace refrace {
 namespace {
@@ -48,7 +48,7 @@ class Oracle::Running {
 
  private:
   Signs signs_;
-  Unscheduled unscheduled_;
+  Offstage offstage_;
   sanitizer::Ignoring ignoring_{true};
 };
 

@@ -233,6 +233,12 @@ ObjectId Execution::payload_dying(const void* payload) {
             std::nullopt, object});
     }
     ++deaths_;
+    if (this_thread.is_targets) {
+      // It has no place in the program, and its script would meet the clean-up of thread 0.
+      history_.add({Event::Kind::Died, current_thread(), std::exchange(object, 0)});
+      // Relaxed: see await_own_threads().
+      died_on_own_thread_.store(true, std::memory_order_relaxed);
+    }
   }
   runner_->progress();
   runner_->step();
@@ -242,7 +248,7 @@ ObjectId Execution::payload_dying(const void* payload) {
 // Not on thread 0, whose set-up may still be filling the script's handles, nor once a `follow` may
 // be reading one of them.
 void Execution::payload_called_back(const void* payload) {
-  if (!running_ || current_thread() == 0 || this_thread.in_oracle) return;
+  if (!running_ || current_thread() == 0 || this_thread.in_oracle || this_thread.is_targets) return;
   BlockId block = kSetup;
   {
     const Lock lock(*this);

@@ -10,6 +10,8 @@
 #include "exec/action.hpp"
 #include "exec/family.hpp"
 #include "program/suggest.hpp"
+#include "sched/offstage.hpp"
+#include "sched/scheduled_thread.hpp"
 #include "sched/switcher.hpp"
 #include "sched/this_thread.hpp"
 
@@ -21,7 +23,7 @@ constinit thread_local ThreadId thread_id = 0;
 
 void* construct_anew(const ErasedType& type) {
   void* storage = operator new(type.size, std::align_val_t(type.alignment));
-  const Unscheduled unscheduled;
+  const Offstage offstage;
   type.construct(storage);
   return storage;
 }
@@ -70,7 +72,10 @@ Execution::~Execution() { the_execution = nullptr; }
 
 Execution* Execution::instance() { return the_execution; }
 
-ThreadId Execution::current_thread() { return thread_id; }
+ThreadId Execution::current_thread() {
+  if (!this_thread.is_targets) return thread_id;
+  return this_thread.scheduled != nullptr ? this_thread.scheduled->id : kFreeOwnThread;
+}
 
 void Execution::fail(const Verdict& verdict) {
   on_fault_(verdict);
@@ -124,9 +129,13 @@ void Execution::prepare(std::uint32_t layout) {
 void Execution::run(std::uint32_t layout, Runner& runner) {
   runner_ = &runner;
   parallel_ = runner.parallel();
-  prepare(layout);
-  scripts_run_ = running_ = true;
+  {
+    const Lock lock(*this);
+    prepare(layout);
+    scripts_run_ = running_ = true;
+  }
   runner.run(*this, program_->threads);
+  const Lock lock(*this);
   running_ = false;
   ++runs_;
   if (deferred_) {
@@ -150,6 +159,7 @@ void Execution::shut_down() {
                           registration);
     }
   }
+  const Offstage offstage;
   if (process_ != nullptr) binding::type("Process")->destroy(process_);
 }
 
@@ -175,7 +185,7 @@ void Execution::run_thread(ThreadId thread) {
     if (hooks.thread_ending != nullptr) hooks.thread_ending(*this, thread);
   }
   if (void* registration = std::exchange(state.registration, nullptr)) {
-    const Unscheduled unscheduled;
+    const Offstage offstage;
     thread_type_->destroy(registration);
     operator delete(registration, std::align_val_t(thread_type_->alignment));
   }
@@ -253,51 +263,6 @@ void Execution::run_main_thread() {
   clean_up();
   for (ThreadId thread = 1; thread <= last; ++thread) {
     if (stays(thread)) runner_->resume(thread, thread);
-  }
-}
-
-void Execution::collect() {
-  Call call{.code = collect_op(), .thread = thread_id, .block = thread_id};
-  record(call, [&] {
-    collect_();
-    return 0;
-  });
-}
-
-// An epoch may have to advance a few times before anything dies, so while objects remain a quiet
-// round is not yet the last.
-void Execution::collect_everywhere() {
-  constexpr int kMostQuietRounds = 8;
-  if (collect_ == nullptr) return;
-  const std::function<void()> errand = [this] { collect(); };
-  for (int quiet = 0; quiet < (first_survivor() != 0 ? kMostQuietRounds : 1);) {
-    const std::uint32_t before = deaths_;
-    for (ThreadId thread = 0; thread <= last_thread(); ++thread) run_on(thread, errand);
-    quiet = deaths_ == before ? quiet + 1 : 0;
-  }
-}
-
-ObjectId Execution::first_survivor() const {
-  const ObjectId object = ledger_.first_survivor();
-  return object != 0 ? object : items_.first_survivor();
-}
-
-void Execution::clean_up() {
-  for (BlockId block = 0; block <= program_->threads; ++block) end_variables_of(block);
-  // The set-up can fill the handles of a script that has no object, or that has already run.
-  for (std::uint32_t script = 1; script <= program_->scripts(); ++script) {
-    if (!ledger_.has_live_object(script)) end_variables_of(program_->script_block(script));
-  }
-  for (std::uint32_t index = 0; index < variables_.size(); ++index) {
-    if (variables_[index].is_cell) end_variable(index);
-  }
-  call_hooks(&Family::Hooks::finishing);
-  collect_everywhere();
-  if (!deferred_) return;
-  // What has not died by now may die in some later execution, where its script has no meaning.
-  scripts_run_ = false;
-  for (std::uint32_t script = 1; script <= program_->scripts(); ++script) {
-    end_variables_of(program_->script_block(script));
   }
 }
 

@@ -46,6 +46,9 @@ struct ExecutionCounts {
   std::uint64_t eventful_exits;      // threads that synchronised as they exited
 };
 
+// In a history, any thread that the target has started and that runs freely.
+inline constexpr ThreadId kFreeOwnThread = kMaxThreads + 1;
+
 class Execution final : private Runner::Threads {
  public:
   // The target must be bound. `on_fault` must not return. There is one of these in a process.
@@ -183,7 +186,10 @@ class Execution final : private Runner::Threads {
   void clean_up();
   void collect();
   void collect_everywhere();
-  ObjectId first_survivor() const;
+  void await_own_threads();
+  void end_unused_scripts();
+  std::uint32_t deaths();
+  ObjectId first_survivor();
   Outer begin(Call& call);
   void end(Call& call, const Outer& outer);
 
@@ -224,6 +230,7 @@ class Execution final : private Runner::Threads {
   std::array<ThreadState, kMaxThreads + 1> threads_;
   std::array<void*, kMaxThreads + 1> lasting_registrations_{};  // of threads that never exit
   std::uint32_t deaths_ = 0;
+  std::atomic<bool> died_on_own_thread_ = false;
   const std::function<void()>* errand_ = nullptr;
   bool concurrent_ = false;
   bool scripts_run_ = false;

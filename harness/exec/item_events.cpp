@@ -33,7 +33,10 @@ void Execution::item_destroyed(std::uint64_t word) {
     case Items::Life::Untracked:
       return;
     case Items::Life::Alive:
-      deaths_ += items_.destroy(word, stragglers_) ? 1 : 0;
+      if (!items_.destroy(word, stragglers_)) return;
+      ++deaths_;
+      // Relaxed: see await_own_threads().
+      if (this_thread.is_targets) died_on_own_thread_.store(true, std::memory_order_relaxed);
       return;
     case Items::Life::Dead: {
       const ObjectId item = Items::object_of(word);

@@ -41,10 +41,11 @@ inline Scheduler* current_scheduler() {
 }
 
 // The point before an act of synchronisation. Returns the scheduler, if the thread has one.
-inline Scheduler* before_synchronising() {
+inline Scheduler* before_synchronising(const volatile void* address = nullptr, void* pc = nullptr) {
   ++this_thread.synchronisations;
   Scheduler* scheduler = current_scheduler();
   if (scheduler != nullptr) {
+    scheduler->intend(address, pc);
     scheduler->step();
   } else if (this_thread.on_free_step != nullptr) {
     this_thread.on_free_step();

@@ -17,13 +17,15 @@ namespace {
   constexpr std::size_t kLargeBlock = std::size_t{1} << 16;
   Scheduler* scheduler = current_scheduler();
   if (scheduler == nullptr) return;
+  const bool in_test = scheduler->runs_test();
+  if (in_test) scheduler->before_plain_access(address, writes, pc);
   if (!scheduler->memory().is_concurrent()) return scheduler->note_site(pc);
   if (!writes && scheduler->memory().may_speculate(address)) scheduler->before_speculative_read(pc);
   if (size > kLargeBlock) [[unlikely]] {
     if (size > PTRDIFF_MAX) return;
     sanitizer::check_access(address, size, writes, pc);
   }
-  scheduler->count_plain_access(pc);
+  if (!in_test) scheduler->count_plain_access(pc);
   scheduler->memory().plain(address, size, writes, pc);
 }
 

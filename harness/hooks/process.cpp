@@ -1,16 +1,10 @@
 #include "hooks/process.hpp"
 
-#include <pthread.h>
-#include <threads.h>
-
 #include <atomic>
 #include <cstdlib>
 
 #include "hooks/hook.hpp"
 #include "hooks/new_blocks.hpp"
-
-REFRACE_NEXT(pthread_create);
-REFRACE_NEXT(thrd_create);
 
 extern "C" int __sanitizer_install_malloc_and_free_hooks(void (*on_malloc)(const volatile void*,
                                                                            std::size_t),
@@ -25,8 +19,8 @@ constinit std::atomic<std::int64_t> live_bytes = 0;
 constinit std::atomic<std::int64_t> ceiling_blocks = 0;
 constinit std::atomic<std::int64_t> ceiling_bytes = INT64_MAX;
 constinit void (*ceiling_handler)() = nullptr;
-constinit bool started_a_thread = false;
-constinit void (*thread_handler)() = nullptr;
+constinit HeapWatcher* heap_watcher = nullptr;
+constinit void (*refusal_handler)(const char*) = nullptr;
 constinit void (*double_free_handler)() = nullptr;
 constinit void (*misuse_handler)(const char*, const CallStack&) = nullptr;
 
@@ -41,12 +35,14 @@ void on_malloc(const volatile void* block, std::size_t size) {
   if (Scheduler* scheduler = current_scheduler()) {
     scheduler->memory().forget(block, size);
     note_allocation(block);
+    if (heap_watcher != nullptr) heap_watcher->allocated(block, size);
   }
 }
 
 void on_free(const volatile void* block) {
   if (block == nullptr) return;
   note_free(block);
+  if (heap_watcher != nullptr) heap_watcher->freed(block);
   const bool owned = __sanitizer_get_ownership(block) != 0;
   const std::size_t size = owned ? __sanitizer_get_allocated_size(block) : 0;
   // TSan has no such check: it would hand the block out twice, and some later execution would fail.
@@ -61,15 +57,10 @@ void on_free(const volatile void* block) {
   live_blocks.fetch_sub(1, std::memory_order_relaxed);
 }
 
-void note_new_thread() {
-  if (this_thread.starts_engine_thread) return;
-  started_a_thread = true;
-  if (thread_handler != nullptr) thread_handler();
-}
-
 }  // namespace
 
 void watch_heap() { __sanitizer_install_malloc_and_free_hooks(on_malloc, on_free); }
+void tell_of_blocks(HeapWatcher& watcher) { heap_watcher = &watcher; }
 std::int64_t live_heap_blocks() { return live_blocks.load(std::memory_order_relaxed); }
 std::int64_t live_heap_bytes() { return live_bytes.load(std::memory_order_relaxed); }
 
@@ -93,18 +84,11 @@ void misuse(const char* cause, void* pc) {
   std::abort();
 }
 
-bool target_started_a_thread() { return started_a_thread; }
-void on_target_thread(void (*handler)()) { thread_handler = handler; }
+void on_refusal(void (*handler)(const char*)) { refusal_handler = handler; }
 
-extern "C" int pthread_create(pthread_t* thread, const pthread_attr_t* attributes,
-                              void* (*body)(void*), void* argument) noexcept {
-  note_new_thread();
-  return next_pthread_create()(thread, attributes, body, argument);
-}
-
-extern "C" int thrd_create(thrd_t* thread, thrd_start_t body, void* argument) {
-  note_new_thread();
-  return next_thrd_create()(thread, body, argument);
+void refuse(const char* reason) {
+  if (refusal_handler != nullptr) refusal_handler(reason);
+  std::abort();
 }
 
 }  // namespace refrace

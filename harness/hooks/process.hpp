@@ -13,6 +13,18 @@ void watch_heap();
 std::int64_t live_heap_blocks();
 std::int64_t live_heap_bytes();
 
+// For a process whose threads all take turns.
+class HeapWatcher {
+ public:
+  // Only by a scheduled thread.
+  virtual void allocated(const volatile void* block, std::size_t size) = 0;
+  virtual void freed(const volatile void* block) = 0;
+
+ protected:
+  ~HeapWatcher() = default;
+};
+void tell_of_blocks(HeapWatcher& watcher);
+
 // Within its scope, the handler is called if the heap grows by more than `bytes`, in many blocks.
 // One bulk operation that leaks could else take all the memory there is.
 class HeapCeiling {
@@ -34,9 +46,8 @@ void on_misuse(void (*handler)(const char* cause, const CallStack& stack));
 // Whether some code was compiled with ThreadSanitizer's own pass.
 bool has_stock_instrumentation();
 
-// Whether a thread was ever started that is not the engine's, even before main().
-bool target_started_a_thread();
-// From now on, calls `handler` in place of starting such a thread.
-void on_target_thread(void (*handler)());
+// For what the scheduler cannot do. `handler` ends the job with no verdict.
+void on_refusal(void (*handler)(const char* reason));
+[[noreturn]] void refuse(const char* reason);
 
 }  // namespace refrace

@@ -12,6 +12,7 @@
 #include "hooks/engine_lock.hpp"
 #include "hooks/hook.hpp"
 #include "program/runtime_libraries.hpp"
+#include "sched/call_stack.hpp"
 
 namespace refrace {
 namespace {
@@ -70,6 +71,7 @@ void run_unseen(CodeRange& range) {
       ++this_thread.unseen_calls;
       the_log->last_entered[this_thread.scheduled->id] = &range - the_log->ranges.data() + 1;
     }
+    if (range.sight == Sight::Blind) this_thread.scheduled->own.unseen_code = &range;
     // What a thread does while no other runs is ordered with all that they do.
     if (!scheduler->memory().is_concurrent()) return;
     if (range.sight == Sight::Blind) scheduler->memory().lose_sight();
@@ -85,26 +87,12 @@ bool is_watched() {
          (this_thread.scheduled != nullptr || this_thread.on_free_step != nullptr);
 }
 
-bool has_mark(const void* function) {
-  std::uint64_t mark = 0;
-  __builtin_memcpy(&mark, static_cast<const char*>(function) - sizeof mark, sizeof mark);
-  return mark == detail::kSeenFunction;
-}
-
-// Code that was made at run time may start its mapping.
-bool can_read_before(std::uintptr_t address) {
-  constexpr std::uintptr_t kPage = 4096;
-  if (address < kPage) return false;
-  if (address % kPage >= sizeof detail::kSeenFunction) return true;
-  Dl_info module{};
-  return dladdr(reinterpret_cast<void*>(address), &module) != 0;
-}
-
 }  // namespace
 
 void watch_unseen_code(UnseenCode& log, CodeRange (*classify)(std::uintptr_t)) {
   the_log = &log;
   classifier = classify;
+  Scheduler::on_unseen_thread = run_unseen;
 }
 
 bool is_called_by_runtime() {
@@ -115,12 +103,38 @@ bool is_called_by_runtime() {
         bool& found = *static_cast<bool*>(argument);
         const std::uintptr_t function = _Unwind_GetRegionStart(context);
         found = runtime_library_at(function).has_value();
-        const bool is_seen =
-            can_read_before(function) && has_mark(reinterpret_cast<void*>(function));
-        return found || is_seen ? _URC_END_OF_STACK : _URC_NO_REASON;
+        return found || is_seen_function(function) ? _URC_END_OF_STACK : _URC_NO_REASON;
       },
       &by_runtime);
   return by_runtime;
+}
+
+bool is_in_runtime_library(const void* address) {
+  return runtime_library_at(reinterpret_cast<std::uintptr_t>(address)).has_value();
+}
+
+// A library that starts a thread runs its own code there, by a way that no hook sees.
+void note_code_that_starts(ScheduledThread& child) {
+  if (the_log == nullptr) return;
+  const auto is_blind = [](const CodeRange& range) { return range.sight == Sight::Blind; };
+  if (std::ranges::none_of(the_log->met(), is_blind)) return;
+  CodeRange*& found = child.own.unseen_code;
+  {
+    const Unscheduled unscheduled;
+    _Unwind_Backtrace(
+        [](_Unwind_Context* context, void* argument) {
+          for (CodeRange& range : std::span(the_log->ranges).first(the_log->count)) {
+            if (range.sight != Sight::Blind || !range.contains(_Unwind_GetRegionStart(context))) {
+              continue;
+            }
+            *static_cast<CodeRange**>(argument) = &range;
+            return _URC_END_OF_STACK;
+          }
+          return _URC_NO_REASON;
+        },
+        static_cast<void*>(&found));
+  }
+  if (found != nullptr) run_unseen(*found);
 }
 
 void note_rules_of_x86(const void* pc) {
@@ -132,7 +146,7 @@ extern "C" void refrace_call(const void* function) {
   // Nothing is moved across a call into another file.
   if (Scheduler* scheduler = current_scheduler()) scheduler->memory().compiler_barrier();
   // A call of null is about to crash, which is the target's doing.
-  if (!is_watched() || function == nullptr || (can_read_before(address) && has_mark(function))) {
+  if (!is_watched() || function == nullptr || is_seen_function(address)) {
     return;
   }
   CodeRange& range = range_at(address, [&] {

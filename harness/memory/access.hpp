@@ -42,10 +42,14 @@ enum class Act : std::uint8_t {
   Signal,
   Handler,  // of a signal; it starts
   BadAlloc,
+  Spawn,  // `before` and `after` are the root and the path of the other thread's name
+  Join,   // likewise
+  Read,   // a plain one, where those are steps
+  Write,
 };
 
 constexpr bool is_atomic(Act act) { return act <= Act::Cas; }
-constexpr bool only_reads(Act act) { return act <= Act::FailedCas; }
+constexpr bool only_reads(Act act) { return act <= Act::FailedCas || act == Act::Read; }
 
 using Word128 = detail::AtomicValue;
 using Source = detail::AtomicSource;
@@ -70,7 +74,7 @@ struct Access {
   bool changes() const {
     return is_atomic(act) ? before != after
                           : act == Act::Lock || act == Act::Unlock || act == Act::Send ||
-                                act == Act::Receive || act == Act::Barrier;
+                                act == Act::Receive || act == Act::Barrier || act == Act::Spawn;
   }
   bool operator==(const Access&) const = default;
 };

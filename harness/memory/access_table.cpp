@@ -38,6 +38,7 @@ void AccessTable::describe_race(const MemoryUse& use, std::uintptr_t granule, st
                        .thread = entry.thread,
                        .writes = entry.writes,
                        .atomic = entry.atomic}};
+  race_.earlier_thread_is_gone = order_.is_of_an_earlier_thread(entry.thread, entry.epoch);
   race_.earlier_stack.depth = std::find(stack, stack + stack_depth_, nullptr) - stack;
   std::copy_n(stack, race_.earlier_stack.depth, race_.earlier_stack.return_addresses.begin());
 }

@@ -36,7 +36,7 @@ class AccessTable {
   // Those with a speculative read on one side are none for the three above.
   void count_speculative_races_in(std::uint64_t& count) { speculative_races_ = &count; }
   // The threads with whose writes a speculative read has raced, since this was last asked.
-  std::bitset<kMaxThreads + 1> take_writers_met() { return std::exchange(writers_met_, {}); }
+  std::bitset<kThreadSlots> take_writers_met() { return std::exchange(writers_met_, {}); }
 
   // By the letter of C++20, the decrement in `fence(release); count.fetch_sub(1, relaxed)` races
   // with the last owner's delete, since it comes after the fence. But that owner has read it. So
@@ -95,10 +95,10 @@ class AccessTable {
   bool any_write_after_fence_ = false;
   std::uint32_t stack_depth_ = 0;
   std::vector<void*> stacks_;  // so many for each entry, ended by a null if there are fewer
-  std::array<const void*, kMaxThreads + 1> stack_tops_{};
+  std::array<const void*, kThreadSlots> stack_tops_{};
   Race race_{};
   std::uint64_t* speculative_races_ = nullptr;
-  std::bitset<kMaxThreads + 1> writers_met_;
+  std::bitset<kThreadSlots> writers_met_;
 };
 
 }  // namespace refrace

@@ -22,38 +22,61 @@ void HappensBefore::reset(ThreadId last, bool old_values) {
   new_clock();
   scratch_ = new_clock();
   threads_.clear();
-  for (ThreadId thread = 0; thread <= last; ++thread) {
-    threads_.push_back({new_clock(), new_clock(), new_clock(), 0, 0});
-    tick(thread);
-  }
+  for (ThreadId thread = 0; thread <= last; ++thread) start_thread(thread);
   words_.resize(1);
   unused_words_ = 0;
   first_words_.clear();
 }
 
+void HappensBefore::start_thread(ThreadId id) {
+  if (id == threads_.size()) {
+    if (place(id, true) >= width_) widen();
+    threads_.push_back({.now = new_clock(), .read = new_clock(), .fenced = new_clock()});
+  } else {
+    copy(threads_[id].read, 0);
+    copy(threads_[id].fenced, 0);
+    threads_[id].fence = 0;
+  }
+  tick(id);
+  threads_[id].first = epoch(id);
+}
+
+void HappensBefore::order_after(ThreadId later, ThreadId earlier) {
+  join(threads_[later].now, threads_[earlier].now);
+  compiler_barrier(earlier);
+  compiler_barrier(later);
+}
+
+void HappensBefore::widen() {
+  const std::size_t narrow = std::exchange(width_, 2 * width_);
+  clocks_.resize(std::max(clocks_.size(), std::size_t{clocks_used_} * width_));
+  for (Clock clock = clocks_used_; clock-- > 0;) {
+    if (clock != 0) std::copy_n(&clocks_[clock * narrow], narrow, at(clock));
+    std::fill_n(at(clock) + narrow, narrow, 0);
+  }
+}
+
 HappensBefore::Clock HappensBefore::new_clock() {
-  const Clock clock = clocks_used_;
-  clocks_used_ += width_;
-  if (clocks_used_ > clocks_.size()) clocks_.resize(2 * std::size_t{clocks_used_});
-  std::fill_n(&clocks_[clock], width_, 0);
+  const Clock clock = clocks_used_++;
+  const std::size_t needed = std::size_t{clocks_used_} * width_;
+  if (needed > clocks_.size()) clocks_.resize(2 * needed);
+  std::fill_n(at(clock), width_, 0);
   return clock;
 }
 
-void HappensBefore::copy(Clock into, Clock from) {
-  std::copy_n(&clocks_[from], width_, &clocks_[into]);
-}
+void HappensBefore::copy(Clock into, Clock from) { std::copy_n(at(from), width_, at(into)); }
 
 void HappensBefore::join(Clock into, Clock from) {
   if (from == 0) return;
-  Epoch* __restrict target = &clocks_[into];
-  const Epoch* __restrict source = &clocks_[from];
+  Epoch* __restrict target = at(into);
+  const Epoch* __restrict source = at(from);
   for (std::uint32_t i = 0, width = width_; i < width; ++i) {
     target[i] = std::max(target[i], source[i]);
   }
 }
 
 void HappensBefore::tick(ThreadId thread) {
-  Epoch* now = &clocks_[threads_[thread].now];
+  Epoch* now = at(threads_[thread].now);
   now[place(thread, false)] = ++now[place(thread, true)];
 }
 
@@ -106,7 +129,7 @@ void HappensBefore::write(ThreadId id, const Access& access) {
   const bool is_volatile = access.source == Source::Volatile;
   const auto write_part = [&](std::uintptr_t granule, std::uint8_t bytes) {
     copy(scratch_, releases(access.order) ? thread.now : thread.fenced);
-    if (is_volatile) clocks_[scratch_ + place(id, false)] = thread.barrier;
+    if (is_volatile) at(scratch_)[place(id, false)] = thread.barrier;
     // Only an update carries a release sequence on.
     if (access.act != Act::Store) join_newest(scratch_, granule, bytes);
     for (std::uint32_t index = first_words_[granule]; index != 0; index = words_[index].next) {

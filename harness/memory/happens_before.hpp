@@ -20,11 +20,19 @@ class HappensBefore {
   // For threads 0 to `last`, of which none has yet done anything that another could race with.
   // Without `old_values`, every load reads the newest write.
   void reset(ThreadId last, bool old_values);
+  // The slot is the next, or one whose thread has ended. The new thread then carries that one's
+  // clock on, which is exact if its parent has joined that one.
+  void start_thread(ThreadId thread);
+  // What `earlier` has done happens before what `later` does next.
+  void order_after(ThreadId later, ThreadId earlier);
+  bool is_of_an_earlier_thread(ThreadId slot, Epoch epoch) const {
+    return epoch < threads_[slot].first;
+  }
 
-  Epoch epoch(ThreadId thread) const { return clocks_[threads_[thread].now + place(thread, true)]; }
+  Epoch epoch(ThreadId thread) const { return at(threads_[thread].now)[place(thread, true)]; }
   // Whether an access that `other` made at `epoch` happens before what `thread` does now.
   bool precedes(ThreadId other, Epoch epoch, bool atomic, ThreadId thread) const {
-    return epoch <= clocks_[threads_[thread].now + place(other, atomic)];
+    return epoch <= at(threads_[thread].now)[place(other, atomic)];
   }
 
   // The thread's last moment before a release fence, or 0.
@@ -43,7 +51,7 @@ class HappensBefore {
   void forget(const volatile void* begin, std::size_t size);
 
  private:
-  // Where a clock starts in `clocks_`. The one at 0 is all zero.
+  // Counts the clocks in `clocks_`. The first is all zero.
   using Clock = std::uint32_t;
 
   struct Thread {
@@ -52,6 +60,7 @@ class HappensBefore {
     Clock fenced;   // what its relaxed writes release
     Epoch barrier;  // its last before a compiler barrier
     Epoch fence;
+    Epoch first;
   };
 
   // What the latest writes to some bytes of one granule released. Or a lock, which has no bytes.
@@ -67,6 +76,9 @@ class HappensBefore {
   // accesses, but its plain ones only up to the last compiler barrier.
   static std::size_t place(ThreadId thread, bool atomic) { return 2 * thread + (atomic ? 1 : 0); }
 
+  Epoch* at(Clock clock) { return &clocks_[std::size_t{clock} * width_]; }
+  const Epoch* at(Clock clock) const { return &clocks_[std::size_t{clock} * width_]; }
+  void widen();
   Clock new_clock();
   void copy(Clock into, Clock from);
   void join(Clock into, Clock from);

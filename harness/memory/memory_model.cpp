@@ -22,6 +22,18 @@ void MemoryModel::begin_concurrency(ThreadId last, Checks checks) {
   }
 }
 
+void MemoryModel::start_thread(ThreadId thread) {
+  weak_ &= thread < WeakMemory::kThreads;
+  threads_[thread] = {};
+  if (races_) order_.start_thread(thread);
+}
+
+void MemoryModel::order_after(ThreadId later, ThreadId earlier) {
+  if (weak_) weak_memory_.catch_up(later, earlier);
+  if (races_) order_.order_after(later, earlier);
+  threads_[later].loads = threads_[earlier].loads = 0;
+}
+
 void MemoryModel::use(MemoryUse use) {
   if (speculates_ && !use.writes)
     use.speculative = use.address != std::exchange(strict_read_, nullptr);

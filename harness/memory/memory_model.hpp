@@ -26,6 +26,9 @@ class MemoryModel {
   // happens before all of it, and that before all that follows, so nothing else need be watched.
   void begin_concurrency(ThreadId last, Checks checks);
   void end_concurrency() { concurrent_ = races_ = weak_ = false; }
+  // These two are for that time, once the target has started a thread. See HappensBefore.
+  void start_thread(ThreadId thread);
+  void order_after(ThreadId later, ThreadId earlier);
   bool is_concurrent() const { return concurrent_; }
   std::uint64_t concurrent_phases() const { return phases_; }
   void set_running(ThreadId thread) { running_ = thread; }
@@ -112,7 +115,7 @@ class MemoryModel {
   bool weak_ = false;
   bool speculates_ = false;
   const volatile void* strict_read_ = nullptr;
-  std::array<Thread, kMaxThreads + 1> threads_{};
+  std::array<Thread, kThreadSlots> threads_{};
   HappensBefore order_;
   AccessTable table_{order_};
   WeakMemory weak_memory_;

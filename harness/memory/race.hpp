@@ -31,6 +31,7 @@ struct Race {
   MemoryUse later;  // is being made, so its stack is the caller's
   MemoryUse earlier;
   CallStack earlier_stack;
+  bool earlier_thread_is_gone = false;  // and a later thread has its slot
   // `earlier` came between the load and the store of a volatile `n++`, and `later` is that store.
   bool splits_an_update = false;
 };

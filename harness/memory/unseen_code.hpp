@@ -39,7 +39,7 @@ struct UnseenCode {
 
   // Of the execution that is under way.
   bool blind = false;
-  std::array<std::uint16_t, kMaxThreads + 1> last_entered{};  // by thread: an index, plus 1
+  std::array<std::uint16_t, kThreadSlots> last_entered{};  // by thread: an index, plus 1
 
   std::span<const CodeRange> met() const { return {ranges.data(), count}; }
   void begin_execution() {

@@ -21,11 +21,12 @@ enum class FindingKind : std::uint8_t {
   NotLockFree,
   Crash,
   UndefinedBehaviour,
+  TestFailed,
 };
 
-inline constexpr std::array<std::string_view, 10> kFindingKindNames = {
+inline constexpr std::array<std::string_view, 11> kFindingKindNames = {
     "data-race", "use-after-free", "double-free",   "leak",  "wrong-result",
-    "deadlock",  "livelock",       "not-lock-free", "crash", "undefined-behaviour"};
+    "deadlock",  "livelock",       "not-lock-free", "crash", "undefined-behaviour", "test-failed"};
 
 inline std::string_view name_of(FindingKind kind) {
   return kFindingKindNames[static_cast<std::size_t>(kind)];

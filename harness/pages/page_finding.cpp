@@ -64,7 +64,7 @@ void add_lanes(Element parent, const FindingView& view) {
                  .set("style",
                       fmt::format("--lane:{};--from:{}", lane, turn ? lane_of(running) : lane))
                  .add("div", "turn");
-      turn->add("h5").text(lane_name(running = moment.thread));
+      turn->add("h5").text(view.lane_name(running = moment.thread));
     }
     add_moment(*turn, moment);
   }
@@ -97,7 +97,7 @@ void add_replay(Element parent, const std::string& reproducer, const std::string
 }
 
 void add_view(Element body, const FindingView& view) {
-  body.add("h4").text("Program");
+  body.add("h4").text(view.program_heading());
   add_program(body, view.program);
   if (!view.interleaving.empty()) {
     body.add("h4").text("Interleaving ").add("span", "aside").text(view.conditions);

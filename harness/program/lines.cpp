@@ -11,6 +11,7 @@ namespace {
 
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
+constexpr std::string_view kVerbatimSettings[] = {"target", "flags", "sources"};
 
 char lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
 
@@ -68,7 +69,9 @@ std::vector<std::string> split_words(std::string_view text, std::size_t line) {
     words.emplace_back(text.substr(0, length));
     text.remove_prefix(length);
     if (words.size() == 1) {
-      verbatim = same_ignoring_case(words[0], "target") || same_ignoring_case(words[0], "flags");
+      verbatim = std::ranges::any_of(kVerbatimSettings, [&](std::string_view setting) {
+        return same_ignoring_case(words[0], setting);
+      });
     }
   }
   return words;

@@ -38,6 +38,14 @@ void read_setting(Line& line, const std::string& keyword, OpsFile& file) {
     if (!line.done()) line.fail("a target with spaces in its path needs double quotes");
   } else if (keyword == "flags") {
     while (!line.done()) file.flags.push_back(line.word("a flag"));
+  } else if (keyword == "sources") {
+    while (!line.done()) file.sources.push_back(line.word("a file"));
+  } else if (keyword == "test") {
+    file.test = line.word("the test's name");
+  } else if (keyword == "steps") {
+    file.conditions.plain_steps = read_either(line, "synchronising", "all");
+  } else if (keyword == "patience") {
+    file.conditions.patience = line.number("the patience", 1, kMaxTestSteps);
   } else if (keyword == "weaken") {
     file.weakening = read_weakening(line);
   } else if (keyword == "profile") {
@@ -68,16 +76,26 @@ void read_setting(Line& line, const std::string& keyword, OpsFile& file) {
     line.fail("unknown setting " + shown(keyword) +
               suggestion(keyword, {"target", "flags", "profile", "finding", "seed", "runs",
                                    "switching", "memory", "heap", "layout", "minute", "weaken",
-                                   "operation", "setup", "thread", "script", "drain", "schedule"}));
+                                   "sources", "test", "steps", "patience", "operation", "setup", "thread", "script", "drain", "schedule"}));
   }
   line.expect_end();
 }
 
-ThreadId read_thread(Line& line, const Program& program) {
+ThreadName read_thread(Line& line, const OpsFile& file) {
   line.expect("thread");
-  const auto thread = line.number("the thread", 0, kMaxThreads);
-  if (thread > program.threads) line.fail("there is no thread " + std::to_string(thread));
-  return static_cast<ThreadId>(thread);
+  const std::string& word = line.word("the thread");
+  const std::optional<ThreadName> name = parse_name(word, !file.test.empty());
+  if (!name) line.fail(shown(word) + " is not a thread, such as 2 or 1.2");
+  return *name;
+}
+
+void read_next_thread(Line& line, const OpsFile& file, Decision& decision) {
+  const ThreadName next = read_thread(line, file);
+  if (!next.is_spawned() && next.root > file.program.threads) {
+    line.fail("there is no thread " + print_name(next));
+  }
+  decision.value = next.root;
+  decision.path_of_next = next.path;
 }
 
 std::uint32_t read_leap(Line& line) {
@@ -90,13 +108,16 @@ std::uint32_t read_leap(Line& line) {
 
 // A position past the end of a thread is no error: it is what editing the program leaves behind,
 // and a replay then reports that it diverged there.
-Decision read_decision(Line& line, const Program& program) {
+Decision read_decision(Line& line, const OpsFile& file) {
   Decision decision{.at = {0, Position::kEnd, 0}};
   line.expect("at");
   if (!line.accept("start")) {
-    line.expect("thread");
-    decision.at.thread = line.number("the thread", 0, kMaxThreads);
-    if (!line.accept("end")) {
+    const ThreadName thread = read_thread(line, file);
+    decision.at.thread = thread.root;
+    decision.path = thread.path;
+    if (thread.is_spawned() || !file.test.empty()) {
+      decision.at.op = Position::kNoOp;
+    } else if (!line.accept("end")) {
       line.expect("op");
       decision.at.op = line.number("the operation", 1, kMaxOps) - 1;
     }
@@ -104,11 +125,11 @@ Decision read_decision(Line& line, const Program& program) {
     decision.at.step = line.number("the step", 0, kAny32);
   }
   if (line.accept("run")) {
-    decision.value = read_thread(line, program);
+    read_next_thread(line, file, decision);
   } else if (line.accept("suspend")) {
     line.expect("for");
     decision.kind = Decision::Kind::Suspend;
-    decision.value = read_thread(line, program);
+    read_next_thread(line, file, decision);
   } else if (line.accept("read")) {
     line.expect("older");
     decision.kind = Decision::Kind::Stale;
@@ -120,7 +141,7 @@ Decision read_decision(Line& line, const Program& program) {
   } else if (line.accept("wake")) {
     const bool spuriously = read_either(line, "waiter", "spuriously");
     decision.kind = spuriously ? Decision::Kind::Wake : Decision::Kind::Waiter;
-    decision.value = spuriously ? 1 : line.number("the waiter", 2, kMaxThreads) - 1;
+    decision.value = spuriously ? 1 : line.number("the waiter", 2, kThreadSlots) - 1;
   } else if (line.accept("time")) {
     line.expect("out");
     decision.kind = Decision::Kind::Timeout;
@@ -224,16 +245,19 @@ OpsFile parse_ops(std::string_view text) {
     }
     const std::string keyword = lower_case(line.word("a setting"));
     read_setting(line, keyword, file);
-    if (keyword != "flags" && !settings.insert(keyword).second) {
+    if (keyword != "flags" && keyword != "sources" && !settings.insert(keyword).second) {
       line.fail(shown(keyword) + " is given twice");
     }
   }
   file.program = sections.parse_program(declarations);
+  if (!file.test.empty() && (file.program.threads != 0 || file.program.size() != 0)) {
+    throw ParseError(lines[0].number(), "a file with a `test` has a schedule, and no program");
+  }
   for (Line& line : sections.schedule()) {
     if (file.schedule.size() == kMaxDecisions) {
       line.fail("a schedule has at most " + std::to_string(kMaxDecisions) + " lines");
     }
-    file.schedule.push_back(read_decision(line, file.program));
+    file.schedule.push_back(read_decision(line, file));
     if (file.schedule.back().is_weak() && !file.conditions.weak_memory) {
       line.fail("this line needs the setting `memory weak`");
     }

@@ -48,11 +48,15 @@ void append_header(std::string& text, const OpsFile& file) {
   };
   line("refrace", std::to_string(file.version));
   if (!file.target.empty()) line("target", quoted_if_needed(file.target));
-  if (!file.flags.empty()) {
-    text += "flags";
-    for (const std::string& flag : file.flags) text.append(" ").append(quoted_if_needed(flag));
+  const auto list = [&](std::string_view keyword, const std::vector<std::string>& words) {
+    if (words.empty()) return;
+    text += keyword;
+    for (const std::string& word : words) text.append(" ").append(quoted_if_needed(word));
     text += '\n';
-  }
+  };
+  list("sources", file.sources);
+  list("flags", file.flags);
+  if (!file.test.empty()) line("test", quoted_if_needed(file.test, ":="));
   if (file.weakening) {
     const SourceSite& site = file.weakening->site;
     std::string value = quoted_if_needed(site.file, ":=") + ":" + std::to_string(site.line);
@@ -68,6 +72,10 @@ void append_header(std::string& text, const OpsFile& file) {
   if (file.conditions.reuses_heap) line("heap", "reused");
   if (file.conditions.layout != 0) line("layout", std::to_string(file.conditions.layout));
   if (file.conditions.minute != 0) line("minute", std::to_string(file.conditions.minute));
+  if (file.conditions.plain_steps) line("steps", "all");
+  if (file.conditions.patience != kUsualPatience) {
+    line("patience", std::to_string(file.conditions.patience));
+  }
   OpSet declared;
   for (const Block& block : file.program.blocks) {
     for (const Op& op : block) {
@@ -87,6 +95,16 @@ void append_lines(std::string& text, const Program& program, std::span<const Op>
     }
     text += '\n';
   }
+}
+
+std::string print_position(const Decision& decision) {
+  const Position& position = decision.at;
+  if (position == Position{0, Position::kEnd, 0}) return "start";
+  std::string text = "thread " + print_name(decision.thread());
+  if (position.op != Position::kNoOp) {
+    text += position.op == Position::kEnd ? " end" : " op " + std::to_string(position.op + 1);
+  }
+  return text + " step " + std::to_string(position.step);
 }
 
 }  // namespace
@@ -127,16 +145,10 @@ std::string print_block_name(const Program& program, BlockId block) {
   return "script " + std::to_string(block - program.threads);
 }
 
-std::string print_position(const Position& position) {
-  if (position == Position{0, Position::kEnd, 0}) return "start";
-  std::string text = "thread " + std::to_string(position.thread);
-  text += position.op == Position::kEnd ? " end" : " op " + std::to_string(position.op + 1);
-  return text + " step " + std::to_string(position.step);
-}
-
 std::string print_decision(const Decision& decision) {
-  const std::string at = "at " + print_position(decision.at);
-  const std::string value = std::to_string(decision.value);
+  const std::string at = "at " + print_position(decision);
+  const std::string value =
+      decision.switches() ? print_name(decision.next()) : std::to_string(decision.value);
   switch (decision.kind) {
     case Decision::Kind::Run:
       return at + " run thread " + value;

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "program/program.hpp"
+#include "program/thread_name.hpp"
 
 namespace refrace {
 
@@ -15,6 +15,8 @@ namespace refrace {
 struct Position {
   // Past a thread's last operation. For thread 0 this is where the other threads start.
   static constexpr std::uint16_t kEnd = 0xffff;
+  // In a thread that has no operations: one of a test's, or one that the target has started.
+  static constexpr std::uint16_t kNoOp = 0xfffe;
 
   ThreadId thread = 0;
   std::uint16_t op = 0;
@@ -39,7 +41,12 @@ struct Decision {
   Position at;
   Kind kind = Kind::Run;
   std::uint32_t value = 0;
+  // For a thread that the target has started, `at.thread` or `value` is only the root of its name.
+  std::uint64_t path = 0;
+  std::uint64_t path_of_next = 0;
 
+  ThreadName thread() const { return {at.thread, path}; }
+  ThreadName next() const { return {static_cast<ThreadId>(value), path_of_next}; }
   bool switches() const { return kind == Kind::Run || kind == Kind::Suspend; }
   bool is_weak() const { return kind == Kind::Stale || kind == Kind::Fail; }
   bool operator==(const Decision&) const = default;
@@ -62,6 +69,8 @@ struct Liberties {
 
 using Schedule = std::vector<Decision>;
 
+inline constexpr std::uint32_t kUsualPatience = 1'000'000;
+
 // What else decides how a program runs.
 struct Conditions {
   bool real_threads = false;  // a fresh thread each, so that thread exit is covered; else fibers
@@ -69,6 +78,9 @@ struct Conditions {
   bool reuses_heap = false;   // a freed block is the next to be allocated, on any thread
   std::uint32_t layout = 0;   // seeds the addresses of cells, and the target's random numbers
   std::uint32_t minute = 0;   // of virtual time, before which it does not begin
+  // These two are for tests.
+  bool plain_steps = false;                  // every plain access is a step too
+  std::uint32_t patience = kUsualPatience;  // steps, after which work takes time
 
   bool operator==(const Conditions&) const = default;
 };

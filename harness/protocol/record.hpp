@@ -84,6 +84,10 @@ struct JobRequest {
   bool keeps_conditions = false;    // the random runs have those of `input`
   bool seeks_leak = false;          // a replay then follows up all that a `deferred` target keeps
   bool seeks_only_objects = false;  // and no blocks, which would take a long wait for their deaths
+  // These three are for tests.
+  bool probes_twice = false;
+  bool fresh_processes = false;                 // one for each execution
+  std::optional<std::uint32_t> most_decisions;  // in a search for a shorter schedule
   // How far a check for leaks may let the heap grow, in bytes. The Worker sets it.
   std::int64_t leak_room = kFullLeakRoom;
 
@@ -101,10 +105,14 @@ struct Description {
   std::array<OpCode, kMaxDeclarations> declared_codes;
   OpSet supported;
   bool fibers = false;
-  bool starts_threads = false;
+  bool starts_threads = false;  // before main()
   bool stock_instrumentation = false;  // some code has ThreadSanitizer's own
   FixedText<512> mistake;              // in the adapter, if there is one
 };
+
+inline constexpr const char* kThreadBeforeMain =
+    "a static initialiser of the target's started a thread, before refrace could schedule it. Start "
+    "it on first use, or in the adapter's `Process`";
 
 struct Module {
   FixedText<512> path;
@@ -141,9 +149,24 @@ enum class JobEnd : std::uint8_t {
   Clean,
   Finding,   // the harness's own: see `fault`
   Diverged,  // at decision `diverged_at` of the input
-  OwnThread,
   Restart,  // it has found nothing, and goes on in a fresh process
   Failed,   // refrace itself did: see `fault.cause`
+};
+
+// A thread of a test that has come to no end.
+struct StuckThread {
+  ThreadId thread;
+  bool is_blocked;
+  bool awaits_descriptors;
+  CallStack stack;
+};
+
+// What a run of a test was like.
+struct TestProbe {
+  std::uint64_t digest = 0;  // of who synchronised where
+  std::uint64_t steps = 0;
+  std::uint32_t threads = 0;  // that it started
+  bool is_clear = false;      // it left the process fit for another
 };
 
 struct Fault {
@@ -155,6 +178,8 @@ struct Fault {
   std::optional<Race> race;
   CallStack noticed;         // where the job was when it ended
   CallStack allocation;      // of what has leaked
+  std::uint32_t stuck_count = 0;
+  std::array<StuckThread, 12> stuck;  // one of those with each stack
   bool out_of_room = false;  // the check for this leak was cut short: see JobRequest::leak_room
 };
 
@@ -171,6 +196,7 @@ struct Record {
   Exploration exploration;
   OrderTable order_table;
   UnseenCode unseen;
+  std::array<TestProbe, 2> probes;
 
   int job_process = 0;
   int wait_status = 0;

@@ -59,7 +59,7 @@ std::string print_harm(const Finding& finding) {
             ? stack.what.substr(0, stack.what.find(' ')) + " of " + name_of_payload(stack)
             : stack.what;
     const auto other = finding.stacks.size() > 1 ? finding.stacks[1].thread : std::nullopt;
-    return other ? access + ", racing with " + print_thread(*other) : access;
+    return other ? access + ", racing with " + print_thread(finding.observed.name_of(*other)) : access;
   }
   if (finding.kind == FindingKind::UseAfterFree && is_access) {
     return stack.what +
@@ -95,6 +95,7 @@ FailingStep step_of_leak(const Finding& finding) {
     step.lines = finding.allocation->lines;
   }
   step.text += finding.object != 0 ? " is never destroyed" : " is never freed";
+  step.on_last_stack = observed.is_test();
   const Index born = last_event(observed, Event::Kind::Born, finding.object);
   step.call = born ? call_under_way(observed, observed.events[*born].thread, *born) : 0;
   return step;
@@ -110,6 +111,24 @@ std::vector<FailingStep> steps_of_hang(const Observed& observed) {
     }
     steps.push_back(std::move(step));
   }
+  return steps;
+}
+
+// Each is the last access of its thread.
+std::vector<FailingStep> steps_of_stuck_threads(const Finding& finding) {
+  const std::vector<TracedAccess>& accesses = finding.observed.accesses;
+  std::vector<FailingStep> steps;
+  for (const Stack& stack : finding.stacks) {
+    FailingStep step{.thread = stack.thread.value_or(0), .text = "never finishes", .lines = stack.lines};
+    for (std::size_t i = 0; i < accesses.size(); ++i) {
+      if (accesses[i].entry.thread != step.thread) continue;
+      step.is = FailingStep::Is::Access;
+      step.access = i;
+    }
+    steps.push_back(std::move(step));
+  }
+  // The main thread mostly waits for the others.
+  std::ranges::reverse(steps);
   return steps;
 }
 
@@ -157,6 +176,7 @@ FailingStep step_of_verdict(const Finding& finding) {
 std::vector<FailingStep> failing_steps(const Finding& finding) {
   const Observed& observed = finding.observed;
   if (finding.kind == FindingKind::Leak) return {step_of_leak(finding)};
+  if (is_hang(finding.kind) && observed.is_test()) return steps_of_stuck_threads(finding);
   if (is_hang(finding.kind) && !finding.hung) return steps_of_hang(observed);
   if (finding.hung) {
     FailingStep step{.thread = finding.running, .text = "never finishes"};

@@ -14,7 +14,7 @@ namespace {
 std::string print_stuck(const Observed& observed) {
   std::vector<std::string> parts;
   for (const auto& [thread, call] : unfinished_calls(observed)) {
-    parts.push_back(fmt::format("{} is in `{}`", print_thread(thread),
+    parts.push_back(fmt::format("{} is in `{}`", print_thread({thread}),
                                 print_call(observed.file.program, *call)));
   }
   return parts.empty() ? "no operation is under way" : fmt::format("{}", fmt::join(parts, ", "));
@@ -48,8 +48,15 @@ std::string print_call(const Program& program, const Call& call) {
   return print_op(program, {.code = call.code, .arguments = call.written});
 }
 
-std::string print_thread(ThreadId thread) {
-  return thread == 0 ? "the main thread" : fmt::format("thread {}", thread);
+ThreadName Observed::name_of(ThreadId thread) const {
+  if (thread < threads.size()) return threads[thread].name;
+  // One that runs freely has no place in a schedule.
+  return {thread > file.program.threads ? ThreadName::kNoRoot : thread};
+}
+
+std::string print_thread(const ThreadName& name) {
+  const std::string number = print_name(name);
+  return number == "0" ? "the main thread" : number.empty() ? "a thread of the target's" : "thread " + number;
 }
 
 std::string explain(std::string_view cause, const Observed& observed,
@@ -85,7 +92,7 @@ bool frees_memory(const Stack& stack) {
 std::string signature(const Finding& finding) {
   std::set<std::string> places;
   for (const Stack& stack : finding.stacks) {
-    std::vector<SourceLine> lines = target_lines(stack.lines);
+    std::vector<SourceLine> lines = (finding.observed.is_test() ? shown_lines : target_lines)(stack.lines);
     // Every adapter that uses our Handle would otherwise have the same few signatures.
     std::erase_if(lines,
                   [](const SourceLine& line) { return line.file.ends_with("refrace/handle.hpp"); });
@@ -101,6 +108,7 @@ std::string signature(const Finding& finding) {
       places.emplace(op_info(call->code).name);
     }
     places.insert(shape_of(finding.cause));
+    if (finding.observed.is_test()) places.insert(finding.observed.file.test);
   }
   // Reworded last, so that the parts keep the order in which stored signatures have them.
   return in_present_words(fmt::format("{} {}", name_of(finding.kind), fmt::join(places, " | ")));

@@ -23,6 +23,10 @@ struct Observed {
   std::vector<Call> calls;
   std::vector<Event> events;
   std::vector<TracedAccess> accesses;
+  std::vector<LoggedThread> threads;  // by slot, if the target has started any
+
+  bool is_test() const { return !file.test.empty(); }
+  ThreadName name_of(ThreadId thread) const;
 };
 
 struct Finding {
@@ -55,7 +59,7 @@ struct Finding {
 std::map<ThreadId, const Call*> unfinished_calls(const Observed& observed);
 // As a program would have it: "b = upgrade w".
 std::string print_call(const Program& program, const Call& call);
-std::string print_thread(ThreadId thread);
+std::string print_thread(const ThreadName& name);
 // Fills in the {call}, {result}, {object} and {stuck} of a Verdict's cause.
 std::string explain(std::string_view cause, const Observed& observed,
                     std::optional<std::uint32_t> call, ObjectId object);

@@ -32,14 +32,14 @@ std::string short_name(std::string_view function) {
   return name;
 }
 
-Backtrace backtrace_of(const Stack& stack) {
+Backtrace backtrace_of(const Stack& stack, const Observed& observed) {
   constexpr std::size_t kMostFrames = 6;
   Backtrace backtrace{.title = stack.what};
   if (touches_payload(stack)) backtrace.title += " of " + name_of_payload(stack);
   if (frees_memory(stack) && stack.what.find("write") != std::string::npos) {
     backtrace.title += ", as it is freed,";
   }
-  if (stack.thread) backtrace.title += " in " + print_thread(*stack.thread);
+  if (stack.thread) backtrace.title += " in " + print_thread(observed.name_of(*stack.thread));
   for (const SourceLine& line : shown_lines(stack.lines)) {
     if (backtrace.frames.size() == kMostFrames) break;
     backtrace.frames.push_back({print_place(line), short_name(line.function)});
@@ -52,13 +52,14 @@ std::string print_conditions(const OpsFile& file) {
   if (file.conditions.weak_memory) text += ", weak memory";
   if (file.conditions.reuses_heap) text += ", freed memory reused";
   if (file.conditions.real_threads) text += ", threads that exit";
+  if (file.conditions.plain_steps) text += ", every access a step";
   return text;
 }
 
 // "thread 2's `drop a`, at count.hpp:31"
 std::string print_moment_of(const TracedAccess& traced, const Observed& observed) {
   const TraceEntry& entry = traced.entry;
-  std::string text = print_thread(entry.thread);
+  std::string text = print_thread(entry.name);
   for (std::size_t i = std::min<std::size_t>(entry.clock, observed.events.size()); i-- > 0;) {
     const Event& event = observed.events[i];
     if (event.kind != Event::Kind::Begin || event.thread != entry.thread) continue;
@@ -122,9 +123,24 @@ Listing listing_of(const Observed& observed, BlockId block, bool of_drain = fals
   return listing;
 }
 
+Listing listing_of_schedule(const Schedule& schedule) {
+  constexpr std::size_t kMostLines = 24;
+  Listing listing{.title = schedule.empty()
+                               ? "the plainest: each thread runs until it waits, yields or ends"
+                               : "each thread runs until it waits, yields or ends, but"};
+  for (const Decision& decision : std::span(schedule).first(std::min(schedule.size(), kMostLines))) {
+    listing.lines.push_back({print_decision(decision), ""});
+  }
+  if (schedule.size() > kMostLines) {
+    listing.lines.push_back({fmt::format("... and {} more", schedule.size() - kMostLines), ""});
+  }
+  return listing;
+}
+
 }  // namespace
 
 std::vector<Listing> listings_of(const Observed& observed) {
+  if (observed.is_test()) return {listing_of_schedule(observed.file.schedule)};
   const Program& program = observed.file.program;
   std::vector<Listing> listings;
   for (BlockId block = 0; block < program.blocks.size(); ++block) {
@@ -145,13 +161,17 @@ FindingView view_of(const Finding& finding) {
                    .cause = finding.cause,
                    .conditions = print_conditions(finding.observed.file),
                    .program = listings_of(finding.observed),
-                   .interleaving = interleaving_of(finding),
-                   .note = print_surprises(finding.observed) + finding.note};
+                   .note = print_surprises(finding.observed) + finding.note,
+                   .test = finding.observed.file.test};
+  view.interleaving = interleaving_of(finding, view.lanes);
+  if (finding.observed.is_test() && finding.observed.file.schedule.empty() && finding.confirmed) {
+    view.note.insert(0, "It fails on the plainest schedule, with no switch of refrace's choosing. ");
+  }
   view.note.erase(view.note.find_last_not_of(' ') + 1);
-  for (const Stack& stack : finding.stacks) view.backtraces.push_back(backtrace_of(stack));
+  for (const Stack& stack : finding.stacks) view.backtraces.push_back(backtrace_of(stack, finding.observed));
   for (const std::optional<Stack>& stack : {finding.noticed, finding.allocation}) {
     if (stack && !shown_lines(stack->lines).empty())
-      view.backtraces.push_back(backtrace_of(*stack));
+      view.backtraces.push_back(backtrace_of(*stack, finding.observed));
   }
   for (const std::string& line : finding.last_words) {
     view.last_words.push_back(clipped(line, 4 * kColumns));
@@ -161,6 +181,10 @@ FindingView view_of(const Finding& finding) {
         "Unconfirmed: this happened on free-running threads, and the scheduler found no schedule "
         "that repeats it. The interleaving above is the order of its calls. The saved program has "
         "no schedule; `refrace stress TARGET --programs FILE` runs it in parallel again.";
+  } else if (!finding.confirmed && finding.observed.is_test()) {
+    view.doubt =
+        "Unconfirmed: the test failed so in a fresh process, but does not repeat under one "
+        "schedule. It may depend on its process's id, a file or the processor's counter.";
   } else if (!finding.confirmed) {
     view.doubt =
         "Unconfirmed: this happened after many other executions in one process, and no fresh "
@@ -175,7 +199,8 @@ std::string backtraces_heading(const FindingView& view) {
   return view.kind == name_of(FindingKind::DataRace) ? "The two accesses" : "Where";
 }
 
-std::string lane_name(std::uint32_t thread) {
+std::string FindingView::lane_name(std::uint32_t thread) const {
+  if (thread - kFirstNamedLane < lanes.size()) return lanes[thread - kFirstNamedLane];
   return thread == 0 ? "main" : "thread " + std::to_string(thread);
 }
 

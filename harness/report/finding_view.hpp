@@ -27,7 +27,7 @@ struct Listing {
 struct Moment {
   enum class Kind : std::uint8_t { Operation, Destructor, Step, Remark, Failure, Gap };
   Kind kind{};
-  std::uint32_t thread = 0;  // 0 is the main thread; a Gap has none
+  std::uint32_t thread = 0;  // 0 is the main thread; a Gap has none. See FindingView::lanes
   std::uint32_t depth = 0;   // of the calls and destructors that it is inside
   std::string text;
   std::string place;  // "counted.cpp:15"
@@ -43,6 +43,9 @@ struct Backtrace {
 };
 
 struct FindingView {
+  // A moment's thread is the name of one of a program's, or this much more than an index of `lanes`.
+  static constexpr std::uint32_t kFirstNamedLane = 1000;
+
   std::string kind;
   std::string cause;
   std::string conditions;  // "memory profile, weak memory"
@@ -53,15 +56,20 @@ struct FindingView {
   std::string note;
   std::string doubt;  // why it is unconfirmed, if it is
   std::string log;    // the end of the worker's, only where there is nothing better
+  std::string test;   // its name, if this is a test's. `program` then has the schedule
+  std::vector<std::string> lanes;  // the threads that the target has started
+
+  // "main", "thread 2" or "thread 1.2".
+  std::string lane_name(std::uint32_t thread) const;
+  // "Program" or "Schedule".
+  const char* program_heading() const { return test.empty() ? "Program" : "Schedule"; }
 };
 
 FindingView view_of(const Finding& finding);
 std::vector<Listing> listings_of(const Observed& observed);
-std::vector<Moment> interleaving_of(const Finding& finding);
+std::vector<Moment> interleaving_of(const Finding& finding, std::vector<std::string>& lanes);
 // "The two accesses" or "Where".
 std::string backtraces_heading(const FindingView& view);
-// "main" or "thread 2".
-std::string lane_name(std::uint32_t thread);
 
 // Its text is made printable, so that the JSON can be dumped.
 void to_json(nlohmann::ordered_json& json, const FindingView& view);

@@ -33,12 +33,16 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FindingView, kind, cause, conditions, program
 // The macros above serve only the library's unordered type.
 void to_json(nlohmann::ordered_json& json, const FindingView& view) {
   nlohmann::json unordered = view;
+  if (!view.test.empty()) unordered["test"] = view.test;
+  if (!view.lanes.empty()) unordered["lanes"] = view.lanes;
   make_printable(unordered);
   json = unordered;
 }
 
 void from_json(const nlohmann::ordered_json& json, FindingView& view) {
   nlohmann::json(json).get_to(view);
+  view.test = json.value("test", "");
+  view.lanes = json.value("lanes", std::vector<std::string>());
 }
 
 }  // namespace refrace

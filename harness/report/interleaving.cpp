@@ -43,8 +43,8 @@ constexpr std::string_view kActs[] = {"load",
                                       "pass the barrier",
                                       "send a signal",
                                       "a signal handler starts",
-                                      "operator new throws bad_alloc"};
-static_assert(std::size(kActs) == static_cast<std::size_t>(Act::BadAlloc) + 1);
+                                      "operator new throws bad_alloc", "start", "join", "read", "write"};
+static_assert(std::size(kActs) == static_cast<std::size_t>(Act::Write) + 1);
 
 // Short names, in order of appearance, in place of addresses: L1 for a location, p1 for a pointer.
 class Names {
@@ -92,12 +92,36 @@ class Names {
 
 class Timeline {
  public:
-  explicit Timeline(const Finding& finding)
-      : observed_(finding.observed),
+  Timeline(const Finding& finding, std::vector<std::string>& lanes)
+      : observed_(finding.observed), lanes_(lanes),
         failing_(failing_steps(finding)),
         private_(private_accesses(finding, failing_)) {}
 
   std::vector<Moment> moments() && {
+    observed_.is_test() ? tell_test() : tell_program();
+    for (const FailingStep& step : failing_) {
+      if (step.is == FailingStep::Is::Last) add_failure(step, step.text);
+    }
+    return std::move(moments_);
+  }
+
+ private:
+  using enum Moment::Kind;
+
+  // From its first thread on, and without what GoogleTest and the like do for themselves.
+  void tell_test() {
+    bool has_threads = false;
+    for (std::size_t access = 0; access < observed_.accesses.size(); ++access) {
+      const auto& [entry, lines] = observed_.accesses[access];
+      has_threads |= entry.access.act == Act::Spawn;
+      if (failing_at(FailingStep::Is::Access, access) != nullptr ||
+          (has_threads && (entry.access.address != nullptr || !shown_lines(lines).empty()))) {
+        tell_access(access);
+      }
+    }
+  }
+
+  void tell_program() {
     const std::size_t start = first_event_told();
     const auto& accesses = observed_.accesses;
     std::size_t access = 0;
@@ -108,14 +132,15 @@ class Timeline {
         tell_access(access);
       }
     }
-    for (const FailingStep& step : failing_) {
-      if (step.is == FailingStep::Is::Last) add_failure(step, step.text);
-    }
-    return std::move(moments_);
   }
 
- private:
-  using enum Moment::Kind;
+  std::uint32_t lane_of(const ThreadName& name) {
+    if (!name.is_spawned() && name.root != ThreadName::kNoRoot) return name.root;
+    const std::string lane = name.is_spawned() ? print_thread(name) : "background";
+    const auto found = std::ranges::find(lanes_, lane) - lanes_.begin();
+    if (found == std::ssize(lanes_)) lanes_.push_back(lane);
+    return FindingView::kFirstNamedLane + found;
+  }
 
   // The table has the set-up already, so it is told again only if the failure may lie in it.
   std::size_t first_event_told() const {
@@ -155,13 +180,13 @@ class Timeline {
     if (!shown_lines(step.lines).empty()) moments_.back().place = print_own_place(step.lines);
   }
 
-  void add(Moment::Kind kind, ThreadId thread, const std::string& text) {
+  void add(Moment::Kind kind, ThreadId thread, const std::string& text, std::optional<ThreadName> name = {}) {
     // What the harness does of itself, such as `collect`, is worth a line only if something happens
     // in it.
     if (const auto quiet = quiet_.extract(thread)) {
       moments_.push_back({Operation, thread, 0, quiet.mapped(), ""});
     }
-    moments_.push_back({kind, thread, depth_[thread], text, ""});
+    moments_.push_back({kind, lane_of(name.value_or(observed_.name_of(thread))), depth_[thread], text, ""});
   }
 
   void tell_event(std::size_t index) {
@@ -207,6 +232,11 @@ class Timeline {
 
   std::string describe(const Access& access) {
     std::string text(kActs[static_cast<std::size_t>(access.act)]);
+    if (!is_atomic(access.act) && access.after != 0) {
+      const ThreadName other{static_cast<ThreadId>(access.before), static_cast<std::uint64_t>(access.after)};
+      return (access.act == Act::Wait ? "wait for" : text) + " " + print_thread(other);
+    }
+    if (access.act == Act::Wait && access.address == nullptr && observed_.is_test()) return "sleep";
     if (access.address != nullptr) text += " " + names_.location(access.address);
     if (access.source != Source::Language) {
       text += access.source == Source::Assembly ? " in assembly" : " volatile";
@@ -233,15 +263,16 @@ class Timeline {
       if (const FailingStep* const failure = failing_at(FailingStep::Is::Access, index)) {
         add_failure(*failure, text);
       } else {
-        add(Step, entry.thread, text);
+        add(Step, entry.thread, text, entry.name);
         if (!lines.empty()) moments_.back().place = print_own_place(lines);
       }
     }
     if (entry.omitted != 0)
-      add(Remark, entry.thread, fmt::format("... and {} more", with_commas(entry.omitted)));
+      add(Remark, entry.thread, fmt::format("... and {} more", with_commas(entry.omitted)), entry.name);
   }
 
   const Observed& observed_;
+  std::vector<std::string>& lanes_;
   std::vector<FailingStep> failing_;
   std::vector<bool> private_;  // by access
   std::vector<Moment> moments_;
@@ -253,8 +284,8 @@ class Timeline {
 
 }  // namespace
 
-std::vector<Moment> interleaving_of(const Finding& finding) {
-  return abridged(Timeline(finding).moments());
+std::vector<Moment> interleaving_of(const Finding& finding, std::vector<std::string>& lanes) {
+  return abridged(Timeline(finding, lanes).moments());
 }
 
 }  // namespace refrace

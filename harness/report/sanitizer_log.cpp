@@ -7,6 +7,7 @@
 
 #include "program/lines.hpp"
 #include "report/ubsan_checks.hpp"
+#include "sched/switcher.hpp"
 
 namespace refrace {
 namespace {
@@ -127,14 +128,14 @@ MemoryRange memory_of(const Lines& lines) {
 }
 
 // The sanitizers number threads in their own way, but repeat the names that we gave them.
-std::map<std::uint64_t, ThreadId> thread_names(const Lines& lines) {
-  std::map<std::uint64_t, ThreadId> names;
+std::map<std::uint64_t, Carrier> thread_names(const Lines& lines) {
+  std::map<std::uint64_t, Carrier> names;
   for (const std::string_view line : lines) {
     const auto thread = after(line, "hread T");
     if (!thread) continue;
     const std::string_view rest = thread->substr(std::min(thread->size(), thread->find(' ')));
     if (rest.starts_with(" 'thread ") || rest.starts_with(" (thread ")) {
-      names[leading_number(*thread)] = static_cast<ThreadId>(leading_number(rest.substr(9)));
+      names[leading_number(*thread)] = static_cast<Carrier>(leading_number(rest.substr(9)));
     }
   }
   return names;
@@ -168,7 +169,11 @@ std::optional<SanitizerReport> read_sanitizer_report(std::string_view log) {
       const auto thread = after(heading, "hread T");
       if (const auto name = thread ? names.find(leading_number(*thread)) : names.end();
           keep && name != names.end()) {
-        report.stacks.back().thread = name->second;
+        if (name->second < kFirstPooled) {
+          report.stacks.back().thread = name->second;
+        } else {
+          report.stacks.back().carrier = name->second;
+        }
       }
     }
     if (keep) {

@@ -43,6 +43,7 @@ struct Stack {
   std::vector<SourceLine> lines;  // innermost first, with inlined calls; for the caller to fill
   bool frees = false;             // though its first line is no function that does
   MemoryRange memory = {};        // that it touches: the whole block, if the sanitizer names one
+  std::uint16_t carrier = 0;      // in place of `thread`, for one that the target has started
 };
 
 struct SanitizerReport {

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "text/layout.hpp"
+#include "text/numbers.hpp"
 
 namespace refrace {
 namespace {
@@ -123,6 +124,14 @@ std::uint64_t Summary::operations() const {
   return total;
 }
 
+std::vector<const Finding*> Summary::findings_of(const TestResult& test) const {
+  std::vector<const Finding*> own;
+  for (const Finding& finding : findings) {
+    if (finding.observed.file.test == test.name) own.push_back(&finding);
+  }
+  return own;
+}
+
 void Summary::add(const Statistics& more) {
   statistics.executions += more.executions;
   statistics.soaks += more.soaks;
@@ -156,6 +165,15 @@ std::string print_summary(const Summary& summary) {
   const auto row = [&](std::string_view label, const std::string& value) {
     text += wrapped(value, fmt::format("  {:<15}", label));
   };
+  for (const TestResult& test : summary.tests) {
+    if (test.name == kWholeProgram) break;
+    const std::vector<const Finding*> findings = summary.findings_of(test);
+    row(test.passed ? "passed" : !findings.empty() ? "FAILED" : !test.no_verdict.empty() ? "no verdict" : "interrupted",
+        test.name + (!findings.empty() ? ": " + std::string(name_of(findings[0]->kind))
+                     : !test.no_verdict.empty() ? ": " + test.no_verdict
+                     : test.has_threads ? ", " + counted(test.executions, "execution")
+                                        : ", which starts no thread"));
+  }
   row("executions", print_executions(summary));
   if (summary.free_threads != 0) {
     row("stress",
@@ -171,12 +189,14 @@ std::string print_summary(const Summary& summary) {
   }
   if (summary.findings.empty()) {
     row("interleavings", fmt::format("about {} distinct", with_commas(interleavings(statistics))));
+  }
+  if (summary.findings.empty() && summary.tests.empty()) {
     std::vector<std::string> names;
     for (const auto& [name, count] : calls_by_name(statistics)) names.push_back(name);
     row("operations",
         fmt::format("{} calls of {}", with_commas(summary.operations()), fmt::join(names, ", ")));
   }
-  row("capabilities", fmt::format("{}", fmt::join(summary.capabilities, ", ")));
+  if (summary.tests.empty()) row("capabilities", fmt::format("{}", fmt::join(summary.capabilities, ", ")));
   for (const std::string& gap : print_unchecked(summary)) row("unchecked", gap);
   for (const auto& [finding, reason] : summary.accepted) {
     row("accepted", signature(finding) + " -- " + reason);
@@ -205,6 +225,10 @@ std::string summary_json(const Summary& summary) {
                         {"cause", finding.cause},
                         {"signature", signature(finding)},
                         {"confirmed", finding.confirmed}});
+    if (finding.observed.is_test()) {
+      findings.back()["test"] = file.test;
+      findings.back()["threads"] = finding.observed.threads.size() - 1;
+    }
   }
   Json json = {{"target", summary.target},
                {"seed", summary.seed},
@@ -226,6 +250,11 @@ std::string summary_json(const Summary& summary) {
     json["stress"] = {{"threads", summary.free_threads},
                       {"soaks", statistics.soaks},
                       {"overlapped_executions", statistics.contended_executions}};
+  }
+  for (const TestResult& test : summary.tests) {
+    json["tests"].push_back(
+        {{"name", test.name}, {"executions", test.executions}, {"passed", test.passed}});
+    if (!test.no_verdict.empty()) json["tests"].back()["no_verdict"] = test.no_verdict;
   }
   if (summary.comparison) json["against"] = comparison_json(*summary.comparison);
   for (const auto& [finding, reason] : summary.accepted) {

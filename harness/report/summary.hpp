@@ -29,6 +29,15 @@ struct AcceptedFinding {
   std::string reason;
 };
 
+struct TestResult {
+  std::string name;
+  std::uint64_t executions = 0;
+  double seconds = 0;
+  bool passed = false;
+  bool has_threads = true;
+  std::string no_verdict;  // why not, if it has none
+};
+
 struct Summary {
   std::string target;
   std::uint64_t seed = 0;
@@ -44,6 +53,7 @@ struct Summary {
   bool generated_programs = false;
   std::uint32_t free_threads = 0;  // under stress
   std::optional<Comparison> comparison;
+  std::vector<TestResult> tests;  // of `refrace test`
   std::vector<Finding> findings;
   std::vector<AcceptedFinding> accepted;
   std::string no_verdict;  // why not, if there is none
@@ -54,6 +64,7 @@ struct Summary {
   // Unless it is there already.
   void note(const std::string& text);
   std::uint64_t operations() const;
+  std::vector<const Finding*> findings_of(const TestResult& test) const;
 
  private:
   void add(const Statistics& more);

@@ -71,6 +71,7 @@ std::vector<std::string> limits_of(const Summary& summary) {
     limits.emplace_back(scheduled ? "a sample of programs, with up to 4 threads and no retain cycle"
                                   : "a sample of programs, with no retain cycle");
   }
+  if (!summary.tests.empty()) limits.emplace_back("a sample of schedules");
   const auto has = [&](const char* name) {
     return std::ranges::count(summary.capabilities, name) != 0;
   };

@@ -1,6 +1,9 @@
 #include "sched/call_stack.hpp"
 
+#include <dlfcn.h>
 #include <unwind.h>
+
+#include <refrace/detail/events.hpp>
 
 #include "sched/this_thread.hpp"
 
@@ -23,6 +26,19 @@ CallStack stack_from(void* pc) {
       &walk);
   if (walk.stack.depth == 0) walk.stack = {1, {pc}};
   return walk.stack;
+}
+
+bool is_seen_function(std::uintptr_t address) {
+  constexpr std::uintptr_t kPage = 4096;
+  std::uint64_t mark = 0;
+  // Code that was made at run time may start its mapping.
+  Dl_info module{};
+  if (address < kPage ||
+      (address % kPage < sizeof mark && dladdr(reinterpret_cast<void*>(address), &module) == 0)) {
+    return false;
+  }
+  __builtin_memcpy(&mark, reinterpret_cast<const char*>(address) - sizeof mark, sizeof mark);
+  return mark == detail::kSeenFunction;
 }
 
 [[gnu::noinline]] void refrace_stop_for_debugger() { asm volatile(""); }

@@ -46,7 +46,7 @@ class Exhaustive final : public Strategy {
   std::uint64_t digest_ = 0;
   bool strayed_ = false;
   ThreadSet yielded_;  // since any thread last stopped, or began an operation
-  std::array<std::uint16_t, kMaxThreads + 1> op_of_{};
+  std::array<std::uint16_t, kThreadSlots> op_of_{};
   std::vector<Option> options_;
 };
 

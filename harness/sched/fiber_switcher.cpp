@@ -41,7 +41,7 @@ struct Fiber {
 
 // Lends its thread-local storage and the rest of its stack, which the sanitizers already take for
 // this thread's, and then never runs again.
-[[noreturn]] void donate(Fiber& fiber, Identity& identity, ThreadId id) {
+[[noreturn]] void donate(Fiber& fiber, Identity& identity, Carrier id) {
   constexpr std::size_t kKeptForItself = std::size_t{32} << 10;
   sigset_t all;
   sigfillset(&all);
@@ -62,10 +62,10 @@ class FiberSwitcher final : public Switcher {
   void run(Client& client, std::uint32_t count) override {
     client_ = &client;
     while (started_ <= count) start_donor(started_++);
-    pass(kDriver, 0);
+    pass(kCaller, 0);
   }
 
-  void pass(ThreadId from, ThreadId to) override {
+  void pass(Carrier from, Carrier to) override {
     running_ = to;
     // Relaxed, both: start_donor() has acquired it, on this same kernel thread. It is saved each
     // time because of run_with_storage_of().
@@ -74,11 +74,14 @@ class FiberSwitcher final : public Switcher {
     remember(context::jump_fcontext(fibers_[to].context, &fibers_[from]));
   }
 
+  void start_pooled(Carrier carrier, void (*serve)(Carrier)) override {
+    serve_ = serve;
+    start_donor(carrier);
+  }
+
   std::span<const Identity> identities() const override { return identities_; }
 
  private:
-  static constexpr ThreadId kDriver = kMaxThreads + 1;
-
   static void remember(context::transfer_t from) {
     static_cast<Fiber*>(from.data)->context = from.fctx;
   }
@@ -86,13 +89,15 @@ class FiberSwitcher final : public Switcher {
   static void fiber_main(context::transfer_t first) {
     remember(first);
     auto& self = static_cast<FiberSwitcher&>(fiber_switcher());
-    for (const ThreadId id = self.running_;;) {
+    const Carrier id = self.running_;
+    if (id >= kFirstPooled) self.serve_(id);
+    for (;;) {
       self.client_->run_thread(id);
-      self.pass(id, self.client_->thread_ended(id).value_or(kDriver));
+      self.pass(id, self.client_->thread_ended(id).value_or(kCaller));
     }
   }
 
-  void start_donor(ThreadId id) {
+  void start_donor(Carrier id) {
     Fiber& fiber = fibers_[id];
     const boost::thread::attributes& attributes = target_thread_attributes();
     const StartingEngineThreads starting;
@@ -103,11 +108,12 @@ class FiberSwitcher final : public Switcher {
         context::make_fcontext(fiber.stack_top, attributes.get_stack_size() / 2, fiber_main);
   }
 
-  std::array<Fiber, kDriver + 1> fibers_;
-  std::array<Identity, kMaxThreads + 1> identities_;
+  std::array<Fiber, kCarriers> fibers_;
+  std::array<Identity, kCarriers> identities_;
   Client* client_ = nullptr;
+  void (*serve_)(Carrier) = nullptr;
   ThreadId started_ = 0;
-  ThreadId running_ = kDriver;
+  Carrier running_ = kCaller;
 };
 
 }  // namespace

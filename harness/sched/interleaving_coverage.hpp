@@ -34,10 +34,9 @@ class InterleavingCoverage {
   }
 
   // `place` is the stable_site() of the access.
-  void observe(ThreadId thread, const Access& access, std::uint64_t place) {
+  void observe(ThreadId thread, const Access& access, std::uint64_t place, bool among_others) {
     digest_ = digest_ * kGoldenGamma + thread + (std::uint64_t{access.age} << 8);
-    // Thread 0 runs only while no other does.
-    if (thread == 0) return;
+    if (!among_others) return;
     const std::uint64_t site =
         place * 64 + static_cast<std::uint64_t>(access.act) + (access.age != 0 ? 32 : 0);
     Location& last = location(access.address);

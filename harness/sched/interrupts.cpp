@@ -6,7 +6,7 @@
 namespace refrace {
 
 void Scheduler::interrupt(ThreadId id, void (*handle)()) {
-  ScheduledThread& thread = threads_[id];
+  ScheduledThread& thread = at(id);
   thread.interruption = handle;
   if (blocked_.has(id)) {
     make_runnable(thread, Woken::Interrupted);
@@ -17,7 +17,7 @@ void Scheduler::interrupt(ThreadId id, void (*handle)()) {
 }
 
 void Scheduler::call_on(ThreadId thread, void (*errand)()) {
-  threads_[thread].errand = errand;
+  at(thread).errand = errand;
   if (on_errand_.has(thread)) return;
   on_errand_.add(thread);
   runnable_.add(thread);

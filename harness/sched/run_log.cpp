@@ -8,7 +8,7 @@ namespace {
 bool is_same_step(const TraceEntry& a, const TraceEntry& b) {
   return a.access.pc == b.access.pc && a.access.act == b.access.act &&
          a.access.address == b.access.address && a.access.age == b.access.age &&
-         a.thread == b.thread && a.clock == b.clock && a.callers == b.callers;
+         a.name == b.name && a.clock == b.clock && a.callers == b.callers;
 }
 
 void absorb(TraceEntry& earlier, const TraceEntry& later) {
@@ -63,17 +63,23 @@ bool Trace::fold_loop() {
   return false;
 }
 
+void Trace::drop_middle() {
+  const std::span middle = std::span(entries_).subspan(entries_.size() / 2, entries_.size() / 4);
+  for (const TraceEntry& entry : middle) {
+    middle.data()[-1].omitted += 1 + entry.repeats + entry.omitted;
+  }
+  std::shift_left(middle.data(), entries_.data() + count_, std::ssize(middle));
+  count_ -= middle.size();
+}
+
 // For a long run of accesses that is no loop. What goes wrong in one is mostly at its end.
 void Trace::make_room(std::uint32_t clock) {
   constexpr std::uint32_t kMostBetweenEvents = 64;
   constexpr std::uint32_t kLatestKept = 48;
-  const bool full = count_ == entries_.size();
-  if (!full &&
-      (count_ < kMostBetweenEvents || entries_[count_ - kMostBetweenEvents].clock != clock)) {
-    return;
-  }
+  if (count_ == entries_.size()) return drop_middle();
+  if (count_ < kMostBetweenEvents || entries_[count_ - kMostBetweenEvents].clock != clock) return;
   const auto oldest = entries_.begin() + (count_ - kLatestKept);
-  if (!full && oldest->access.act == Act::Wait) return;
+  if (oldest->access.act == Act::Wait) return;
   oldest[-1].omitted += 1 + oldest->repeats + oldest->omitted;
   std::shift_left(oldest, oldest + kLatestKept, 1);
   --count_;

@@ -1,6 +1,7 @@
 #include "sched/scheduler.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "memory/sanitizer.hpp"
 #include "sched/this_thread.hpp"
@@ -12,6 +13,8 @@ constinit thread_local ThisThread this_thread;
 namespace {
 
 constexpr std::uint32_t kShortestTurn = 128;
+// Its turns grow with its length, so that a schedule needs few lines to hold a thread back.
+constexpr std::uint32_t kShortestTurnInTest = 1000;
 // How often a stall is looked into: for time to pass, or a suspension to end.
 constexpr std::uint32_t kStallCheck = 64;
 constexpr std::uint32_t kSuspensionCheck = 8 * kStallCheck;
@@ -25,19 +28,12 @@ bool turn_is_over(std::uint32_t turn, std::uint32_t stalled) {
 }  // namespace
 
 Scheduler::Scheduler(RunLog& log, std::function<void(Stuck)> on_stuck)
-    : log_(log), on_stuck_(std::move(on_stuck)) {}
+    : log_(log), on_stuck_(std::move(on_stuck)) { instance_ = this; }
 
-void Scheduler::run(Threads& threads, std::uint32_t count) {
-  bodies_ = &threads;
-  switcher_ = setup_.conditions.real_threads || !fibers_available() ? &thread_switcher()
-                                                                    : &fiber_switcher();
-  for (ThreadId id = 0; id <= static_cast<ThreadId>(count); ++id) {
-    threads_[id] = {.scheduler = this, .id = id, .spin = {}};
-  }
-  runnable_ = blocked_ = timed_ = awaited_ = {};
-  count_ = count;
+void Scheduler::begin_run(std::uint32_t count) {
+  seat_threads(count);
   ++runs_begun_;
-  rouse(threads_[0]);
+  rouse(at(0));
   suspended_.reset();
   steps_ = offers_ = stalled_ = turn_ = 0;
   code_digest_ = 0;
@@ -56,32 +52,44 @@ void Scheduler::run(Threads& threads, std::uint32_t count) {
   passed_early_ = 0;
   log_.generous_timeout = false;
   random_ = Random(setup_.conditions.layout);
+}
 
-  sanitizer::release(&threads_[0].resumed);
+void Scheduler::begin_concurrency(ThreadId last) {
+  memory_.begin_concurrency(last, {setup_.checks_races, weak_, setup_.trace_clock != nullptr});
+}
+
+void Scheduler::run(Threads& threads, std::uint32_t count) {
+  bodies_ = &threads;
+  switcher_ = setup_.conditions.real_threads || !fibers_available() ? &thread_switcher()
+                                                                    : &fiber_switcher();
+  begin_run(count);
+  sanitizer::release(&at(0).resumed);
   switcher_->run(*this, count);
-  sanitizer::acquire(&threads_[0].stopped);
+  sanitizer::acquire(&at(0).stopped);
+  memory_.end_concurrency();
   weak_ = false;
   log_.clock_is_old = virtual_clock.is_old();
   freed_blocks_.release_all();
 }
 
 void Scheduler::run_thread(ThreadId thread) {
-  this_thread.scheduled = &threads_[thread];
+  this_thread.scheduled = &at(thread);
   this_thread.fences.reset();
   memory_.set_stack_top(thread, __builtin_frame_address(0));
+  if (thread == 0 && last_ != count_) take_in_lasting_threads();
   run_errands();
-  if (threads_[thread].ended) return;
-  sanitizer::acquire(&threads_[thread].resumed);
+  if (at(thread).ended) return;
+  sanitizer::acquire(&at(thread).resumed);
   sanitizer::shift_evictions(mix(setup_.salt, thread) % 4);
   bodies_->run_thread(thread);
 }
 
-std::optional<ThreadId> Scheduler::thread_ended(ThreadId thread) {
+std::optional<Carrier> Scheduler::thread_ended(ThreadId thread) {
   // A fiber that ran again only for an errand.
   if (running().ended) {
     this_thread.scheduled = nullptr;
     set_running(stop_running());
-    return log_.running;
+    return running().carrier;
   }
   if (thread == 0) await_errands();
   if (on_thread_end != nullptr) on_thread_end(*this, thread);
@@ -93,26 +101,29 @@ std::optional<ThreadId> Scheduler::thread_ended(ThreadId thread) {
     return std::nullopt;
   }
   set_running(stop_and_report_to_thread_0());
-  return log_.running;
+  return running().carrier;
 }
 
 void Scheduler::resume(ThreadId first, ThreadId last) {
   if (first > last) return;
   for (ThreadId id = first; id <= last; ++id) {
-    sanitizer::release(&threads_[id].resumed);
-    threads_[id].fresh = true;
-    rouse(threads_[id]);
+    sanitizer::release(&at(id).resumed);
+    at(id).fresh = true;
+    rouse(at(id));
     awaited_.add(id);
+    if (last_ != count_) memory_.order_after(id, 0);
   }
-  if (first != last) {
-    memory_.begin_concurrency(last, {setup_.checks_races, weak_, setup_.trace_clock != nullptr});
-  }
+  // Once the target has started a thread, the concurrency lasts to the end of the run.
+  if (first != last && last_ == count_) begin_concurrency(last);
   running().idle = true;
   switch_to(stop_running());
   run_errands();
   await_errands();
-  memory_.end_concurrency();
-  for (ThreadId id = first; id <= last; ++id) sanitizer::acquire(&threads_[id].stopped);
+  if (last_ == count_) memory_.end_concurrency();
+  for (ThreadId id = first; id <= last; ++id) {
+    memory_.order_after(0, id);
+    sanitizer::acquire(&at(id).stopped);
+  }
 }
 
 void Scheduler::park() {
@@ -125,7 +136,7 @@ ThreadId Scheduler::stop_and_report_to_thread_0() {
   sanitizer::release(&running().stopped);
   awaited_.remove(log_.running);
   running().idle = true;
-  if (awaited_.empty()) rouse(threads_[0]);
+  if (awaited_.empty()) rouse(at(0));
   progress();
   return stop_running();
 }
@@ -158,16 +169,37 @@ bool Scheduler::fails_allocation(void* pc) {
 
 void Scheduler::set_running(ThreadId thread) {
   log_.running = thread;
-  running_ = &threads_[thread];
+  ++log_.switches;
+  running_ = &at(thread);
   memory_.set_running(thread);
 }
 
+[[gnu::always_inline]] inline void Scheduler::pass(ScheduledThread& from, Carrier to) {
+  switcher_->pass(from.carrier, to);
+  if (visit_ != nullptr) [[unlikely]]
+    answer_visits(from);
+}
+
 void Scheduler::switch_to(ThreadId thread) {
-  const ThreadId from = running().id;
-  if (thread == from) return;
+  ScheduledThread& from = running();
+  if (thread == from.id) return;
   turn_ = 0;
   set_running(thread);
-  switcher_->pass(from, thread);
+  pass(from, running().carrier);
+}
+
+void Scheduler::end_test() {
+  pass(running(), kCaller);
+  std::abort();
+}
+
+void Scheduler::note_decision(Position point, Decision::Kind kind, std::uint32_t value) {
+  const ThreadName& name = at(point.thread).name;
+  Decision& decision = log_.decisions[log_.decision_count++];
+  decision = {{name.root, point.op, point.step}, kind, value, name.path};
+  if (!decision.switches()) return;
+  decision.path_of_next = at(value).name.path;
+  decision.value = at(value).name.root;
 }
 
 bool Scheduler::strategy_decides() const {
@@ -181,10 +213,10 @@ bool Scheduler::strategy_decides() const {
   const bool may_suspend =
       reason == Offer::Reason::Step && running().lock_free && !suspended_ && initialisers_ == 0;
   const Choice choice = setup_.strategy->choose_thread(
-      {at, reason, by_default, may_suspend, runnable_, code_digest_});
+      {at, reason, by_default, may_suspend, runnable_, code_digest_, intents_});
   if (choice.thread != by_default) {
     const auto kind = choice.suspend ? Decision::Kind::Suspend : Decision::Kind::Run;
-    log_.decisions[log_.decision_count++] = {at, kind, choice.thread};
+    note_decision(at, kind, choice.thread);
   }
   if (choice.suspend) {
     trace({.act = Act::Suspended});
@@ -201,7 +233,7 @@ std::uint32_t Scheduler::choose_value(Decision::Kind kind, std::uint32_t options
   ++running().step;
   if (!offered) return 0;
   const std::uint32_t value = setup_.strategy->choose_value(at, kind, options);
-  if (value != 0) log_.decisions[log_.decision_count++] = {at, kind, value};
+  if (value != 0) note_decision(at, kind, value);
   return value;
 }
 
@@ -212,6 +244,7 @@ void Scheduler::count_step() {
   running().plain_accesses = 0;
   if (++stalled_ % kStallCheck == 0) [[unlikely]]
     handle_stall();
+  if (setup_.is_test) watch_test();
 }
 
 [[gnu::always_inline]] inline void Scheduler::point(Offer::Reason reason) {
@@ -229,7 +262,7 @@ void Scheduler::let_others_settle() {
   for (int turn = 0; turn < kMostTurns; ++turn) {
     bool settled = true;
     runnable_.without(running().id).for_each([&](ThreadId id) {
-      settled &= threads_[id].gave_way;
+      settled &= at(id).gave_way;
     });
     if (settled) return;
     point(Offer::Reason::Yield);
@@ -248,6 +281,7 @@ void Scheduler::note_site(void* pc) {
 }
 
 void Scheduler::give_way() {
+  gave_way_at_ = steps_;
   polled_ = true;
   point(Offer::Reason::Yield);
 }
@@ -255,8 +289,13 @@ void Scheduler::give_way() {
 void Scheduler::offer_a_switch(Position at, Offer::Reason reason) {
   if (indivisible_ != 0) return;
   running().gave_way = reason == Offer::Reason::Yield || running().spin.spinning();
-  if (running().spin.spinning() || turn_is_over(turn_, stalled_)) reason = Offer::Reason::Yield;
-  const bool yields = reason == Offer::Reason::Yield;
+  if (running().gave_way || (!setup_.is_test && turn_is_over(turn_, stalled_))) {
+    reason = Offer::Reason::Yield;
+  } else if (setup_.is_test && turn_ > kShortestTurnInTest + steps_ / 8) {
+    reason = Offer::Reason::Turn;
+    turn_ = 0;
+  }
+  const bool yields = reason != Offer::Reason::Step;
   switch_to(decide(at, reason, yields ? runnable_.after(at.thread) : at.thread));
   if (running().interruption != nullptr) [[unlikely]]
     take_interruptions();
@@ -278,7 +317,7 @@ ThreadId Scheduler::stop_running() {
 bool Scheduler::others_are_lock_free() const {
   const ThreadSet others = awaited_.without(*suspended_);
   bool all = !others.empty() && initialisers_ == 0;
-  others.for_each([&](ThreadId thread) { all &= threads_[thread].lock_free; });
+  others.for_each([&](ThreadId thread) { all &= at(thread).lock_free; });
   return all;
 }
 
@@ -298,6 +337,12 @@ bool Scheduler::has_gone_deeper() {
 }
 
 void Scheduler::handle_stall() {
+  if (setup_.is_test) {
+    if (!timed_.empty() || (clock_read_at_ != 0 && steps_ - clock_read_at_ < kStallCheck)) {
+      let_time_pass();
+    }
+    return;
+  }
   // A recursion is no livelock: it ends, if only by overflowing its stack.
   if (stalled_ > kLivelockSteps / 2 && has_gone_deeper()) stalled_ = kLivelockSteps / 2;
   if (suspended_ && (stalled_ % kSuspensionCheck == 0 || stalled_ >= kLivelockSteps)) {
@@ -307,7 +352,12 @@ void Scheduler::handle_stall() {
       on_stuck_(Stuck::NotLockFree);
     }
   }
-  if (stalled_ >= kLivelockSteps) on_stuck_(Stuck::Livelock);
+  if (stalled_ >= kLivelockSteps) {
+    // A thread of the target's may well poll for ever.
+    bool program_runs = false;
+    for (ThreadId id = 0; id <= count_; ++id) program_runs |= runnable_.has(id) || timed_.has(id);
+    on_stuck_(program_runs ? Stuck::Livelock : Stuck::Deadlock);
+  }
   if (virtual_clock.is_watched()) let_time_pass();
 }
 
@@ -340,9 +390,16 @@ void Scheduler::observe(const Access& access) {
   ScheduledThread& thread = running();
   thread.pauses = 0;
   if (!memory_.is_concurrent()) note_site(access.pc);
-  coverage_.observe(thread.id, access, site);
-  if (thread.id != 0 && (memory_.is_concurrent() || count_ == 1))
+  // Of a program's threads, thread 0 runs only while no other does.
+  const bool among_others = thread.id != 0 || last_ != count_;
+  coverage_.observe(thread.id, access, site, among_others && !setup_.is_test);
+  if (setup_.is_test) {
+    intents_[thread.id] = {};
+    if (access.changes() && access.act != Act::Lock && access.act != Act::Unlock) stalled_ = 0;
+    setup_.strategy->observe(thread.id, access);
+  } else if (among_others && (memory_.is_concurrent() || count_ == 1)) {
     windows_.add(site, thread.next_point());
+  }
   if (access.act != Act::Fence) thread.spin.observe(access);
   if (is_atomic(access.act)) memory_.atomic(access);
   if (access.act == Act::Fence) memory_.fence(access.order);

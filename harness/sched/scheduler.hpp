@@ -7,6 +7,7 @@
 
 #include <array>
 #include <bitset>
+#include <csetjmp>
 #include <functional>
 
 #include "memory/freed_blocks.hpp"
@@ -14,7 +15,9 @@
 #include "sched/interleaving_coverage.hpp"
 #include "sched/run_log.hpp"
 #include "sched/runner.hpp"
-#include "sched/spin_detector.hpp"
+#include "sched/scheduled_thread.hpp"
+#include "sched/repeat_watch.hpp"
+#include "sched/thread_storage.hpp"
 #include "sched/strategy.hpp"
 #include "sched/switcher.hpp"
 #include "sched/virtual_clock.hpp"
@@ -22,56 +25,11 @@
 
 namespace refrace {
 
-class Scheduler;
-
-struct WaitKey {
-  const volatile void* address = nullptr;
-  std::uint64_t bits = ~std::uint64_t{0};  // only a wake that shares one reaches it
-};
-
-struct Wait {
-  const volatile void* address = nullptr;  // null for a sleep
-  void* pc = nullptr;
-  Nanoseconds deadline = kNever;
-  bool may_wake_spuriously = false;
-  std::uint64_t bits = ~std::uint64_t{0};
-  std::span<WaitKey> also = {};  // a wake of any of these ends it too
-};
-
-enum class Woken : std::uint8_t { Notified, TimedOut, Spuriously, Interrupted };
-
-struct ScheduledThread {
-  Scheduler* scheduler = nullptr;
-  ThreadId id = 0;
-  std::uint16_t op = 0;
-  std::uint32_t step = 0;
-  SpinDetector spin;
-  std::uint32_t pauses = 0;          // since its last access
-  std::uint32_t plain_accesses = 0;  // since its last step
-  std::uint32_t plain_yields = 0;
-  std::uintptr_t stack_mark = 0;  // how deep it has been seen in a long stall
-  Wait wait;
-  std::uint64_t waiting_since = 0;
-  Nanoseconds last_deadline = 0;
-  bool waits_long = false;  // that timeout was a generous one
-  Woken woken = Woken::Notified;
-  std::uint32_t woken_by = 0;  // 0 for the wait's own address, and from 1 for the others
-  void (*interruption)() = nullptr;
-  void (*errand)() = nullptr;  // see Runner::call_on
-  bool idle = true;  // it is not yet resumed, parked or ended; thread 0 is while it awaits others
-  bool ended = false;
-  bool fresh = false;  // it was just picked to start, so its first point would offer the same again
-  bool lock_free = false;
-  bool gave_way = false;  // at its last point, and by its own wish or in a spin
-  // Addresses for TSan's happens-before edges from and to thread 0.
-  char resumed = 0;
-  char stopped = 0;
-
-  // Not a member: to read it whole just after a write to one part would stall the processor.
-  Position next_point() const { return {id, op, step}; }
-};
-
-enum class Stuck : std::uint8_t { Deadlock, Livelock, NotLockFree };
+enum class Stuck : std::uint8_t { Deadlock, Livelock, NotLockFree, TooManyThreads, TooManySteps };
+inline constexpr const char* kTooManyThreads =
+    "the target has more than 254 threads that are running or have yet to be joined, which is "
+    "refrace's limit";
+static_assert(kThreadSlots == 255);
 
 class Scheduler final : public Runner, private Switcher::Client {
  public:
@@ -87,6 +45,7 @@ class Scheduler final : public Runner, private Switcher::Client {
     bool checks_races = false;
     Liberties liberties;
     bool generous_timeouts = true;  // among the early ones
+    bool is_test = false;
   };
 
   // Within its scope no other thread runs, as in a system call that holds a lock of the kernel's.
@@ -105,11 +64,16 @@ class Scheduler final : public Runner, private Switcher::Client {
 
   // For the hooks. It is called on each thread as it ends, which thread 0 does last.
   static inline constinit void (*on_thread_end)(Scheduler& scheduler, ThreadId thread) = nullptr;
+  // As a run begins, for each lasting thread that has OwnThread::unseen_code.
+  static inline constinit void (*on_unseen_thread)(CodeRange& code) = nullptr;
+  // The latest in this process, or null.
+  static Scheduler* instance() { return instance_; }
   // In this process.
   static std::uint64_t runs_begun() { return runs_begun_; }
 
   // `on_stuck` must not return.
   Scheduler(RunLog& log, std::function<void(Stuck)> on_stuck);
+  ~Scheduler() override { instance_ = nullptr; }
 
   // For the next run.
   void set_up(const Setup& setup) { setup_ = setup; }
@@ -118,6 +82,7 @@ class Scheduler final : public Runner, private Switcher::Client {
   std::uint64_t steps() const { return steps_; }
   std::uint32_t offers() const { return offers_; }
   const Windows& windows() const { return windows_; }
+  ThreadId last_thread() const { return last_; }
 
   void run(Threads& threads, std::uint32_t count) override;
   void resume(ThreadId first, ThreadId last) override;
@@ -126,6 +91,7 @@ class Scheduler final : public Runner, private Switcher::Client {
   void enter_op(std::uint16_t index) override;
   void step() override;
   void let_others_settle() override;
+  bool let_own_threads_work(std::optional<std::uint32_t> patience) override;
   void progress() override;
   bool set_lock_free(bool lock_free) override;
   bool fails_allocation(void* pc) override;
@@ -134,7 +100,43 @@ class Scheduler final : public Runner, private Switcher::Client {
   bool parallel() const override { return false; }
   bool threads_exit() const override { return switcher_ == &thread_switcher(); }
 
+  // Whether a thread that the target has started is running, or has yet to be joined.
+  bool has_own_threads() const { return unreleased_ != 0; }
+  // Between these the calling thread is thread 0 of a run that leaves the log as it is.
+  void begin_aside();
+  void end_aside();
+
+  // Runs `main` as thread 0, until some thread calls end_test(). abandon_threads() must follow.
+  void run_test(void (*main)(ScheduledThread& self));
+  [[noreturn]] void end_test();
+  void release_freed_blocks() { freed_blocks_.release_all(); }
+  // Those that have not ended never go on. `see_memory` gets their stacks and their storage first.
+  void abandon_threads(const std::function<void(std::span<const std::byte>)>& see_memory);
+  // Calls it on each of a test's threads that has begun and not ended.
+  using Visit = std::function<void(ScheduledThread&)>;
+  void visit_threads(const Visit& visit);
+  bool is_blocked(const ScheduledThread& thread) const { return blocked_.has(thread.id); }
+
   // The rest is for the hooks, on the running thread.
+
+  // The new thread calls `body`, at some later point.
+  ScheduledThread& spawn(void (*body)(ScheduledThread& self), void* pc);
+  // The latest to have had this handle. Null if it is none of the pool's.
+  ScheduledThread* own_thread(pthread_t handle);
+  static Identity identity_of(const ScheduledThread& own) {
+    return pool_switcher().identities()[own.carrier];
+  }
+  Woken await_end(ScheduledThread& other, Nanoseconds deadline, void* pc);
+  // For one that has ended.
+  void join(ScheduledThread& other, void* pc);
+  void detach(ScheduledThread& thread);
+  void await_own_threads(void* pc);
+
+  bool runs_test() const { return setup_.is_test; }
+  // In a test, in place of count_plain_access().
+  void before_plain_access(const volatile void* address, bool writes, void* pc);
+  // Before the point that comes before an access.
+  void intend(const volatile void* address, void* pc) { intents_[log_.running] = {address, pc, true}; }
 
   // After each access. A write is followed by a point, since the plain accesses behind it may be
   // what another thread must get ahead of.
@@ -165,7 +167,7 @@ class Scheduler final : public Runner, private Switcher::Client {
   // A step, at which the clock may leap.
   void read_clock(void* pc);
   // Of this run's threads, by ThreadId.
-  std::span<const Identity> identities() const { return switcher_->identities().first(count_ + 1); }
+  std::span<const Identity> identities();
   // Has another thread call `handle` before it does anything else. A wait of its ends for that.
   void interrupt(ThreadId thread, void (*handle)());
   // The target's random numbers, which follow Conditions::layout.
@@ -181,10 +183,27 @@ class Scheduler final : public Runner, private Switcher::Client {
   void count_initialiser(int delta) { initialisers_ += delta; }
 
  private:
+  struct Pooled {
+    bool started = false;
+    std::jmp_buf base;  // beneath the frames of each of its threads
+    const ThreadStorage* storage = nullptr;
+  };
+  // What a run aside puts back.
+  struct Aside {
+    Setup setup;
+    std::uint64_t steps;
+    std::uint32_t offers;
+    ThreadId running;
+    bool generous_timeout;
+  };
+
   ScheduledThread& running() { return *running_; }
+  ScheduledThread& at(ThreadId thread) const { return *threads_[thread]; }
+  void begin_run(std::uint32_t count);
+  void begin_concurrency(ThreadId last);
   void set_running(ThreadId thread);
   void run_thread(ThreadId thread) override;
-  std::optional<ThreadId> thread_ended(ThreadId thread) override;
+  std::optional<Carrier> thread_ended(ThreadId thread) override;
 
   void count_step();
   void point(Offer::Reason reason);
@@ -194,7 +213,9 @@ class Scheduler final : public Runner, private Switcher::Client {
   bool strategy_decides() const;
   ThreadId stop_running();
   ThreadId stop_and_report_to_thread_0();
+  void note_decision(Position at, Decision::Kind kind, std::uint32_t value);
   void switch_to(ThreadId thread);
+  void pass(ScheduledThread& from, Carrier to);
   bool has_gone_deeper();
   void handle_stall();
   void handle_idle();
@@ -210,6 +231,7 @@ class Scheduler final : public Runner, private Switcher::Client {
   void make_runnable(ScheduledThread& thread, Woken woken);
   bool times_out_early(const Wait& wait);
   void advance_clock(Nanoseconds to, bool early);
+  Nanoseconds next_deadline() const;
   bool jump_to_next_deadline(bool early);
   void let_time_pass();
 
@@ -220,6 +242,26 @@ class Scheduler final : public Runner, private Switcher::Client {
   void run_errands();
   void await_errands();
 
+  // In own_threads.cpp.
+  static void serve(Carrier carrier);
+  // Returns what runs next.
+  Carrier live(ScheduledThread& thread);
+  ScheduledThread& unused_pooled_thread();
+  ThreadId slot_for_child();
+  ThreadName name_for_child();
+  void seat(ScheduledThread& thread, ThreadId slot, bool had_others);
+  void seat_on(ThreadId slot, Carrier carrier);
+  void seat_threads(std::uint32_t count);
+  void order_in(ScheduledThread& thread);
+  void take_in_lasting_threads();
+  void release(ScheduledThread& thread, std::optional<ThreadId> heir);
+
+  // In test_runs.cpp.
+  [[gnu::noinline]] void answer_visits(ScheduledThread& self);
+  void watch_test();
+  void let_work_take_time();
+
+  static inline constinit Scheduler* instance_ = nullptr;
   static inline constinit std::uint64_t runs_begun_ = 0;
 
   RunLog& log_;
@@ -227,14 +269,24 @@ class Scheduler final : public Runner, private Switcher::Client {
   Setup setup_;
   Switcher* switcher_ = nullptr;
   Threads* bodies_ = nullptr;
-  std::array<ScheduledThread, kMaxThreads + 1> threads_;
+  std::array<ScheduledThread, kCarriers> by_carrier_;
+  std::array<ScheduledThread*, kThreadSlots> threads_{};
+  std::array<Intent, kThreadSlots> intents_{};
+  std::array<Identity, kThreadSlots> identities_;
+  std::array<Pooled, kThreadSlots> pool_;
   ScheduledThread* running_ = nullptr;
   ThreadSet runnable_;
   ThreadSet blocked_;
   ThreadSet timed_;    // those of the blocked that have a deadline
   ThreadSet awaited_;  // by thread 0
   ThreadSet on_errand_;
-  std::uint32_t count_ = 0;
+  std::uint32_t count_ = 0;       // of the program's threads, beside thread 0
+  ThreadId last_ = 0;             // of the slots in use
+  std::uint32_t unreleased_ = 0;  // of the target's threads
+  std::uint64_t births_ = 0;
+  std::optional<Aside> aside_;
+  const Visit* visit_ = nullptr;
+  Carrier visitor_ = 0;
   std::optional<ThreadId> suspended_;
   std::uint64_t steps_ = 0;
   std::uint64_t code_digest_ = 0;
@@ -249,6 +301,12 @@ class Scheduler final : public Runner, private Switcher::Client {
   Nanoseconds passed_early_ = 0;
   std::uint32_t first_minute_ = 0;
   bool polled_ = false;  // some thread has given way or looked at the time, since time last passed
+  // For tests.
+  std::uint64_t clock_read_at_ = 0;  // the step
+  std::uint64_t gave_way_at_ = 0;    // likewise, of a yield or a timed wait
+  std::uint64_t next_passing_ = 0;   // the step at which work next takes time
+  Nanoseconds pace_ = 0;
+  RepeatWatch repeats_;
   Random random_{0};
   FreedBlocks freed_blocks_;
   InterleavingCoverage coverage_;

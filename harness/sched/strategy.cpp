@@ -4,29 +4,54 @@
 
 namespace refrace {
 
-Guided::Guided(Schedule schedule) : schedule_(std::move(schedule)), followed_(schedule_.size()) {}
+Guided::Guided(Schedule schedule) : schedule_(std::move(schedule)), followed_(schedule_.size()) {
+  for (const Decision& decision : schedule_) by_step_.emplace_back(decision.at.step, by_step_.size());
+  std::ranges::sort(by_step_);
+}
 
-Choice Guided::choose_thread(const Offer& offer) {
-  for (std::size_t i = 0; i < schedule_.size(); ++i) {
-    const Decision& decision = schedule_[i];
-    const bool suspend = decision.kind == Decision::Kind::Suspend;
-    if (decision.at == offer.at && decision.switches() && offer.runnable.has(decision.value) &&
-        (!suspend || (offer.may_suspend && decision.value != offer.at.thread))) {
-      followed_[i] = true;
-      return {static_cast<ThreadId>(decision.value), suspend};
+void Guided::thread_started(ThreadId thread, const ThreadName& name) {
+  if (thread >= spawned_.size()) spawned_.resize(thread + 1);
+  spawned_[thread] = name;
+}
+
+ThreadName Guided::name_of(ThreadId thread) const {
+  return thread < spawned_.size() && spawned_[thread].is_spawned() ? spawned_[thread]
+                                                                   : ThreadName{thread};
+}
+
+template <class Applies>
+const Decision* Guided::follow(const Position& at, Applies applies) {
+  for (auto next = std::ranges::lower_bound(by_step_, std::pair(at.step, 0U));
+       next != by_step_.end() && next->first == at.step; ++next) {
+    const Decision& decision = schedule_[next->second];
+    if (decision.at.op == at.op && decision.thread() == name_of(at.thread) && applies(decision)) {
+      followed_[next->second] = true;
+      return &decision;
     }
   }
-  return {offer.by_default};
+  return nullptr;
+}
+
+Choice Guided::choose_thread(const Offer& offer) {
+  std::optional<Choice> choice;
+  follow(offer.at, [&](const Decision& decision) {
+    const bool suspend = decision.kind == Decision::Kind::Suspend;
+    offer.runnable.for_each([&](ThreadId thread) {
+      if (decision.switches() && name_of(thread) == decision.next() &&
+          (!suspend || (offer.may_suspend && thread != offer.at.thread))) {
+        choice = {thread, suspend};
+      }
+    });
+    return choice.has_value();
+  });
+  return choice.value_or(Choice{offer.by_default});
 }
 
 std::uint32_t Guided::choose_value(const Position& at, Decision::Kind kind, std::uint32_t options) {
-  for (std::size_t i = 0; i < schedule_.size(); ++i) {
-    if (schedule_[i].at == at && schedule_[i].kind == kind && schedule_[i].value < options) {
-      followed_[i] = true;
-      return schedule_[i].value;
-    }
-  }
-  return 0;
+  const Decision* found = follow(at, [&](const Decision& decision) {
+    return decision.kind == kind && decision.value < options;
+  });
+  return found != nullptr ? found->value : 0;
 }
 
 std::optional<std::size_t> Guided::diverged_at() const {
@@ -79,13 +104,15 @@ Choice RandomWalk::choose_thread(const Offer& offer) {
 }
 
 Pct::Pct(std::uint64_t seed, std::uint32_t threads, std::uint32_t offers) : RandomValues(seed) {
-  for (std::uint32_t thread = 0; thread <= threads; ++thread) {
-    priority_[thread] = static_cast<std::int32_t>(random_.between(1, 1U << 30));
-  }
+  for (std::uint32_t thread = 0; thread <= threads; ++thread) give_priority(thread);
   const std::uint32_t changes = random_.percent(45) ? 1 : random_.percent(70) ? 2 : 3;
   for (std::uint32_t i = 0; i < changes; ++i) {
     change_points_[i] = random_.between(1, std::max(offers, 1U));
   }
+}
+
+void Pct::give_priority(ThreadId thread) {
+  priority_[thread] = static_cast<std::int32_t>(random_.between(1, 1U << 30));
 }
 
 Choice Pct::choose_thread(const Offer& offer) {

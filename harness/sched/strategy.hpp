@@ -4,8 +4,10 @@
 
 #include <array>
 #include <optional>
+#include <span>
 #include <vector>
 
+#include "memory/access.hpp"
 #include "program/limits.hpp"
 #include "program/random.hpp"
 #include "program/schedule.hpp"
@@ -13,20 +15,29 @@
 
 namespace refrace {
 
+// What a thread is about to synchronise on, where that is known.
+struct Intent {
+  const volatile void* address = nullptr;
+  void* pc = nullptr;
+  bool synchronises = false;  // at all, which it does not at the point after a write
+};
+
 // A point at which more than one thread could run.
 struct Offer {
   enum class Reason : std::uint8_t {
     Step,   // the thread could go on, and by default does
     Yield,  // it is spinning or has run long, and by default gives way
     Stop,   // it has blocked or ended
+    Turn,   // in a test, it has run long, which is then no Yield
   };
 
   Position at;
   Reason reason;
   ThreadId by_default;
   bool may_suspend;  // it is inside an operation that is declared lock-free
-  ThreadSet runnable;
+  const ThreadSet& runnable;
   std::uint64_t code_digest = 0;  // of the places in the code of all accesses so far
+  std::span<const Intent> intents = {};  // by thread
 };
 
 struct Choice {
@@ -41,6 +52,10 @@ class Strategy {
   // For a decision that switches no thread: one of `options`, of which 0 is the default.
   virtual std::uint32_t choose_value(const Position& at, Decision::Kind kind,
                                      std::uint32_t options) = 0;
+  // One of the target's has this slot from now on.
+  virtual void thread_started(ThreadId, const ThreadName&) {}
+  // Only in a test: after each access.
+  virtual void observe(ThreadId, const Access&) {}
 };
 
 // Follows a schedule as far as it applies.
@@ -50,12 +65,20 @@ class Guided final : public Strategy {
   Choice choose_thread(const Offer& offer) override;
   std::uint32_t choose_value(const Position& at, Decision::Kind kind,
                              std::uint32_t options) override;
+  void thread_started(ThreadId thread, const ThreadName& name) override;
   // The index of the first decision that could not be followed.
   std::optional<std::size_t> diverged_at() const;
 
  private:
+  ThreadName name_of(ThreadId thread) const;
+  // The first decision for this point that `applies`, which then counts as followed.
+  template <class Applies>
+  const Decision* follow(const Position& at, Applies applies);
+
   Schedule schedule_;
+  std::vector<std::pair<std::uint32_t, std::uint32_t>> by_step_;  // each one's step and index
   std::vector<bool> followed_;
+  std::vector<ThreadName> spawned_;  // by slot
 };
 
 // What the random strategies share: a few old values, spurious events and early timeouts in each
@@ -99,9 +122,12 @@ class Pct final : public RandomValues {
  public:
   Pct(std::uint64_t seed, std::uint32_t threads, std::uint32_t offers);
   Choice choose_thread(const Offer& offer) override;
+  void thread_started(ThreadId thread, const ThreadName&) override { give_priority(thread); }
 
  private:
-  std::array<std::int32_t, kMaxThreads + 1> priority_{};
+  void give_priority(ThreadId thread);
+
+  std::array<std::int32_t, kThreadSlots> priority_{};
   std::array<std::uint32_t, 3> change_points_{};  // 0 is none
   std::uint32_t offers_ = 0;
   std::int32_t lowest_ = 0;

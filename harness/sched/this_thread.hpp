@@ -9,6 +9,7 @@
 
 namespace refrace {
 
+class Offstage;
 struct ScheduledThread;
 
 struct ThisThread {
@@ -19,6 +20,8 @@ struct ThisThread {
   std::uint64_t unseen_calls = 0;  // of code in which it cannot be switched
   int kernel_id = 0;       // of a thread or fiber that runs programs under the scheduler; else 0
   bool set_aside = false;  // see Unscheduled
+  Offstage* offstage = nullptr;
+  bool is_targets = false;  // the target has started it
   bool starts_engine_thread = false;
   bool in_oracle = false;  // it runs the oracle of declared operations
   FenceModel fences;
@@ -44,7 +47,7 @@ class Unscheduled {
   bool outer_;
 };
 
-// A thread that is started outside such a scope is the target's own, which we cannot schedule.
+// A thread that is started outside such a scope is the target's own.
 class StartingEngineThreads {
  public:
   StartingEngineThreads() : outer_(std::exchange(this_thread.starts_engine_thread, true)) {}

@@ -1,22 +1,29 @@
-// A set of the threads 0 to kMaxThreads.
+// A set of threads, by their slots.
 #pragma once
 
+#include <array>
 #include <bit>
 #include <cstdint>
 
-#include "memory/access.hpp"
+#include "program/limits.hpp"
 #include "program/program.hpp"
 
 namespace refrace {
 
 class ThreadSet {
  public:
-  void add(ThreadId thread) { bits_ |= bit(thread); }
-  void remove(ThreadId thread) { bits_ &= ~bit(thread); }
-  bool has(std::uint32_t thread) const { return (bits_ & bit(thread)) != 0; }
-  bool empty() const { return bits_ == 0; }
-  bool has_several() const { return (bits_ & (bits_ - 1)) != 0; }
-  std::uint32_t size() const { return std::popcount(low(bits_)) + std::popcount(low(bits_ >> 64)); }
+  void add(ThreadId thread) {
+    size_ += has(thread) ? 0 : 1;
+    words_[thread / 64] |= bit(thread);
+  }
+  void remove(ThreadId thread) {
+    size_ -= has(thread) ? 1 : 0;
+    words_[thread / 64] &= ~bit(thread);
+  }
+  bool has(ThreadId thread) const { return (words_[thread / 64] & bit(thread)) != 0; }
+  bool empty() const { return size_ == 0; }
+  bool has_several() const { return size_ > 1; }
+  std::uint32_t size() const { return size_; }
 
   ThreadSet without(ThreadId thread) const {
     ThreadSet rest = *this;
@@ -26,30 +33,41 @@ class ThreadSet {
 
   // Counting from 0, in order of id.
   ThreadId nth(std::uint32_t n) const {
-    Word128 rest = bits_;
-    for (; n > 0; --n) rest &= rest - 1;
-    return lowest(rest);
+    for (std::size_t word = 0; word < kWords; ++word) {
+      for (std::uint64_t rest = words_[word]; rest != 0; rest &= rest - 1) {
+        if (n-- == 0) return lowest(word, rest);
+      }
+    }
+    return 0;
   }
 
   // The next in a ring, which is `thread` itself only if there is no other.
   ThreadId after(ThreadId thread) const {
-    const Word128 later = bits_ & ~(bit(thread + 1) - 1);
-    return lowest(later != 0 ? later : bits_);
+    std::size_t word = thread / 64;
+    std::uint64_t later = words_[word] & ~(2 * bit(thread) - 1);
+    while (later == 0 && ++word < kWords) later = words_[word];
+    return later != 0 ? lowest(word, later) : nth(0);
   }
 
+  // Those that are members when it is called.
   template <class Visit>
   void for_each(Visit visit) const {
-    for (Word128 rest = bits_; rest != 0; rest &= rest - 1) visit(lowest(rest));
+    const auto words = words_;
+    for (std::size_t word = 0; word < kWords; ++word) {
+      for (std::uint64_t rest = words[word]; rest != 0; rest &= rest - 1) visit(lowest(word, rest));
+    }
   }
 
  private:
-  static Word128 bit(std::uint32_t thread) { return Word128{1} << thread; }
-  static std::uint64_t low(Word128 bits) { return static_cast<std::uint64_t>(bits); }
-  static ThreadId lowest(Word128 bits) {
-    return low(bits) != 0 ? std::countr_zero(low(bits)) : 64 + std::countr_zero(low(bits >> 64));
+  static constexpr std::size_t kWords = (kThreadSlots + 63) / 64;
+
+  static std::uint64_t bit(ThreadId thread) { return std::uint64_t{1} << thread % 64; }
+  static ThreadId lowest(std::size_t word, std::uint64_t bits) {
+    return 64 * word + std::countr_zero(bits);
   }
 
-  Word128 bits_ = 0;
+  std::array<std::uint64_t, kWords> words_{};
+  std::uint32_t size_ = 0;
 };
 
 }  // namespace refrace

@@ -69,15 +69,36 @@ class ThreadSwitcher final : public Switcher {
       driver_.take();
     }
     for (next_ = 0; next_;) {
+      if (is_fiber(*next_)) {
+        fiber_switcher().pass(kCaller, *next_);
+        continue;
+      }
       threads_[*next_].baton.give();
       driver_.take();
-      threads_[ended_].thread.join();
+      if (const auto ended = std::exchange(ended_, std::nullopt)) threads_[*ended].thread.join();
     }
   }
 
-  void pass(ThreadId from, ThreadId to) override {
-    threads_[to].baton.give();
+  // Fibers run on the kernel thread that has called run(), so the way to and from them is by that.
+  void pass(Carrier from, Carrier to) override {
+    if (is_fiber(from)) {
+      next_ = to;
+      return fiber_switcher().pass(from, is_fiber(to) ? to : kCaller);
+    }
+    if (is_fiber(to)) next_ = to;
+    (is_fiber(to) ? driver_ : threads_[to].baton).give();
     threads_[from].baton.take();
+  }
+
+  void start_pooled(Carrier carrier, void (*serve)(Carrier)) override {
+    const StartingEngineThreads starting;
+    boost::thread(target_thread_attributes(), [this, carrier, serve] {
+      identities_[carrier] = enlist_this_thread(carrier);
+      started_.give();
+      threads_[carrier].baton.take();
+      serve(carrier);
+    }).detach();
+    started_.take();
   }
 
   std::span<const Identity> identities() const override { return identities_; }
@@ -90,6 +111,8 @@ class ThreadSwitcher final : public Switcher {
     Baton baton;
     boost::thread thread;
   };
+
+  static bool is_fiber(Carrier carrier) { return carrier >= kFirstPooled && fibers_available(); }
 
   void run_thread(ThreadId id) {
     Thread& self = threads_[id];
@@ -119,13 +142,14 @@ class ThreadSwitcher final : public Switcher {
     switcher.driver_.give();
   }
 
-  std::array<Thread, kMaxThreads + 1> threads_;
-  std::array<Identity, kMaxThreads + 1> identities_;
+  std::array<Thread, kCarriers> threads_;
+  std::array<Identity, kCarriers> identities_;
   Baton driver_;
+  Baton started_;
   Client* client_ = nullptr;
   pthread_key_t exit_key_{};
-  ThreadId ended_ = 0;
-  std::optional<ThreadId> next_;
+  std::optional<ThreadId> ended_;
+  std::optional<Carrier> next_;
 };
 
 }  // namespace
@@ -135,13 +159,13 @@ Switcher& thread_switcher() {
   return *switcher;
 }
 
-void name_this_thread(ThreadId thread) {
+void name_this_thread(Carrier carrier) {
   // The one way of naming a thread that both sanitizers notice.
-  prctl(PR_SET_NAME, ("thread " + std::to_string(thread)).c_str());
+  prctl(PR_SET_NAME, ("thread " + std::to_string(carrier)).c_str());
 }
 
-Identity enlist_this_thread(ThreadId thread) {
-  name_this_thread(thread);
+Identity enlist_this_thread(Carrier carrier) {
+  name_this_thread(carrier);
   this_thread.kernel_id = gettid();
   return {pthread_self(), this_thread.kernel_id};
 }

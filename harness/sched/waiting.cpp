@@ -38,17 +38,21 @@ void Scheduler::advance_clock(Nanoseconds to, bool early) {
   log_.generous_timeout |= passed_early_ >= kGenerous;
   virtual_clock.advance_to(to);
   timed_.for_each([&](ThreadId id) {
-    if (threads_[id].wait.deadline > to) return;
-    log_.generous_timeout |= early && threads_[id].waits_long;
-    make_runnable(threads_[id], Woken::TimedOut);
+    if (at(id).wait.deadline > to) return;
+    log_.generous_timeout |= early && at(id).waits_long;
+    make_runnable(at(id), Woken::TimedOut);
   });
+}
+
+Nanoseconds Scheduler::next_deadline() const {
+  Nanoseconds next = kNever;
+  timed_.for_each([&](ThreadId id) { next = std::min(next, at(id).wait.deadline); });
+  return next;
 }
 
 bool Scheduler::jump_to_next_deadline(bool early) {
   if (timed_.empty()) return false;
-  Nanoseconds next = kNever;
-  timed_.for_each([&](ThreadId id) { next = std::min(next, threads_[id].wait.deadline); });
-  advance_clock(next, early);
+  advance_clock(next_deadline(), early);
   return true;
 }
 
@@ -66,6 +70,7 @@ void Scheduler::let_time_pass() {
 void Scheduler::read_clock(void* pc) {
   step();
   polled_ = true;
+  clock_read_at_ = steps_;
   log_.first_minute = first_minute_;
   const std::uint32_t leap =
       choose_value(Decision::Kind::Leap, setup_.generous_timeouts ? kLeaps.size() + 1 : 2,
@@ -95,7 +100,7 @@ bool Scheduler::times_out_early(const Wait& wait) {
 
 Woken Scheduler::block(const Wait& wait) {
   ScheduledThread& thread = running();
-  trace({.act = Act::Wait, .address = wait.address, .pc = wait.pc});
+  trace({.act = Act::Wait, .address = wait.address, .pc = wait.pc, .before = wait.joins.root, .after = wait.joins.path});
   memory_.drain();
   const bool timed = virtual_clock.will_reach(wait.deadline);
   if (timed) {
@@ -106,6 +111,7 @@ Woken Scheduler::block(const Wait& wait) {
     thread.waits_long =
         (resumes && thread.waits_long) || wait.deadline - virtual_clock.read() >= kGenerous;
     polled_ = true;
+    gave_way_at_ = steps_;
     // Or a loop of sleeps would never be a livelock.
     count_step();
     if (wait.deadline <= virtual_clock.read() || times_out_early(wait)) {
@@ -135,11 +141,11 @@ Woken Scheduler::block(const Wait& wait) {
 
 template <class Reach>
 int Scheduler::reach_waiters(WaitKey key, int most, Reach reach) {
-  boost::container::static_vector<ScheduledThread*, kMaxThreads + 1> waiting;
+  boost::container::static_vector<ScheduledThread*, kThreadSlots> waiting;
   blocked_.for_each([&](ThreadId id) {
-    if (const auto met = key_met(threads_[id].wait, key)) {
-      threads_[id].woken_by = *met;
-      waiting.push_back(&threads_[id]);
+    if (const auto met = key_met(at(id).wait, key)) {
+      at(id).woken_by = *met;
+      waiting.push_back(&at(id));
     }
   });
   std::ranges::sort(waiting, {}, &ScheduledThread::waiting_since);
@@ -178,7 +184,7 @@ int Scheduler::requeue(WaitKey from, const volatile void* to, int most) {
 
 int Scheduler::waiters(const volatile void* address) const {
   int count = 0;
-  blocked_.for_each([&](ThreadId id) { count += threads_[id].wait.address == address ? 1 : 0; });
+  blocked_.for_each([&](ThreadId id) { count += at(id).wait.address == address ? 1 : 0; });
   return count;
 }
 

@@ -18,7 +18,7 @@ void remove_ops(OpsFile& file, BlockId block, std::size_t first, std::size_t cou
   if (file.program.is_script(block)) return;
   for (Decision& decision : file.schedule) {
     Position& at = decision.at;
-    if (at.thread != block || at.op == Position::kEnd || at.op < first) continue;
+    if (at.thread != block || at.op >= Position::kNoOp || at.op < first) continue;
     if (at.op >= first + count) {
       at.op -= count;
     } else {
@@ -333,6 +333,9 @@ class Shrinker {
     if (best_.conditions.reuses_heap) {
       simplify([](OpsFile& file) { file.conditions.reuses_heap = false; });
     }
+    if (best_.conditions.plain_steps) {
+      simplify([](OpsFile& file) { file.conditions.plain_steps = false; });
+    }
     if (best_.conditions.minute != 0) simplify([](OpsFile& file) { file.conditions.minute = 0; });
     if (best_.conditions.layout != 0) simplify([](OpsFile& file) { file.conditions.layout = 0; });
     for (std::size_t run = best_.schedule.size(); run > 0; run = run > 3 ? run / 2 : run - 1) {
@@ -344,8 +347,25 @@ class Shrinker {
         });
       }
     }
+    if (!best_.test.empty()) join_switches();
     if (best_.conditions.weak_memory && std::ranges::none_of(best_.schedule, &Decision::is_weak)) {
       simplify([](OpsFile& file) { file.conditions.weak_memory = false; });
+    }
+  }
+
+  // Where one thread runs only to hand over to another, that one can run at once.
+  void join_switches() {
+    for (std::size_t second = best_.schedule.size(); second-- > 1;) {
+      if (second >= best_.schedule.size() || best_.schedule[second].kind != Decision::Kind::Run ||
+          best_.schedule[second - 1].kind != Decision::Kind::Run) {
+        continue;
+      }
+      const auto edit = [&](OpsFile& file) {
+        file.schedule[second - 1].value = file.schedule[second].value;
+        file.schedule[second - 1].path_of_next = file.schedule[second].path_of_next;
+        file.schedule.erase(file.schedule.begin() + static_cast<std::ptrdiff_t>(second));
+      };
+      attempt(edit, Effort::ScheduleAsGiven);
     }
   }
 

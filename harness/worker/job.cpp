@@ -87,7 +87,10 @@ Job::Job(std::string_view name, void (*run)(Record&)) { jobs()[name] = run; }
 void run_job(Record& record) {
   static Record* current = nullptr;
   current = &record;
-  on_target_thread([] { end_job(*current, JobEnd::OwnThread); });
+  on_refusal([](const char* reason) {
+    current->fault.cause.assign(reason);
+    end_job(*current, JobEnd::Failed);
+  });
   on_double_free(
       [] { end_job(*current, {FindingKind::DoubleFree, "one block of memory is freed twice"}); });
   on_heap_ceiling([] { give_up_execution(*current); });

@@ -12,6 +12,7 @@
 #include "declared/operations.hpp"
 #include "hooks/kernel/time.hpp"
 #include "hooks/process.hpp"
+#include "hooks/threads/threads.hpp"
 #include "sched/switcher.hpp"
 #include "worker/job.hpp"
 
@@ -63,7 +64,8 @@ void describe(Description& description) {
 }  // namespace
 }  // namespace refrace
 
-int main() {
+// A test has a main() of its own. The linker gives this one its place.
+extern "C" int __wrap_main() {
   using namespace refrace;
   void* shared = mmap(nullptr, sizeof(Record), PROT_READ | PROT_WRITE, MAP_SHARED, kRecordFd, 0);
   if (shared == MAP_FAILED) {

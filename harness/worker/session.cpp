@@ -1,10 +1,9 @@
 #include "worker/session.hpp"
 
-#include "hooks/annotations.hpp"
 #include "hooks/process.hpp"
-#include "hooks/unseen_code.hpp"
 #include "memory/sanitizer.hpp"
 #include "worker/job.hpp"
+#include "worker/races.hpp"
 
 namespace refrace {
 namespace {
@@ -15,22 +14,13 @@ Verdict verdict_for(Stuck stuck) {
       return {FindingKind::Deadlock, "no thread can run: {stuck}"};
     case Stuck::Livelock:
       return {FindingKind::Livelock, "threads keep running and nothing completes: {stuck}"};
+    case Stuck::TooManyThreads:
+      refuse(kTooManyThreads);
+    case Stuck::TooManySteps:
     case Stuck::NotLockFree:
       break;
   }
   return {FindingKind::NotLockFree, "with one thread suspended, no other can finish: {stuck}"};
-}
-
-void report_race(Record& record, const Race& race) {
-  // What the C++ library frees by itself may be under a count of its own, which we cannot see.
-  if (is_declared_benign(race) || (race.later.frees && is_called_by_runtime())) return;
-  record.fault.race = race;
-  record.fault.stack = stack_from(race.later.pc);
-  end_job(record,
-          {FindingKind::DataRace,
-           race.splits_an_update
-               ? "a write lands between another thread's volatile load and its store, and is lost"
-               : "two threads touch the same memory, and nothing orders them"});
 }
 
 // Marks the time in which the process's death, or its hanging, is the target's doing.
@@ -49,7 +39,12 @@ class InTarget {
 
 Session::Session(Record& record)
     : record_(record),
-      scheduler_(record.log, [this](Stuck stuck) { judge_.end_with_hang(verdict_for(stuck)); }),
+      scheduler_(record.log, [this, &record](Stuck stuck) {
+        if (!record.in_target && !record.in_oracle) {
+          refuse("the target's threads hang as its `Process` is built or destroyed");
+        }
+        judge_.end_with_hang(verdict_for(stuck));
+      }),
       execution_(record.history, record.statistics.counts,
                  [&record](const Verdict& verdict) { end_job(record, verdict); }),
       judge_(record, execution_),
@@ -116,7 +111,7 @@ std::int64_t Session::run_once(Strategy& strategy, const Conditions& conditions,
 void Session::count_limits_met(const Conditions& conditions) {
   Statistics& statistics = record_.statistics;
   const MemoryModel& memory = scheduler_.memory();
-  if (program_->threads >= WeakMemory::kThreads) {
+  if (scheduler_.last_thread() >= WeakMemory::kThreads) {
     statistics.with_too_many_threads += offers_weak_memory_ ? 1 : 0;
   } else if (conditions.weak_memory && program_->threads > 1) {
     statistics.with_too_many_locations += memory.met_too_many_locations() ? 1 : 0;
@@ -191,7 +186,7 @@ void Session::search(std::uint64_t seed, std::uint32_t runs, std::uint64_t step_
     // All but a random walk need to know the run before.
     const std::uint32_t roll = run > 0 ? random.below(100) : 100;
     if (roll < 60 && !scheduler_.windows().empty()) {
-      const Position window = scheduler_.windows().pick(random, program_->threads);
+      const Position window = scheduler_.windows().pick(random, scheduler_.last_thread());
       if (roll < 40) {
         Ambush strategy(random.next(), window);
         execute(strategy, conditions, salt);

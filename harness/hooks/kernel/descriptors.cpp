@@ -34,15 +34,6 @@ Channel& channel_of(std::uint64_t identity) {
                                  : channels[channels_made++ % channels.size()] = {identity};
 }
 
-bool has_children() {
-  siginfo_t info{};
-  const int saved = errno;
-  const long result =
-      real_system_call(SYS_waitid, P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT, nullptr);
-  errno = saved;
-  return result == 0;
-}
-
 // The kernel numbers eventfds, so that a duplicate is known for one.
 std::uint64_t identity_of_event(int number) {
   const std::string path = "/proc/self/fdinfo/" + std::to_string(number);
@@ -98,10 +89,23 @@ const void* Descriptor::incoming() const {
   return peer != 0 ? &channel_of(peer) : outgoing();
 }
 
+bool Descriptor::has_peer() const { return channel_of(identity_).peer != 0; }
+
 void Descriptor::join(const Descriptor& one, const Descriptor& other) {
   channel_of(one.identity_).peer = other.identity_;
   channel_of(other.identity_).peer = one.identity_;
 }
+
+bool has_children() {
+  siginfo_t info{};
+  const int saved = errno;
+  const long result =
+      real_system_call(SYS_waitid, P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT, nullptr);
+  errno = saved;
+  return result == 0;
+}
+
+bool awaits_descriptors(const ScheduledThread& thread) { return thread.wait.address == &any_change; }
 
 Woken await_descriptors(Nanoseconds deadline, void* pc) {
   Nanoseconds next_look = fire_timers();

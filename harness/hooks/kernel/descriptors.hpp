@@ -20,6 +20,7 @@ class Descriptor {
   const void* outgoing() const;
   const void* incoming() const;
 
+  bool has_peer() const;
   // The two ends of a socket pair.
   static void join(const Descriptor& one, const Descriptor& other);
 
@@ -31,6 +32,10 @@ class Descriptor {
 // Until any descriptor may have changed.
 Woken await_descriptors(Nanoseconds deadline, void* pc);
 void descriptors_changed(Scheduler& scheduler);
+
+// Whether the thread is in await_descriptors().
+bool awaits_descriptors(const ScheduledThread& thread);
+bool has_children();
 
 // Every write releases it, since epoll_wait() does not say which descriptors are ready.
 const void* key_of_all_writes();

@@ -10,6 +10,7 @@
 #include "hooks/edges.hpp"
 #include "hooks/kernel/system_call.hpp"
 #include "hooks/kernel/time.hpp"
+#include "hooks/leftovers.hpp"
 #include "hooks/named_hook.hpp"
 
 namespace refrace {
@@ -17,6 +18,8 @@ namespace {
 
 constinit thread_local SignalState state;
 constinit PendingSignals of_process;
+
+const Leftovers kPendingSignals([] { return of_process.numbers() == 0; });
 
 struct sigaction action_for(int signal) {
   struct sigaction action{};

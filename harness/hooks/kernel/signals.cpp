@@ -134,7 +134,7 @@ std::optional<int> send_by_kernel_id(int process, int thread, int signal, void* 
 
 std::optional<pthread_t> receiver_in_process(int signal) {
   if (accepts(pthread_self(), signal)) return pthread_self();
-  if (const Scheduler* scheduler = current_scheduler()) {
+  if (Scheduler* scheduler = current_scheduler()) {
     for (const Identity& identity : scheduler->identities()) {
       if (identity.handle != 0 && (signals_of(identity.handle).awaited & only(signal)) != 0) {
         return identity.handle;

@@ -7,7 +7,7 @@
 #include <cstdlib>
 
 #include "hooks/kernel/system_call.hpp"
-#include "hooks/process.hpp"
+#include "hooks/threads/threads.hpp"
 
 REFRACE_NEXT(clock_gettime);
 REFRACE_NEXT(gettimeofday);
@@ -125,7 +125,12 @@ Nanoseconds time_left(Nanoseconds deadline) {
 }
 
 Woken wait_virtually(const Wait& wait) {
-  if (Scheduler* scheduler = current_scheduler()) return scheduler->block(wait);
+  if (Scheduler* scheduler = current_scheduler()) {
+    cancellation_point();
+    const Woken woken = scheduler->block(wait);
+    cancellation_point();
+    return woken;
+  }
   if (virtual_clock.will_reach(wait.deadline)) virtual_clock.advance_to(wait.deadline);
   return Woken::TimedOut;
 }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "hooks/edges.hpp"
+#include "hooks/leftovers.hpp"
 #include "hooks/locks/lock.hpp"
 #include "hooks/process.hpp"
 
@@ -27,6 +28,11 @@ std::vector<Arrival*>& arrivals() {
   static auto* all = new std::vector<Arrival*>;
   return *all;
 }
+
+const Leftovers kArrivals([] {
+  arrivals().clear();
+  return true;
+});
 
 unsigned arrivals_at(const pthread_barrier_t* barrier) {
   return std::ranges::count(arrivals(), barrier, &Arrival::barrier);
@@ -57,7 +63,7 @@ void end_round(Scheduler& scheduler, const pthread_barrier_t* barrier) {
 extern "C" {
 int pthread_barrier_wait(pthread_barrier_t* barrier) noexcept {
   void* pc = REFRACE_CALLER;
-  Scheduler* scheduler = before_synchronising();
+  Scheduler* scheduler = before_synchronising(barrier, pc);
   if (scheduler == nullptr) return next_pthread_barrier_wait()(barrier);
   check_lock(barrier, pc);
   scheduler->memory().touch(barrier, kLockWord, true, pc);

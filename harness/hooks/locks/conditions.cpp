@@ -1,6 +1,7 @@
 // Condition variables, of POSIX and C11. They order nothing: their mutexes do.
 #include "hooks/locks/mutexes.hpp"
 #include "hooks/process.hpp"
+#include "hooks/threads/threads.hpp"
 
 REFRACE_NEXT(pthread_cond_init);
 REFRACE_NEXT(pthread_cond_destroy);
@@ -25,9 +26,10 @@ clockid_t clock_of(const pthread_cond_t* condition) {
 template <class Real>
 [[gnu::always_inline]] inline int wait_on(pthread_cond_t* condition, pthread_mutex_t* mutex,
                                           Until until, void* pc, Real real) {
-  Scheduler* scheduler = before_synchronising();
+  Scheduler* scheduler = before_synchronising(condition, pc);
   if (scheduler == nullptr) return wait_unscheduled(until, real);
   if (!until.is_valid()) return EINVAL;
+  cancellation_point();
   check_lock(condition, pc);
   // Only now, since it may be destroyed as soon as its waiters have been notified.
   scheduler->memory().touch(condition, kLockWord, true, pc);
@@ -36,6 +38,7 @@ template <class Real>
   const Woken woken =
       scheduler->block({condition, pc, until.deadline(), /*may_wake_spuriously=*/true});
   if (const int error = relock_after_wait(*scheduler, mutex, pc)) return error;
+  if (woken != Woken::Notified) cancellation_point();
   return woken == Woken::TimedOut ? ETIMEDOUT : 0;
 }
 
@@ -53,7 +56,7 @@ template <class Real>
 }
 
 [[gnu::always_inline]] inline int notify(pthread_cond_t* condition, int most, void* pc) {
-  Scheduler* scheduler = before_synchronising();
+  Scheduler* scheduler = before_synchronising(condition, pc);
   if (scheduler == nullptr) {
     return (most == 1 ? next_pthread_cond_signal() : next_pthread_cond_broadcast())(condition);
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "hooks/leftovers.hpp"
 #include "hooks/locks/mutexes.hpp"
 #include "hooks/process.hpp"
 
@@ -48,6 +49,12 @@ void settle_holds(Scheduler& scheduler, ThreadId ending) {
   });
   if (ending == 0) check_for_freed_locks();
 }
+
+const Leftovers kHolds([] {
+  check_for_freed_locks();
+  holds().clear();
+  return true;
+});
 
 [[maybe_unused]] const bool registered = (Scheduler::on_thread_end = settle_holds, true);
 

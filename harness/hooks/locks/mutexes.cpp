@@ -112,7 +112,7 @@ int wait_for_mutex(Scheduler& scheduler, pthread_mutex_t* mutex, Until until, vo
 template <class Real>
 [[gnu::always_inline]] inline int lock(pthread_mutex_t* mutex, Until until, void* pc, Real real) {
   Arena::note_lock(mutex);
-  Scheduler* scheduler = before_synchronising();
+  Scheduler* scheduler = before_synchronising(mutex, pc);
   if (scheduler == nullptr) return wait_unscheduled(until, real);
   return until.has_valid_clock() ? take(*scheduler, mutex, until, pc) : EINVAL;
 }
@@ -129,13 +129,13 @@ template <class Real>
 
 [[gnu::always_inline]] inline int try_lock(pthread_mutex_t* mutex, void* pc) {
   Arena::note_lock(mutex);
-  Scheduler* scheduler = before_synchronising();
+  Scheduler* scheduler = before_synchronising(mutex, pc);
   if (scheduler == nullptr) return next_pthread_mutex_trylock()(mutex);
   return conclude(*scheduler, mutex, attempt(mutex, pc), pc);
 }
 
 [[gnu::always_inline]] inline int unlock(pthread_mutex_t* mutex, void* pc) {
-  Scheduler* scheduler = before_synchronising();
+  Scheduler* scheduler = before_synchronising(mutex, pc);
   if (scheduler == nullptr) {
     forget_held(mutex);
     return next_pthread_mutex_unlock()(mutex);
@@ -177,7 +177,7 @@ int unlock_for_wait(Scheduler& scheduler, pthread_mutex_t* mutex, void* pc) {
 }
 
 int relock_after_wait(Scheduler& scheduler, pthread_mutex_t* mutex, void* pc) {
-  before_synchronising();
+  before_synchronising(mutex, pc);
   const int error = take(scheduler, mutex, {}, pc);
   --MutexState(mutex).users();
   return error;

@@ -10,6 +10,7 @@
 #include "hooks/edges.hpp"
 #include "hooks/locks/lock.hpp"
 #include "hooks/named_hook.hpp"
+#include "hooks/unseen_code.hpp"
 
 namespace refrace {
 namespace {
@@ -26,6 +27,10 @@ class Once {
     sanitizer::check_access(flag_, sizeof(Word), false, pc_);
     // Once it is done there is no step. The unwinder asks at every stack trace, also in the middle
     // of a sanitizer's report, where no other thread must run.
+    if (state() != done_ && is_runtimes_in_test()) {
+      const Unscheduled unscheduled;
+      return claim();
+    }
     const bool first = state() != done_ && claim();
     announce_acquire(flag_);
     if (Scheduler* scheduler = current_scheduler()) {
@@ -38,7 +43,7 @@ class Once {
   // An initialiser that threw happens before the next attempt.
   void end(bool succeeded) const {
     Scheduler* scheduler = current_scheduler();
-    if (scheduler == nullptr) {
+    if (scheduler == nullptr || is_runtimes_in_test()) {
       sanitizer::release(flag_);
       // Release: pairs with the acquires in state() and claim(), and in the target's inline test.
       __atomic_store_n(flag_, succeeded ? done_ : 0, __ATOMIC_RELEASE);
@@ -73,6 +78,12 @@ class Once {
   }
 
  private:
+  // Such a flag is not fresh for each execution, so its steps would be only in a process's first.
+  bool is_runtimes_in_test() const {
+    const Scheduler* scheduler = current_scheduler();
+    return scheduler != nullptr && scheduler->runs_test() && is_in_runtime_library(flag_);
+  }
+
   // Acquire: pairs with the release in end().
   Word state() const { return __atomic_load_n(flag_, __ATOMIC_ACQUIRE); }
 

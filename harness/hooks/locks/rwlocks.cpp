@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "hooks/locks/held_locks.hpp"
+#include "hooks/leftovers.hpp"
 #include "hooks/locks/lock.hpp"
 #include "hooks/process.hpp"
 #include "memory/arena.hpp"
@@ -59,8 +60,8 @@ class Unwinder {
 };
 const Unwinder unwinder;
 
-Scheduler* before_call_from(void* pc) {
-  return unwinder.made_call(pc) ? nullptr : before_synchronising();
+Scheduler* before_use_of(const pthread_rwlock_t* lock, void* pc) {
+  return unwinder.made_call(pc) ? nullptr : before_synchronising(lock, pc);
 }
 
 // The real lock never sees a writer wait. One is here from its first wait until its call returns.
@@ -68,6 +69,11 @@ std::vector<const pthread_rwlock_t*>& awaited_by_writers() {
   static auto* locks = new std::vector<const pthread_rwlock_t*>;
   return *locks;
 }
+
+const Leftovers kWaitingWriters([] {
+  awaited_by_writers().clear();
+  return true;
+});
 
 // glibc takes PTHREAD_RWLOCK_PREFER_WRITER_NP for the default, which prefers readers.
 bool holds_readers_back(const pthread_rwlock_t* lock) {
@@ -137,7 +143,7 @@ template <class Real>
 [[gnu::always_inline]] inline int take(pthread_rwlock_t* lock, Mode mode, Until until, void* pc,
                                        Real real) {
   Arena::note_lock(lock);
-  Scheduler* scheduler = before_call_from(pc);
+  Scheduler* scheduler = before_use_of(lock, pc);
   if (scheduler == nullptr) return note_if_held(lock, mode, wait_unscheduled(until, real), pc);
   if (!until.is_valid()) return EINVAL;
   int error = attempt(lock, mode, pc);
@@ -147,7 +153,7 @@ template <class Real>
 
 [[gnu::always_inline]] inline int try_take(pthread_rwlock_t* lock, Mode mode, void* pc) {
   Arena::note_lock(lock);
-  Scheduler* scheduler = before_synchronising();
+  Scheduler* scheduler = before_synchronising(lock, pc);
   if (scheduler == nullptr) return note_if_held(lock, mode, try_really(lock, mode), pc);
   return conclude(*scheduler, lock, mode, attempt(lock, mode, pc), pc);
 }
@@ -195,7 +201,7 @@ REFRACE_RWLOCK_HOOKS(wrlock, Mode::Write)
 
 int pthread_rwlock_unlock(pthread_rwlock_t* lock) noexcept {
   void* pc = REFRACE_CALLER;
-  Scheduler* scheduler = before_call_from(pc);
+  Scheduler* scheduler = before_use_of(lock, pc);
   const bool was_noted = forget_held(lock);
   if (scheduler == nullptr) return next_pthread_rwlock_unlock()(lock);
   check_lock(lock, pc);

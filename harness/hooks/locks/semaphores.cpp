@@ -33,7 +33,7 @@ int conclude(Scheduler& scheduler, sem_t* semaphore, int error, void* pc) {
 
 template <class Real>
 [[gnu::always_inline]] inline int take(sem_t* semaphore, Until until, void* pc, Real real) {
-  Scheduler* scheduler = before_synchronising();
+  Scheduler* scheduler = before_synchronising(semaphore, pc);
   if (scheduler == nullptr) {
     const auto with_error = [&](const timespec* time) { return real(time) == 0 ? 0 : errno; };
     return wait_unscheduled(until, with_error) == 0 ? 0 : -1;
@@ -41,7 +41,7 @@ template <class Real>
   if (!until.is_valid()) return failed(EINVAL);
   int error = attempt(semaphore, pc);
   while (error == EAGAIN) {
-    const Woken woken = scheduler->block({semaphore, pc, until.deadline()});
+    const Woken woken = wait_virtually({semaphore, pc, until.deadline()});
     error = woken == Woken::TimedOut ? ETIMEDOUT
             : woken == Woken::Interrupted && !restarts_after_signal(until.time != nullptr)
                 ? EINTR
@@ -74,14 +74,14 @@ int sem_clockwait(sem_t* semaphore, clockid_t clock, const timespec* until) {
 
 int sem_trywait(sem_t* semaphore) noexcept {
   void* pc = REFRACE_CALLER;
-  Scheduler* scheduler = before_synchronising();
+  Scheduler* scheduler = before_synchronising(semaphore, pc);
   if (scheduler == nullptr) return next_sem_trywait()(semaphore);
   return conclude(*scheduler, semaphore, attempt(semaphore, pc), pc);
 }
 
 int sem_post(sem_t* semaphore) noexcept {
   void* pc = REFRACE_CALLER;
-  Scheduler* scheduler = before_synchronising();
+  Scheduler* scheduler = before_synchronising(semaphore, pc);
   if (scheduler == nullptr) return next_sem_post()(semaphore);
   check_lock(semaphore, pc);
   if (on_behalf_of(pc, [&] { return next_sem_post()(semaphore); }) != 0) return -1;
@@ -93,7 +93,7 @@ int sem_post(sem_t* semaphore) noexcept {
 // It acquires, as it does for TSan.
 int sem_getvalue(sem_t* semaphore, int* value) noexcept {
   void* pc = REFRACE_CALLER;
-  Scheduler* scheduler = before_synchronising();
+  Scheduler* scheduler = before_synchronising(semaphore, pc);
   if (scheduler == nullptr) return next_sem_getvalue()(semaphore, value);
   check_lock(semaphore, pc);
   const int result = on_behalf_of(pc, [&] { return next_sem_getvalue()(semaphore, value); });

@@ -22,7 +22,7 @@ namespace {
 
 [[gnu::always_inline]] inline int take(pthread_spinlock_t* lock, bool waits, void* pc) {
   Arena::note_lock(lock);
-  Scheduler* scheduler = before_synchronising();
+  Scheduler* scheduler = before_synchronising(lock, pc);
   if (scheduler == nullptr) {
     if (const int error = (waits ? next_pthread_spin_lock() : next_pthread_spin_trylock())(lock)) {
       return error;
@@ -59,7 +59,7 @@ int pthread_spin_trylock(pthread_spinlock_t* lock) noexcept {
 
 int pthread_spin_unlock(pthread_spinlock_t* lock) noexcept {
   void* pc = REFRACE_CALLER;
-  Scheduler* scheduler = before_synchronising();
+  Scheduler* scheduler = before_synchronising(lock, pc);
   const bool was_held = forget_held(lock);
   if (scheduler == nullptr) return next_pthread_spin_unlock()(lock);
   check_lock(lock, pc);

@@ -8,6 +8,7 @@
 #include "hooks/edges.hpp"
 #include "hooks/kernel/descriptors.hpp"
 #include "hooks/kernel/randomness.hpp"
+#include "hooks/leftovers.hpp"
 #include "hooks/locks/lock.hpp"
 #include "hooks/named_hook.hpp"
 
@@ -23,6 +24,8 @@ std::vector<FILE*>& locked_streams() {
   static auto* streams = new std::vector<FILE*>;
   return *streams;
 }
+
+const Leftovers kLockedStreams([] { return locked_streams().empty(); });
 
 // Two ordinary calls do not order each other, or a line of debugging output would hide a race. Each
 // is ordered with the stretches from flockfile() to funlockfile(), whose key is the stream.

@@ -1,0 +1,116 @@
+#include "cli/testing/test_list.hpp"
+
+#include <fmt/format.h>
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <regex>
+#include <sstream>
+
+#include "cli/base/errors.hpp"
+#include "cli/workers/examine.hpp"
+#include "program/lines.hpp"
+
+namespace refrace {
+namespace {
+
+// A suite's line ends in a dot, and its tests follow, indented. Either may have a comment.
+std::vector<std::string> read_listing(const std::string& listing) {
+  static const std::regex kSuite(R"(([^ ]+\.)(  # .*)?)");
+  static const std::regex kCase(R"(  ([^ ]+)(  # .*)?)");
+  std::vector<std::string> tests;
+  std::string suite;
+  std::istringstream lines(listing);
+  std::smatch parts;
+  for (std::string line; std::getline(lines, line);) {
+    line.resize(std::min<std::size_t>(line.size(), 1000));
+    if (std::regex_match(line, parts, kSuite)) {
+      suite = parts[1];
+    } else if (!suite.empty() && std::regex_match(line, parts, kCase)) {
+      tests.push_back(suite + parts[1].str());
+    }
+  }
+  return tests;
+}
+
+bool matches_any(const std::string& patterns, const std::string& test) {
+  std::istringstream each(patterns);
+  for (std::string pattern; std::getline(each, pattern, ':');) {
+    if (fnmatch(pattern.c_str(), test.c_str(), FNM_NOESCAPE) == 0) return true;
+  }
+  return false;
+}
+
+bool is_chosen(const std::string& filter, const std::string& test) {
+  const std::size_t minus = std::min(filter.find('-'), filter.size());
+  return (minus == 0 || matches_any(filter.substr(0, minus), test)) &&
+         (minus == filter.size() || !matches_any(filter.substr(minus + 1), test));
+}
+
+bool is_disabled(const std::string& test) {
+  return test.starts_with("DISABLED_") || test.find(".DISABLED_") != std::string::npos ||
+         test.find("/DISABLED_") != std::string::npos;
+}
+
+}  // namespace
+
+std::vector<std::string> list_tests(BuiltTarget& built, const std::string& filter) {
+  std::vector<std::string> tests;
+  if (built.has("google_test")) {
+    Worker& worker = built.replay_worker(built.profiles().front());
+    JobRequest request{.trace = true};
+    request.job.assign("list-tests");
+    worker.run(request, print_ops({.test = std::string(kWholeProgram)}));
+    tests = read_listing(worker.log());
+    if (tests.empty() && worker.record().job_end == JobEnd::Clean &&
+        worker.log().find("Running main() from") != std::string::npos) {
+      throw UsageError(built.name() + " has no main(), and no case of GoogleTest's");
+    }
+  }
+  if (tests.empty()) tests.emplace_back(kWholeProgram);
+  const std::string example = tests.front();
+  std::erase_if(tests, is_disabled);
+  if (tests.empty()) throw UsageError("every test of " + built.name() + " is disabled");
+  std::erase_if(tests, [&](const std::string& test) { return !is_chosen(filter, test); });
+  if (tests.empty()) {
+    throw UsageError(fmt::format("--filter: {} matches no test of {}, whose first is {}",
+                                 shown(filter), built.name(), shown(example)));
+  }
+  return tests;
+}
+
+ProbedTest probe_test(BuiltTarget& built, const std::string& test, Liberties liberties) {
+  constexpr std::uint32_t kLittlePatience = 4000;
+  Worker& worker = built.replay_worker(built.profiles().front());
+  const auto passes = [&](const OpsFile& file, bool twice) {
+    JobRequest request{.liberties = liberties, .guided_runs = 1, .probes_twice = twice};
+    request.job.assign("replay");
+    worker.run(request, print_ops(file), kPatienceWithTests);
+    return worker.record().job_end == JobEnd::Clean;
+  };
+  ProbedTest probed{.file = {.test = test}};
+  if (!passes(probed.file, false)) {
+    examine(worker);
+    return probed;
+  }
+  TestProbe first = worker.record().probes[0];
+  // One that works until a time has come need not work for so long.
+  if (first.steps > kUsualPatience) {
+    OpsFile hasty = probed.file;
+    hasty.conditions.patience = kLittlePatience;
+    if (passes(hasty, false) && 2 * worker.record().probes[0].steps < first.steps) {
+      probed.file = hasty;
+      first = worker.record().probes[0];
+    }
+  }
+  probed.steps = first.steps;
+  probed.has_threads = first.threads != 0;
+  const bool passed_twice = passes(probed.file, true);
+  const auto& [again, in_same_process] = worker.record().probes;
+  probed.repeats = again.digest == first.digest && (passed_twice || worker.record().runs > 1);
+  probed.needs_fresh_processes =
+      !passed_twice || !again.is_clear || in_same_process.digest != again.digest;
+  return probed;
+}
+
+}  // namespace refrace

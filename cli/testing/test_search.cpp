@@ -1,0 +1,176 @@
+#include "cli/testing/test_search.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "cli/base/errors.hpp"
+#include "cli/base/terminal.hpp"
+#include "cli/search/reproducer.hpp"
+#include "cli/search/search.hpp"
+#include "cli/testing/test_list.hpp"
+#include "cli/testing/test_triage.hpp"
+#include "text/numbers.hpp"
+
+namespace refrace {
+namespace {
+
+// A long test has few in the time, and each of them is worth much.
+constexpr std::uint64_t kFewestOfTest = 10;
+
+Summary search_test(BuiltTarget& built, SearchOptions options, const ProbedTest& test,
+                    bool keep_going) {
+  SearchPlan plan{.programs = {print_ops(test.file)},
+                  .label = test.file.test == kWholeProgram ? built.name() : test.file.test,
+                  .keep_going = keep_going,
+                  .saves_reproducers = false,
+                  .patience = kPatienceWithTests};
+  plan.request.job.assign("test");
+  plan.request.fresh_processes = test.needs_fresh_processes;
+  plan.request.liberties = options.liberties;
+  bool met_what_was_left = false;
+  plan.confirm = [&](BuiltTarget&, Finding found) {
+    Finding finding = confirm_and_shrink_test(built, std::move(found), plan.request);
+    met_what_was_left = !finding.confirmed && (!plan.request.fresh_processes || options.jobs > 1);
+    if (met_what_was_left) throw NoVerdict("");
+    return finding;
+  };
+  Summary summary = search(built, options, plan);
+  if (!met_what_was_left) return summary;
+  // It failed by what an earlier execution had left in the process, or by what another worker did
+  // to its files.
+  plan.request.fresh_processes = true;
+  options.jobs = 1;
+  if (options.seconds) options.seconds = std::max(*options.seconds - summary.seconds, *options.seconds / 2);
+  Summary alone = search(built, options, plan);
+  alone.seconds += summary.seconds;
+  alone.note(plan.label +
+             " had a failure that no fresh process repeated. From then on each execution had a "
+             "process of its own, and ran alone");
+  return alone;
+}
+
+std::string why_no_verdict(const Summary& summary, const SearchOptions& options) {
+  const Statistics& statistics = summary.statistics;
+  if (!summary.no_verdict.empty() || !summary.findings.empty() || summary.interrupted) {
+    return summary.no_verdict;
+  }
+  if (2 * statistics.excused > statistics.executions) {
+    return "most executions failed after a timeout of a second or more had fired early, which is "
+           "no finding. Its threads may work or spin for as long as such a timeout lasts";
+  }
+  const std::uint64_t wanted = options.executions != 0 ? options.executions : kFewestOfTest;
+  if (statistics.executions >= std::min(wanted, kFewestOfTest)) return "";
+  return fmt::format("only {} ran, and a verdict takes {}. Give the search more `--time`",
+                     counted(statistics.executions, "execution"), kFewestOfTest);
+}
+
+class Tests {
+ public:
+  Tests(BuiltTarget& built, const SearchOptions& options, const TestsPlan& plan)
+      : built_(built), options_(options), plan_(plan) {
+    summary_.target = built.name();
+    summary_.seed = options.seed;
+  }
+
+  Summary run() && {
+    for (const std::string& name : list_tests(built_, plan_.filter)) {
+      summary_.tests.push_back({.name = name});
+    }
+    std::vector<std::pair<ProbedTest, TestResult*>> to_search;
+    for (TestResult& result : summary_.tests) {
+      if (interrupted()) break;
+      if (std::optional<ProbedTest> test = probe(result)) to_search.emplace_back(*test, &result);
+    }
+    for (std::size_t i = 0; i < to_search.size() && !interrupted(); ++i) {
+      search_one(to_search[i].first, *to_search[i].second, to_search.size() - i);
+    }
+    return conclude();
+  }
+
+ private:
+  // Returns it if it has more than one schedule.
+  std::optional<ProbedTest> probe(TestResult& result) {
+    show_progress(built_.name() + ": running " + result.name);
+    try {
+      ProbedTest test = probe_test(built_, result.name, options_.liberties);
+      if (!test.repeats) {
+        summary_.note(label_of(result) +
+                      " does not repeat under one schedule, so a failure of it may not replay. It "
+                      "may depend on its process's id, a file or the processor's counter");
+      }
+      if (test.has_threads || !test.repeats) return test;
+      result = {.name = result.name, .executions = 1, .passed = true, .has_threads = false};
+      summary_.add(name_of(built_.profiles().front()), {.executions = 1});
+    } catch (const NoVerdict& error) {
+      result.no_verdict = error.what();
+    }
+    return std::nullopt;
+  }
+
+  void search_one(const ProbedTest& test, TestResult& result, std::size_t tests_left) {
+    constexpr double kLeastSeconds = 0.05;
+    SearchOptions share = options_;
+    share.seed = mix(options_.seed, fingerprint(result.name));
+    if (const std::optional<double> limit = options_.time_limit()) {
+      share.seconds =
+          std::max((*limit - summary_.seconds) / static_cast<double>(tests_left), kLeastSeconds);
+    }
+    if (options_.executions != 0) {
+      const std::uint64_t done = std::min(searched_, options_.executions);
+      share.executions = std::max<std::uint64_t>((options_.executions - done) / tests_left, 1);
+    }
+    Summary stage = search_test(built_, share, test, plan_.keep_going);
+    searched_ += stage.statistics.executions;
+    result.executions = stage.statistics.executions;
+    result.seconds = stage.seconds;
+    result.no_verdict = why_no_verdict(stage, share);
+    result.passed = stage.findings.empty() && result.no_verdict.empty() && !stage.interrupted;
+    // Not by add(), which would take one bug in two tests for one finding.
+    for (Finding& finding : std::exchange(stage.findings, {})) {
+      finding.found_after_seconds += summary_.seconds;
+      finding.found_after_executions += summary_.statistics.executions;
+      summary_.findings.push_back(std::move(finding));
+    }
+    stage.no_verdict.clear();
+    summary_.add(std::move(stage));
+  }
+
+  std::string label_of(const TestResult& result) const {
+    return result.name == kWholeProgram ? built_.name() : result.name;
+  }
+
+  Summary conclude() {
+    summary_.interrupted = interrupted();
+    summary_.liberties = options_.liberties;
+    for (const TestResult& result : summary_.tests) {
+      if (summary_.no_verdict.empty() && !result.no_verdict.empty()) {
+        summary_.no_verdict = label_of(result) + ": " + result.no_verdict;
+      }
+    }
+    if (std::ranges::none_of(summary_.tests, &TestResult::has_threads)) {
+      summary_.note("no test started a thread, so each had only one schedule");
+    }
+    note_unmatched_entries(summary_, options_.accepted);
+    if (!plan_.saves_reproducers) return std::move(summary_);
+    for (Finding& finding : summary_.findings) save_reproducer(finding, built_, options_.out);
+    for (AcceptedFinding& known : summary_.accepted) {
+      save_reproducer(known.finding, built_, options_.out);
+    }
+    return std::move(summary_);
+  }
+
+  BuiltTarget& built_;
+  const SearchOptions& options_;
+  const TestsPlan& plan_;
+  Summary summary_;
+  std::uint64_t searched_ = 0;
+};
+
+}  // namespace
+
+Summary search_tests(BuiltTarget& built, const SearchOptions& options, const TestsPlan& plan) {
+  return Tests(built, options, plan).run();
+}
+
+}  // namespace refrace
