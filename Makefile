@@ -13,7 +13,7 @@ configure = cmake -S . -B $(BUILD) -G Ninja -DCMAKE_C_COMPILER=clang-$(CLANG) \
 # One more than the cores, since some tests wait for a time limit.
 ctest = ctest --test-dir $(BUILD) --output-on-failure --no-tests=error -j $$(($(JOBS) + 1))
 
-.PHONY: build install run test test-all test-extended nightly nightly-scale score bench bench-docs coverage lint format clean
+.PHONY: build install run test test-all test-extended nightly nightly-scale score score-tests bench bench-docs coverage lint format clean
 
 build:
 	@scripts/install-packages.sh build
@@ -55,6 +55,11 @@ nightly-scale: build
 score: build
 	@cmake --build $(BUILD) -j $(JOBS) --target refrace-score
 	@$(BUILD)/bin/refrace-score $(SCORE_FLAGS)
+
+# The same for `refrace test`. For example: make score-tests SCORE_FLAGS='--seeds 1 --no-native'
+score-tests: build
+	@cmake --build $(BUILD) -j $(JOBS) --target refrace-score-tests
+	@$(BUILD)/bin/refrace-score-tests $(SCORE_FLAGS)
 
 # See docs/performance.md.
 bench: build

@@ -1,5 +1,5 @@
-refrace_layer(score DRIVER SOURCES fault.cpp measure.cpp plant.cpp replace.cpp result.cpp runner.cpp
-              table.cpp USES cli/base)
+refrace_layer(score DRIVER SOURCES cells.cpp fault.cpp measure.cpp plant.cpp replace.cpp result.cpp
+              runner.cpp table.cpp USES cli/base)
 target_compile_definitions(refrace_score PUBLIC REFRACE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 add_executable(refrace-score main.cpp)
@@ -7,6 +7,8 @@ refrace_link_layers(refrace-score score)
 refrace_use_precompiled(refrace-score driver)
 target_link_libraries(refrace-score PRIVATE CLI11::CLI11)
 set_target_properties(refrace-score PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+
+add_subdirectory(suite)
 
 if(NOT REFRACE_BUILD_TESTS)
   return()

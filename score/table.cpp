@@ -3,24 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
-#include <limits>
 #include <set>
+
+#include "cells.hpp"
 
 namespace refrace::score {
 namespace {
-
-constexpr double kNever = std::numeric_limits<double>::infinity();
-
-double median(std::vector<double> values) {
-  if (values.empty()) return kNever;
-  std::ranges::sort(values);
-  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
-}
-
-std::string number(double value, int decimals) {
-  return std::isinf(value) ? "-" : fmt::format("{:.{}f}", value, decimals);
-}
 
 // The measurements of several runs.
 struct Samples {
@@ -57,10 +45,6 @@ std::string twin_cell(const Row& row) {
 std::string comparison_cell(const Result& run) {
   if (run.found()) return number(run.seconds, 2);
   return run.clean() ? "missed" : "no verdict";
-}
-
-std::string line(const std::vector<std::string>& cells) {
-  return fmt::format("| {} |\n", fmt::join(cells, " | "));
 }
 
 std::string line_of(const Row& row) {
