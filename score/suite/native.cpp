@@ -45,7 +45,8 @@ std::string failure_of_run(const fs::path& program, Variant variant) {
   constexpr std::size_t kMostOutput = std::size_t{1} << 20;
   const MemoryFile output;
   Launch launch = launch_of(variant, {program});
-  launch.environment["TSAN_OPTIONS"] = "halt_on_error=1";
+  // The symbolizer can take so long to start that a report would pass for a hang.
+  launch.environment["TSAN_OPTIONS"] = "halt_on_error=1:symbolize=0";
   launch.descriptors = {{STDOUT_FILENO, output.descriptor()}, {STDERR_FILENO, output.descriptor()}};
   Process process(launch);
   const Clock::time_point deadline = Clock::now() + kHang;
