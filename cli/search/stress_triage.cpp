@@ -32,7 +32,7 @@ FindingKind family_of(FindingKind kind) {
 
 std::string print_threads(std::span<const int> threads) {
   constexpr std::size_t kMostNamed = 10;
-  if (threads.size() == 1) return print_thread(threads[0]);
+  if (threads.size() == 1) return print_thread({static_cast<ThreadId>(threads[0])});
   const auto named = threads.first(std::min(threads.size(), kMostNamed));
   const std::size_t more = threads.size() - named.size();
   return fmt::format("threads {}{}", fmt::join(named, ", "),

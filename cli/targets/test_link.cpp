@@ -20,7 +20,8 @@ bool has_system_library(const std::string& name) {
 }  // namespace
 
 Arguments link_arguments_of_test(const Arguments& objects) {
-  Arguments arguments = {"-T", installation() / "lib/refrace/test.ld"};
+  // The script takes the initialisers out of the stretch that would become read-only.
+  Arguments arguments = {"-Wl,-z,norelro", "-T", installation() / "lib/refrace/test.ld"};
   // For harness/testing/exits.cpp.
   for (const std::string function : {"exit", "quick_exit", "_exit", "_Exit", "__cxa_atexit",
                                      "atexit", "at_quick_exit", "on_exit"}) {

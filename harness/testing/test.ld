@@ -6,24 +6,29 @@
 SECTIONS {
   .refrace_initialisers : ALIGN(8) {
     refrace_initialisers_begin = .;
-    KEEP(EXCLUDE_FILE(*lib/refrace/engine.o *lib/refrace/*.a:* *libclang_rt.* *crt1.o *crtbegin*.o *crtend*.o)
-         */*(SORT_BY_INIT_PRIORITY(.init_array.*[1-9][0-9][0-9]*)))
-    KEEP(EXCLUDE_FILE(*lib/refrace/engine.o *lib/refrace/*.a:* *libclang_rt.* *crt1.o *crtbegin*.o *crtend*.o)
-         */*(.init_array))
+    KEEP(*/*(SORT_BY_INIT_PRIORITY(
+      EXCLUDE_FILE(*lib/refrace/engine.o *lib/refrace/*.a:* *libclang_rt.* *crt1.o *crtbegin*.o *crtend*.o)
+      .init_array.*[1-9][0-9][0-9]*)))
+    KEEP(*/*(
+      EXCLUDE_FILE(*lib/refrace/engine.o *lib/refrace/*.a:* *libclang_rt.* *crt1.o *crtbegin*.o *crtend*.o)
+      .init_array))
     refrace_initialisers_end = .;
   }
   .refrace_finalisers : ALIGN(8) {
     refrace_finalisers_begin = .;
-    KEEP(EXCLUDE_FILE(*lib/refrace/engine.o *lib/refrace/*.a:* *libclang_rt.* *crt1.o *crtbegin*.o *crtend*.o)
-         */*(SORT_BY_INIT_PRIORITY(.fini_array.*[1-9][0-9][0-9]*)))
-    KEEP(EXCLUDE_FILE(*lib/refrace/engine.o *lib/refrace/*.a:* *libclang_rt.* *crt1.o *crtbegin*.o *crtend*.o)
-         */*(.fini_array))
+    KEEP(*/*(SORT_BY_INIT_PRIORITY(
+      EXCLUDE_FILE(*lib/refrace/engine.o *lib/refrace/*.a:* *libclang_rt.* *crt1.o *crtbegin*.o *crtend*.o)
+      .fini_array.*[1-9][0-9][0-9]*)))
+    KEEP(*/*(
+      EXCLUDE_FILE(*lib/refrace/engine.o *lib/refrace/*.a:* *libclang_rt.* *crt1.o *crtbegin*.o *crtend*.o)
+      .fini_array))
     refrace_finalisers_end = .;
   }
   .refrace_data : {
     refrace_data_begin = .;
-    EXCLUDE_FILE(*lib/refrace/engine.o *lib/refrace/*.a:* *libclang_rt.* *crt1.o *crtbegin*.o *crtend*.o)
-        */*(.data .data.*)
+    */*(
+      EXCLUDE_FILE(*lib/refrace/engine.o *lib/refrace/*.a:* *libclang_rt.* *crt1.o *crtbegin*.o *crtend*.o)
+      .data .data.*)
     refrace_data_end = .;
   }
 } INSERT AFTER .data;
@@ -31,8 +36,9 @@ SECTIONS {
 SECTIONS {
   .refrace_bss : {
     refrace_bss_begin = .;
-    EXCLUDE_FILE(*lib/refrace/engine.o *lib/refrace/*.a:* *libclang_rt.* *crt1.o *crtbegin*.o *crtend*.o)
-        */*(.bss .bss.* COMMON)
+    */*(
+      EXCLUDE_FILE(*lib/refrace/engine.o *lib/refrace/*.a:* *libclang_rt.* *crt1.o *crtbegin*.o *crtend*.o)
+      .bss .bss.* COMMON)
     refrace_bss_end = .;
   }
 } INSERT AFTER .bss;

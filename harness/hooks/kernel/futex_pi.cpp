@@ -29,7 +29,7 @@ std::uint32_t wake_one(const Futex& futex) {
   return woken ? futex.scheduler().identities()[*woken].kernel_id : 0;
 }
 
-bool exists(const Scheduler& scheduler, std::uint32_t thread) {
+bool exists(Scheduler& scheduler, std::uint32_t thread) {
   return std::ranges::count(scheduler.identities(), thread, &Identity::kernel_id) != 0 ||
          real_system_call(SYS_tgkill, getpid(), thread, 0) == 0;
 }
