@@ -103,7 +103,13 @@ std::string signature(const Finding& finding) {
       places.insert(print_place(lines[0]));
     }
   }
-  if (finding.stacks.empty()) {
+  // A program's leak is known by its operations, and a test has none.
+  const auto allocation = finding.observed.is_test() && finding.allocation
+                              ? shown_lines(finding.allocation->lines)
+                              : std::vector<SourceLine>();
+  if (!allocation.empty()) {
+    places.insert(print_place(allocation[0]));
+  } else if (finding.stacks.empty()) {
     for (const auto& [thread, call] : unfinished_calls(finding.observed)) {
       places.emplace(op_info(call->code).name);
     }

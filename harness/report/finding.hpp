@@ -34,7 +34,7 @@ struct Finding {
   std::string cause;
   Observed observed;
   std::vector<Stack> stacks;
-  // These two have no part in the signature.
+  // These two have no part in the signature of a program's finding.
   std::optional<Stack> allocation;    // of the block that has leaked
   std::optional<Stack> noticed;       // the destructor, free or exit that ended the job
   std::optional<std::uint32_t> call;  // that the cause blames

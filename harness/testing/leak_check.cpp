@@ -1,10 +1,12 @@
 #include "testing/leak_check.hpp"
 
 #include <link.h>
+#include <sys/auxv.h>
 
 #include <algorithm>
 #include <string_view>
 
+#include "memory/sanitizer.hpp"
 #include "sched/switcher.hpp"
 
 namespace refrace {
@@ -12,6 +14,14 @@ namespace {
 
 std::span<const std::byte> bytes_at(std::uintptr_t begin, std::size_t size) {
   return {reinterpret_cast<const std::byte*>(begin), size};
+}
+
+// It keeps its pointers in memory of its own. Frame 0 is the sanitizer's malloc.
+bool was_allocated_by_loader(std::uintptr_t block) {
+  const CallStack stack = sanitizer::allocation_stack(reinterpret_cast<const void*>(block));
+  Dl_info module{};
+  return stack.depth > 1 && dladdr(stack.return_addresses[1], &module) != 0 &&
+         reinterpret_cast<std::uintptr_t>(module.dli_fbase) == getauxval(AT_BASE);
 }
 
 }  // namespace
@@ -93,6 +103,10 @@ void LeakCheck::mark_from(std::span<const std::byte> memory) {
 }
 
 const void* LeakCheck::finish() {
+  for (std::size_t i = 0; unmarked_ != 0 && i < sorted_.size(); ++i) {
+    if (marked_[i] || !was_allocated_by_loader(sorted_[i].begin)) continue;
+    mark_from(std::as_bytes(std::span(&sorted_[i].begin, 1)));
+  }
   const Block* oldest = nullptr;
   for (std::size_t i = 0; unmarked_ != 0 && i < sorted_.size(); ++i) {
     const Block& block = sorted_[i];
