@@ -78,6 +78,7 @@ void run_unseen(CodeRange& range) {
   }
   const std::lock_guard lock(log_lock);
   range.last_execution = the_log->execution;
+  the_log->has_blind_thread |= scheduler == nullptr && this_thread.is_targets && range.sight == Sight::Blind;
   if (range.sight != Sight::Blind || std::exchange(the_log->blind, true)) return;
   ++the_log->blind_executions;
 }

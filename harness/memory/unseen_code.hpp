@@ -36,6 +36,8 @@ struct UnseenCode {
   std::uint64_t execution = 0;
   std::uint64_t blind_executions = 0;
   const void* x86_site = nullptr;  // the first access or barrier that followed the rules of x86
+  // A thread of the target's that runs freely has entered such code, and may be there at any time.
+  bool has_blind_thread = false;
 
   // Of the execution that is under way.
   bool blind = false;
@@ -44,7 +46,8 @@ struct UnseenCode {
   std::span<const CodeRange> met() const { return {ranges.data(), count}; }
   void begin_execution() {
     ++execution;
-    blind = false;
+    blind = has_blind_thread;
+    blind_executions += blind ? 1 : 0;
     last_entered = {};
   }
 };

@@ -72,12 +72,9 @@ ThreadId Scheduler::slot_for_child() {
     if (own.heir == running().id) return id;
     if (!oldest || own.birth < at(*oldest).own.birth) oldest = id;
   }
-  if (last_ + 1U < kThreadSlots) {
-    threads_[++last_] = &unused_pooled_thread();
-    return last_;
-  }
-  if (!oldest) on_stuck_(Stuck::TooManyThreads);
-  return *oldest;
+  if (oldest && last_ + 1U == kThreadSlots) return *oldest;
+  threads_[++last_] = &unused_pooled_thread();
+  return last_;
 }
 
 ThreadName Scheduler::name_for_child() {
@@ -104,6 +101,10 @@ void Scheduler::order_in(ScheduledThread& thread) {
 }
 
 ScheduledThread& Scheduler::spawn(void (*body)(ScheduledThread&), void* pc) {
+  const auto is_full = [&] { return count_ + 1 + unreleased_ >= kThreadSlots; };
+  // Detached ones may only be waiting for their turn to end.
+  if (is_full()) let_own_threads_work(std::nullopt);
+  if (is_full()) on_stuck_(Stuck::TooManyThreads);
   const ThreadId last = last_;
   const ThreadId slot = slot_for_child();
   ScheduledThread& child = at(slot);

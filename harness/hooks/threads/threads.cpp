@@ -8,6 +8,7 @@
 #include <clocale>
 #include <csetjmp>
 #include <memory>
+#include <string_view>
 
 #include "hooks/kernel/signal_state.hpp"
 #include "hooks/leftovers.hpp"
@@ -39,13 +40,34 @@ void refrace_call(const void* function);
 namespace refrace {
 namespace {
 
+bool is_libstdcxxs(const void* function) {
+  // Relaxed: every thread that stores, stores the same value. dladdr() is slow.
+  static constinit std::atomic<const void*> known = nullptr;
+  if (function == known.load(std::memory_order_relaxed)) return true;
+  Dl_info module{};
+  if (is_seen_function(reinterpret_cast<std::uintptr_t>(function)) ||
+      dladdr(function, &module) == 0 ||
+      std::string_view(module.dli_fname).find("/libstdc++.") == std::string_view::npos) {
+    return false;
+  }
+  known.store(function, std::memory_order_relaxed);
+  return true;
+}
+
 struct Start {
   void* (*posix)(void*) = nullptr;
   thrd_start_t c11 = nullptr;
   void* argument = nullptr;
 
+  // For a std::thread of libstdc++'s, that is the function after the destructors of its state.
+  const void* first_function() const {
+    if (posix == nullptr) return reinterpret_cast<void*>(c11);
+    const auto* function = reinterpret_cast<void*>(posix);
+    return is_libstdcxxs(function) ? (*static_cast<void***>(argument))[2] : function;
+  }
+
   void* call() const {
-    refrace_call(posix != nullptr ? reinterpret_cast<void*>(posix) : reinterpret_cast<void*>(c11));
+    refrace_call(first_function());
     return posix != nullptr ? posix(argument)
                             : reinterpret_cast<void*>(std::intptr_t{c11(argument)});
   }
