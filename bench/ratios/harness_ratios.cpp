@@ -1,5 +1,5 @@
-// Executions a second: of scenario.ops under `refrace check` and under Relacy, and of a real
-// search.
+// Executions a second: of scenario.ops under `refrace check` and under Relacy, of a real
+// search, and of a test under `refrace test` and natively.
 #include <fmt/format.h>
 #include <sched.h>
 #include <sys/resource.h>
@@ -150,6 +150,30 @@ void add_one_core(Sheet& sheet) {
                           Bound::AtLeast, 0.5});
 }
 
+void add_test(Sheet& sheet) {
+  const OneCore pinned;
+  const auto scheduled = [] {
+    const auto run = [](const char* executions) {
+      const double before = children_seconds();
+      ask_refrace({"test", kHere / "three_threads.cpp", "--jobs", "1", "--executions", executions,
+                   "--out", installation() / "bench/findings"});
+      return children_seconds() - before;
+    };
+    run("1");  // may have to compile
+    const double start_up = run("1");
+    return 20'000 / (run("20001") - start_up);
+  };
+  const auto native = [] {
+    constexpr int kForks = 200;
+    const double before = children_seconds();
+    output_of({.arguments = {REFRACE_FORK_LOOP, std::to_string(kForks)}});
+    return kForks / (children_seconds() - before);
+  };
+  const std::vector<double> rates = interleaved({scheduled, native});
+  sheet.ratios.push_back(
+      {"refrace test / forks under ThreadSanitizer", rates[0], rates[1], "/s", Bound::AtLeast, 5});
+}
+
 // By the clock, so other work on the machine lowers it. The cores that it got say whether any did.
 void add_two_cores(Sheet& sheet) {
   Sample two{};
@@ -173,6 +197,7 @@ void add_two_cores(Sheet& sheet) {
 
 void measure_harness(Sheet& sheet) {
   add_one_core(sheet);
+  add_test(sheet);
   add_two_cores(sheet);
 }
 

@@ -17,6 +17,7 @@ namespace {
 
 // A long test has few in the time, and each of them is worth much.
 constexpr std::uint64_t kFewestOfTest = 10;
+constexpr double kLeastSeconds = 0.05;
 
 Summary search_test(BuiltTarget& built, SearchOptions options, const ProbedTest& test,
                     bool keep_going) {
@@ -41,28 +42,14 @@ Summary search_test(BuiltTarget& built, SearchOptions options, const ProbedTest&
   // to its files.
   plan.request.fresh_processes = true;
   options.jobs = 1;
-  if (options.seconds) options.seconds = std::max(*options.seconds - summary.seconds, *options.seconds / 2);
+  if (options.seconds)
+    options.seconds = std::max(*options.seconds - summary.seconds, *options.seconds / 2);
   Summary alone = search(built, options, plan);
   alone.seconds += summary.seconds;
   alone.note(plan.label +
              " had a failure that no fresh process repeated. From then on each execution had a "
              "process of its own, and ran alone");
   return alone;
-}
-
-std::string why_no_verdict(const Summary& summary, const SearchOptions& options) {
-  const Statistics& statistics = summary.statistics;
-  if (!summary.no_verdict.empty() || !summary.findings.empty() || summary.interrupted) {
-    return summary.no_verdict;
-  }
-  if (2 * statistics.excused > statistics.executions) {
-    return "most executions failed after a timeout of a second or more had fired early, which is "
-           "no finding. Its threads may work or spin for as long as such a timeout lasts";
-  }
-  const std::uint64_t wanted = options.executions != 0 ? options.executions : kFewestOfTest;
-  if (statistics.executions >= std::min(wanted, kFewestOfTest)) return "";
-  return fmt::format("only {} ran, and a verdict takes {}. Give the search more `--time`",
-                     counted(statistics.executions, "execution"), kFewestOfTest);
 }
 
 class Tests {
@@ -77,18 +64,33 @@ class Tests {
     for (const std::string& name : list_tests(built_, plan_.filter)) {
       summary_.tests.push_back({.name = name});
     }
-    std::vector<std::pair<ProbedTest, TestResult*>> to_search;
+    std::vector<Pending> to_search;
     for (TestResult& result : summary_.tests) {
       if (interrupted()) break;
-      if (std::optional<ProbedTest> test = probe(result)) to_search.emplace_back(*test, &result);
+      if (std::optional<ProbedTest> test = probe(result)) to_search.push_back({*test, &result});
     }
-    for (std::size_t i = 0; i < to_search.size() && !interrupted(); ++i) {
-      search_one(to_search[i].first, *to_search[i].second, to_search.size() - i);
+    // A short round comes first, so that no plain bug waits behind the tests before it.
+    constexpr double kFirstShare = 0.1;
+    const std::optional<double> seconds = options_.time_limit();
+    if (to_search.size() > 1 && options_.executions == 0 &&
+        *seconds * kFirstShare > kLeastSeconds * static_cast<double>(to_search.size())) {
+      search_each(to_search, *seconds * kFirstShare);
+      std::erase_if(to_search, [&](const Pending& test) {
+        return !test.result->no_verdict.empty() ||
+               (!plan_.keep_going && !summary_.findings_of(*test.result).empty());
+      });
     }
+    search_each(to_search, seconds);
+    for (const auto& [test, result] : to_search) judge(*result);
     return conclude();
   }
 
  private:
+  struct Pending {
+    ProbedTest test;
+    TestResult* result;
+  };
+
   // Returns it if it has more than one schedule.
   std::optional<ProbedTest> probe(TestResult& result) {
     show_progress(built_.name() + ": running " + result.name);
@@ -108,32 +110,64 @@ class Tests {
     return std::nullopt;
   }
 
-  void search_one(const ProbedTest& test, TestResult& result, std::size_t tests_left) {
-    constexpr double kLeastSeconds = 0.05;
-    SearchOptions share = options_;
-    share.seed = mix(options_.seed, fingerprint(result.name));
-    if (const std::optional<double> limit = options_.time_limit()) {
-      share.seconds =
-          std::max((*limit - summary_.seconds) / static_cast<double>(tests_left), kLeastSeconds);
+  // Until the search as a whole has taken `seconds`.
+  void search_each(const std::vector<Pending>& tests, std::optional<double> seconds) {
+    std::uint64_t executions_left = options_.executions;
+    for (std::size_t i = 0; i < tests.size() && !interrupted(); ++i) {
+      const std::size_t tests_left = tests.size() - i;
+      SearchOptions share = options_;
+      share.seed =
+          mix(options_.seed + tests[i].result->executions, fingerprint(tests[i].result->name));
+      if (seconds) {
+        share.seconds = std::max((*seconds - summary_.seconds) / static_cast<double>(tests_left),
+                                 kLeastSeconds);
+      }
+      if (options_.executions != 0)
+        share.executions = std::max<std::uint64_t>(executions_left / tests_left, 1);
+      Summary stage = search_test(built_, share, tests[i].test, plan_.keep_going);
+      executions_left -= std::min(executions_left, stage.statistics.executions);
+      add(std::move(stage), *tests[i].result);
     }
-    if (options_.executions != 0) {
-      const std::uint64_t done = std::min(searched_, options_.executions);
-      share.executions = std::max<std::uint64_t>((options_.executions - done) / tests_left, 1);
-    }
-    Summary stage = search_test(built_, share, test, plan_.keep_going);
-    searched_ += stage.statistics.executions;
-    result.executions = stage.statistics.executions;
-    result.seconds = stage.seconds;
-    result.no_verdict = why_no_verdict(stage, share);
-    result.passed = stage.findings.empty() && result.no_verdict.empty() && !stage.interrupted;
-    // Not by add(), which would take one bug in two tests for one finding.
+  }
+
+  void add(Summary stage, TestResult& result) {
+    result.executions += stage.statistics.executions;
+    result.excused += stage.statistics.excused;
+    result.seconds += stage.seconds;
+    result.no_verdict = std::exchange(stage.no_verdict, {});
+    // Not by Summary::add(), which would take one bug in two tests for one finding.
     for (Finding& finding : std::exchange(stage.findings, {})) {
+      const auto is_same = [&](const Finding* known) {
+        return signature(*known) == signature(finding);
+      };
+      if (std::ranges::any_of(summary_.findings_of(result), is_same)) continue;
       finding.found_after_seconds += summary_.seconds;
       finding.found_after_executions += summary_.statistics.executions;
       summary_.findings.push_back(std::move(finding));
     }
-    stage.no_verdict.clear();
+    std::erase_if(stage.accepted, [&](const AcceptedFinding& met) {
+      return std::ranges::any_of(summary_.accepted, [&](const AcceptedFinding& known) {
+        return known.finding.observed.file.test == result.name &&
+               signature(known.finding) == signature(met.finding);
+      });
+    });
     summary_.add(std::move(stage));
+  }
+
+  void judge(TestResult& result) const {
+    if (!result.no_verdict.empty() || !summary_.findings_of(result).empty() || interrupted())
+      return;
+    const bool all_ran = options_.executions != 0 && !options_.seconds;
+    if (2 * result.excused > result.executions) {
+      result.no_verdict =
+          "most executions failed after a timeout of a second or more had fired early, which is no "
+          "finding. Its threads may work or spin for as long as such a timeout lasts";
+    } else if (result.executions < kFewestOfTest && !all_ran) {
+      result.no_verdict =
+          fmt::format("only {} ran, and a verdict takes {}. Give the search more `--time`",
+                      counted(result.executions, "execution"), kFewestOfTest);
+    }
+    result.passed = result.no_verdict.empty();
   }
 
   std::string label_of(const TestResult& result) const {
@@ -164,7 +198,6 @@ class Tests {
   const SearchOptions& options_;
   const TestsPlan& plan_;
   Summary summary_;
-  std::uint64_t searched_ = 0;
 };
 
 }  // namespace

@@ -19,6 +19,7 @@ namespace {
 constexpr std::uint64_t kStepsOfFork = 10'000;
 constexpr std::uint64_t kStepsOfShrinking = 40'000'000;
 constexpr std::uint64_t kStepsOfSearch = 1'500'000;
+constexpr std::uint64_t kRunsOfSearch = 200;  // of a long test
 
 class TestTriage {
  public:
@@ -33,7 +34,9 @@ class TestTriage {
   // The schedule that it took, if it fails in the same way.
   std::optional<OpsFile> follow(const OpsFile& file) {
     request_.guided_runs = 1;
+    const std::uint64_t before = steps_;
     const std::optional<Finding> finding = run(file);
+    steps_of_run_ = steps_ - before - kStepsOfFork;
     return finding && finding->kind == kind_ ? std::optional(finding->observed.file) : std::nullopt;
   }
 
@@ -41,7 +44,8 @@ class TestTriage {
   std::optional<OpsFile> escalate(const OpsFile& file) {
     const Profile found_in = std::exchange(profile_, Profile::Memory);
     if (const auto harm = search(file, std::nullopt);
-        harm && (harm->kind == FindingKind::UseAfterFree || harm->kind == FindingKind::DoubleFree)) {
+        harm &&
+        (harm->kind == FindingKind::UseAfterFree || harm->kind == FindingKind::DoubleFree)) {
       kind_ = harm->kind;
       if (auto failing = follow(harm->observed.file)) return failing;
     }
@@ -50,7 +54,8 @@ class TestTriage {
     return std::nullopt;
   }
 
-  // To cut lines from a schedule may not lead to the shortest, so a search for shorter ones follows.
+  // To cut lines from a schedule may not lead to the shortest, so a search for shorter ones
+  // follows.
   OpsFile shrunk(const OpsFile& failing) {
     constexpr std::uint32_t kFewDecisions = 5;
     const auto fails = [&](const OpsFile& candidate, Effort) -> std::optional<OpsFile> {
@@ -109,7 +114,9 @@ class TestTriage {
     request_.most_decisions = most_decisions;
     const Record& record = built_.replay_worker(profile_).record();
     request_.random_runs = 4;
-    for (const std::uint64_t end = steps_ + kStepsOfSearch; steps_ < end && !interrupted();) {
+    const std::uint64_t effort =
+        std::clamp(kRunsOfSearch * steps_of_run_, kStepsOfSearch, kStepsOfShrinking / 2);
+    for (const std::uint64_t end = steps_ + effort; steps_ < end && !interrupted();) {
       const std::uint64_t before = steps_;
       std::optional<Finding> finding = run(file);
       if (finding && (finding->kind == kind_ || !most_decisions)) return finding;
@@ -125,6 +132,7 @@ class TestTriage {
   FindingKind kind_;
   JobRequest request_;
   std::uint64_t steps_ = 0;
+  std::uint64_t steps_of_run_ = 0;
 };
 
 }  // namespace

@@ -32,6 +32,7 @@ struct AcceptedFinding {
 struct TestResult {
   std::string name;
   std::uint64_t executions = 0;
+  std::uint64_t excused = 0;  // see Statistics
   double seconds = 0;
   bool passed = false;
   bool has_threads = true;
