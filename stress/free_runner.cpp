@@ -5,7 +5,6 @@
 #include <sys/prctl.h>
 
 #include <boost/thread/thread_only.hpp>
-#include <thread>
 
 #include "hooks/threads/threads.hpp"
 #include "memory/sanitizer.hpp"
@@ -218,14 +217,7 @@ void FreeRunner::park() {
 
 void FreeRunner::step() { on_step(); }
 
-// Nothing shows whether they are idle. The waits of all rounds come to about four seconds.
-bool FreeRunner::let_own_threads_work(std::optional<std::uint32_t> patience) {
-  if (!patience || !target_started_a_thread()) return false;
-  progress();
-  const std::uint32_t microseconds = 20U << std::min(*patience / 4, 10U);
-  std::this_thread::sleep_for(std::chrono::microseconds(microseconds));
-  return true;
-}
+bool FreeRunner::has_met_own_threads() const { return target_started_a_thread(); }
 
 void FreeRunner::progress() {
   if (current == nullptr) return;

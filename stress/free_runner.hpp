@@ -38,7 +38,8 @@ class FreeRunner final : public Runner {
   void enter_op(std::uint16_t) override {}
   void step() override;
   void let_others_settle() override {}
-  bool let_own_threads_work(std::optional<std::uint32_t> patience) override;
+  bool let_own_threads_work(bool) override { return false; }
+  bool has_met_own_threads() const override;
   void progress() override;
   bool set_lock_free(bool) override { return false; }
   bool fails_allocation(void*) override;

@@ -88,22 +88,33 @@ ProbedTest probe_test(BuiltTarget& built, const std::string& test, Liberties lib
     worker.run(request, print_ops(file), kPatienceWithTests);
     return worker.record().job_end == JobEnd::Clean;
   };
-  ProbedTest probed{.file = {.test = test}};
-  if (!passes(probed.file, false)) {
-    examine(worker);
-    return probed;
-  }
-  TestProbe first = worker.record().probes[0];
-  // One that works until a time has come need not work for so long.
-  if (first.steps > kUsualPatience) {
-    OpsFile hasty = probed.file;
-    hasty.conditions.patience = kLittlePatience;
-    if (passes(hasty, false) && 2 * worker.record().probes[0].steps < first.steps) {
-      probed.file = hasty;
-      first = worker.record().probes[0];
+  // One that works until a time has come need not work for so long. The sign is that some short
+  // run of it passes.
+  const auto may_be_hasty = [&](OpsFile file) {
+    constexpr std::uint64_t kTries = 32;
+    file.conditions.patience = kLittlePatience;
+    for (std::uint64_t seed = 1; seed <= kTries; ++seed) {
+      JobRequest request{.seed = seed, .liberties = liberties, .random_runs = 1};
+      request.job.assign("replay");
+      const std::uint64_t before = worker.record().log.heartbeat;
+      worker.run(request, print_ops(file), kPatienceWithTests);
+      if (worker.record().log.heartbeat - before > kUsualPatience / 2) return false;
+      if (worker.record().job_end == JobEnd::Clean) return true;
     }
+    return false;
+  };
+  ProbedTest probed{.file = {.test = test}};
+  const std::uint64_t steps_before = worker.record().log.heartbeat;
+  bool passed = passes(probed.file, false);
+  TestProbe first = worker.record().probes[0];
+  const bool failed = examine(worker).has_value();
+  if (!failed && worker.record().log.heartbeat - steps_before > kUsualPatience &&
+      may_be_hasty(probed.file)) {
+    probed.file.conditions.patience = kLittlePatience;
+    passed = passes(probed.file, false);
+    first = worker.record().probes[0];
   }
-  probed.steps = first.steps;
+  if (!passed) return probed;
   probed.has_threads = first.threads != 0;
   const bool passed_twice = passes(probed.file, true);
   const auto& [again, in_same_process] = worker.record().probes;

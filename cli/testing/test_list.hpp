@@ -18,10 +18,9 @@ struct ProbedTest {
   bool has_threads = true;
   bool needs_fresh_processes = false;
   bool repeats = true;  // under the default schedule
-  std::uint64_t steps = 0;
 };
 
-// Runs it up to four times. Throws NoVerdict.
+// Runs it a few times. Throws NoVerdict.
 ProbedTest probe_test(BuiltTarget& built, const std::string& test, Liberties liberties);
 
 }  // namespace refrace

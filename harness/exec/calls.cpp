@@ -215,7 +215,7 @@ ObjectId Execution::payload_dying(const void* payload) {
     const Lock lock(*this);
     if (ledger_.stand_in_died(payload)) return 0;
     object = ledger_.at(payload);
-    if (!running_ || (object == 0 && deferred_)) {
+    if (!running_ || (object == 0 && defers())) {
       stragglers_.note_death(payload);
       return 0;
     }

@@ -26,11 +26,10 @@ void Execution::collect_everywhere() {
 
 // A reclaimer may sleep between its rounds, and need many.
 void Execution::await_own_threads() {
-  const std::uint32_t most_quiet_rounds = deferred_ ? 2 : 256;
+  const std::uint32_t most_quiet_rounds = defers() ? 2 : 256;
   for (std::uint32_t quiet = 0; quiet < most_quiet_rounds;) {
     const bool all_died = first_survivor() == 0;
-    const bool may_do_more =
-        runner_->let_own_threads_work(all_died ? std::nullopt : std::optional(quiet));
+    const bool may_do_more = runner_->let_own_threads_work(!all_died);
     // Relaxed: the ledger has a lock.
     const bool some_died = died_on_own_thread_.exchange(false, std::memory_order_relaxed);
     if (some_died) {
@@ -71,7 +70,7 @@ void Execution::clean_up() {
   call_hooks(&Family::Hooks::finishing);
   collect_everywhere();
   await_own_threads();
-  if (!deferred_) return;
+  if (!defers()) return;
   // What has not died by now may die in some later execution, where its script has no meaning.
   scripts_run_ = false;
   for (std::uint32_t script = 1; script <= program_->scripts(); ++script) {

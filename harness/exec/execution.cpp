@@ -138,7 +138,7 @@ void Execution::run(std::uint32_t layout, Runner& runner) {
   const Lock lock(*this);
   running_ = false;
   ++runs_;
-  if (deferred_) {
+  if (defers()) {
     for (const ObjectId object : ledger_.survivors()) {
       stragglers_.add(ledger_[object].payload, runs_, object);
     }

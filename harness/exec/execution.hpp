@@ -187,6 +187,9 @@ class Execution final : private Runner::Threads {
   void collect();
   void collect_everywhere();
   void await_own_threads();
+  // Whether objects may outlive their run. A free thread of the target's goes by the real clock,
+  // which is too slow to wait for.
+  bool defers() const { return deferred_ || (parallel_ && runner_->has_met_own_threads()); }
   void end_unused_scripts();
   std::uint32_t deaths();
   ObjectId first_survivor();

@@ -105,13 +105,14 @@ struct Description {
   std::array<OpCode, kMaxDeclarations> declared_codes;
   OpSet supported;
   bool fibers = false;
-  bool starts_threads = false;  // before main()
+  bool starts_threads = false;         // before main()
   bool stock_instrumentation = false;  // some code has ThreadSanitizer's own
   FixedText<512> mistake;              // in the adapter, if there is one
 };
 
 inline constexpr const char* kThreadBeforeMain =
-    "a static initialiser of the target's started a thread, before refrace could schedule it. Start "
+    "a static initialiser of the target's started a thread, before refrace could schedule it. "
+    "Start "
     "it on first use, or in the adapter's `Process`";
 
 struct Module {
@@ -149,8 +150,8 @@ enum class JobEnd : std::uint8_t {
   Clean,
   Finding,   // the harness's own: see `fault`
   Diverged,  // at decision `diverged_at` of the input
-  Restart,  // it has found nothing, and goes on in a fresh process
-  Failed,   // refrace itself did: see `fault.cause`
+  Restart,   // it has found nothing, and goes on in a fresh process
+  Failed,    // refrace itself did: see `fault.cause`
 };
 
 // A thread of a test that has come to no end.
@@ -163,8 +164,7 @@ struct StuckThread {
 
 // What a run of a test was like.
 struct TestProbe {
-  std::uint64_t digest = 0;  // of who synchronised where
-  std::uint64_t steps = 0;
+  std::uint64_t digest = 0;   // of who synchronised where
   std::uint32_t threads = 0;  // that it started
   bool is_clear = false;      // it left the process fit for another
 };
@@ -176,8 +176,8 @@ struct Fault {
   ObjectId object = 0;
   CallStack stack;  // where it happened, if that is known
   std::optional<Race> race;
-  CallStack noticed;         // where the job was when it ended
-  CallStack allocation;      // of what has leaked
+  CallStack noticed;     // where the job was when it ended
+  CallStack allocation;  // of what has leaked
   std::uint32_t stuck_count = 0;
   std::array<StuckThread, 12> stuck;  // one of those with each stack
   bool out_of_room = false;  // the check for this leak was cut short: see JobRequest::leak_room

@@ -103,7 +103,7 @@ void Scheduler::order_in(ScheduledThread& thread) {
 ScheduledThread& Scheduler::spawn(void (*body)(ScheduledThread&), void* pc) {
   const auto is_full = [&] { return count_ + 1 + unreleased_ >= kThreadSlots; };
   // Detached ones may only be waiting for their turn to end.
-  if (is_full()) let_own_threads_work(std::nullopt);
+  if (is_full()) let_own_threads_work(false);
   if (is_full()) on_stuck_(Stuck::TooManyThreads);
   const ThreadId last = last_;
   const ThreadId slot = slot_for_child();
@@ -220,14 +220,14 @@ void Scheduler::take_in_lasting_threads() {
   if (!timed_.empty()) advance_clock(virtual_clock.read(), false);
 }
 
-bool Scheduler::let_own_threads_work(std::optional<std::uint32_t> patience) {
+bool Scheduler::let_own_threads_work(bool time_passes) {
   if (!has_own_threads()) return false;
   progress();
   if (runnable_.has_several()) {
     point(Offer::Reason::Yield);
     let_others_settle();
   }
-  if (patience && jump_to_next_deadline(false)) let_others_settle();
+  if (time_passes && jump_to_next_deadline(false)) let_others_settle();
   return runnable_.has_several() || !timed_.empty();
 }
 
@@ -246,7 +246,7 @@ void Scheduler::begin_aside() {
 }
 
 void Scheduler::end_aside() {
-  let_own_threads_work(std::nullopt);
+  let_own_threads_work(false);
   this_thread.scheduled = nullptr;
   memory_.end_concurrency();
   setup_ = aside_->setup;

@@ -51,19 +51,25 @@ std::optional<std::uint64_t> digest_of_state(const void* stack_top) {
 void RepeatWatch::look(ThreadId id, const void* stack_top) {
   constexpr std::size_t kLongestRound = 512;
   Thread& thread = threads_[id];
-  if (thread.repeats || thread.states.size() == kLongestRound) return;
+  if (!thread.repeats && thread.states.size() == kLongestRound) return;
   const std::uint64_t state = digest_of_state(stack_top).value_or(thread.states.size());
   // One call may make several steps, at all of which its caller is as it was. Each round of a loop
   // adds at least one.
   constexpr std::ptrdiff_t kMostInOneCall = 16;
   thread.repeats = std::ranges::count(thread.states, state) > kMostInOneCall;
-  thread.states.push_back(state);
+  if (thread.states.size() < kLongestRound) thread.states.push_back(state);
 }
 
-bool RepeatWatch::all_repeat(const ThreadSet& able_to_run) const {
-  bool all = std::ranges::all_of(threads_, [](const auto& each) { return each.second.repeats; });
-  able_to_run.for_each([&](ThreadId thread) { all &= threads_.contains(thread); });
+bool RepeatWatch::all_repeat(const ThreadSet& threads) const {
+  bool all = true;
+  threads.for_each([&](ThreadId id) { all &= threads_.contains(id) && threads_.at(id).repeats; });
   return all;
+}
+
+ThreadSet RepeatWatch::seen() const {
+  ThreadSet seen;
+  for (const auto& [id, thread] : threads_) seen.add(id);
+  return seen;
 }
 
 }  // namespace refrace

@@ -16,13 +16,14 @@ class RepeatWatch {
   void reset() { threads_.clear(); }
   // At a step of the calling thread's.
   void look(ThreadId thread, const void* stack_top);
-  // Whether these all repeat, and so does every other that has made a step.
-  bool all_repeat(const ThreadSet& able_to_run) const;
+  bool all_repeat(const ThreadSet& threads) const;
+  // Those that have made a step.
+  ThreadSet seen() const;
 
  private:
   struct Thread {
     std::vector<std::uint64_t> states;
-    bool repeats = false;
+    bool repeats = false;  // as of its latest step
   };
 
   std::map<ThreadId, Thread> threads_;

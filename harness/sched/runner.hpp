@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 
 #include "memory/weak_memory.hpp"
 #include "program/schedule.hpp"
@@ -39,9 +38,11 @@ class Runner {
   virtual void step() = 0;
   // Gives way until every other thread has blocked, or has given way itself.
   virtual void let_others_settle() = 0;
-  // On thread 0: gives the threads that the target has started a turn. With `patience`, which counts
-  // the turns that did nothing, time passes too. Returns whether a further one could do anything.
-  virtual bool let_own_threads_work(std::optional<std::uint32_t> patience) = 0;
+  // On thread 0: gives the threads that the target has started a turn, and perhaps the time for
+  // their next. Returns whether a further one could do anything.
+  virtual bool let_own_threads_work(bool time_passes) = 0;
+  // In this process.
+  virtual bool has_met_own_threads() const = 0;
   // Something was completed: the thread is in no livelock.
   virtual void progress() = 0;
   // Whether the calling thread is in an operation declared lock-free. Returns the old value.

@@ -34,8 +34,8 @@ enum class Woken : std::uint8_t { Notified, TimedOut, Spuriously, Interrupted };
 // The life of a thread that the target has started, or of a test's main thread.
 struct OwnThread {
   enum class Life : std::uint8_t {
-    None,      // its carrier is free
-    Unborn,    // it has yet to run
+    None,    // its carrier is free
+    Unborn,  // it has yet to run
     Alive,
     Ended,     // and waits to be joined
     Released,  // it keeps its slot for the rest of the run, or until a new thread takes that
@@ -60,7 +60,8 @@ struct ScheduledThread {
   std::uint16_t op = 0;
   std::uint32_t step = 0;
   ThreadName name;
-  std::uint32_t children = 0;  // in this run
+  std::uint32_t step_as_time_passed = 0;  // see Scheduler::let_work_take_time
+  std::uint32_t children = 0;             // in this run
   SpinDetector spin;
   std::uint32_t pauses = 0;          // since its last access
   std::uint32_t plain_accesses = 0;  // since its last step

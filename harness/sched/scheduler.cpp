@@ -28,7 +28,9 @@ bool turn_is_over(std::uint32_t turn, std::uint32_t stalled) {
 }  // namespace
 
 Scheduler::Scheduler(RunLog& log, std::function<void(Stuck)> on_stuck)
-    : log_(log), on_stuck_(std::move(on_stuck)) { instance_ = this; }
+    : log_(log), on_stuck_(std::move(on_stuck)) {
+  instance_ = this;
+}
 
 void Scheduler::begin_run(std::uint32_t count) {
   seat_threads(count);
@@ -261,9 +263,7 @@ void Scheduler::let_others_settle() {
   constexpr int kMostTurns = 256;
   for (int turn = 0; turn < kMostTurns; ++turn) {
     bool settled = true;
-    runnable_.without(running().id).for_each([&](ThreadId id) {
-      settled &= at(id).gave_way;
-    });
+    runnable_.without(running().id).for_each([&](ThreadId id) { settled &= at(id).gave_way; });
     if (settled) return;
     point(Offer::Reason::Yield);
   }
@@ -337,12 +337,7 @@ bool Scheduler::has_gone_deeper() {
 }
 
 void Scheduler::handle_stall() {
-  if (setup_.is_test) {
-    if (!timed_.empty() || (clock_read_at_ != 0 && steps_ - clock_read_at_ < kStallCheck)) {
-      let_time_pass();
-    }
-    return;
-  }
+  if (setup_.is_test) return handle_stall_in_test();
   // A recursion is no livelock: it ends, if only by overflowing its stack.
   if (stalled_ > kLivelockSteps / 2 && has_gone_deeper()) stalled_ = kLivelockSteps / 2;
   if (suspended_ && (stalled_ % kSuspensionCheck == 0 || stalled_ >= kLivelockSteps)) {
@@ -363,6 +358,7 @@ void Scheduler::handle_stall() {
 
 void Scheduler::handle_idle() {
   if (suspended_ && !others_are_lock_free()) return end_suspension();
+  idle_at_ = steps_;
   if (!jump_to_next_deadline(suspended_.has_value())) {
     on_stuck_(suspended_ ? Stuck::NotLockFree : Stuck::Deadlock);
   }

@@ -13,13 +13,13 @@
 #include "memory/freed_blocks.hpp"
 #include "memory/memory_model.hpp"
 #include "sched/interleaving_coverage.hpp"
+#include "sched/repeat_watch.hpp"
 #include "sched/run_log.hpp"
 #include "sched/runner.hpp"
 #include "sched/scheduled_thread.hpp"
-#include "sched/repeat_watch.hpp"
-#include "sched/thread_storage.hpp"
 #include "sched/strategy.hpp"
 #include "sched/switcher.hpp"
+#include "sched/thread_storage.hpp"
 #include "sched/virtual_clock.hpp"
 #include "sched/windows.hpp"
 
@@ -91,7 +91,8 @@ class Scheduler final : public Runner, private Switcher::Client {
   void enter_op(std::uint16_t index) override;
   void step() override;
   void let_others_settle() override;
-  bool let_own_threads_work(std::optional<std::uint32_t> patience) override;
+  bool let_own_threads_work(bool time_passes) override;
+  bool has_met_own_threads() const override { return births_ != 0; }
   void progress() override;
   bool set_lock_free(bool lock_free) override;
   bool fails_allocation(void* pc) override;
@@ -136,7 +137,9 @@ class Scheduler final : public Runner, private Switcher::Client {
   // In a test, in place of count_plain_access().
   void before_plain_access(const volatile void* address, bool writes, void* pc);
   // Before the point that comes before an access.
-  void intend(const volatile void* address, void* pc) { intents_[log_.running] = {address, pc, true}; }
+  void intend(const volatile void* address, void* pc) {
+    intents_[log_.running] = {address, pc, true};
+  }
 
   // After each access. A write is followed by a point, since the plain accesses behind it may be
   // what another thread must get ahead of.
@@ -233,7 +236,7 @@ class Scheduler final : public Runner, private Switcher::Client {
   void advance_clock(Nanoseconds to, bool early);
   Nanoseconds next_deadline() const;
   bool jump_to_next_deadline(bool early);
-  void let_time_pass();
+  void let_time_pass(Nanoseconds at_most_until = kNever);
 
   // In interrupts.cpp.
   void take_interruptions();
@@ -259,6 +262,11 @@ class Scheduler final : public Runner, private Switcher::Client {
   // In test_runs.cpp.
   [[gnu::noinline]] void answer_visits(ScheduledThread& self);
   void watch_test();
+  void handle_stall_in_test();
+  void watch_for_livelock();
+  bool is_recent(std::uint64_t step, std::uint32_t within) const {
+    return step != 0 && steps_ - step < within;
+  }
   void let_work_take_time();
 
   static inline constinit Scheduler* instance_ = nullptr;
@@ -304,6 +312,7 @@ class Scheduler final : public Runner, private Switcher::Client {
   // For tests.
   std::uint64_t clock_read_at_ = 0;  // the step
   std::uint64_t gave_way_at_ = 0;    // likewise, of a yield or a timed wait
+  std::uint64_t idle_at_ = 0;        // likewise, of the latest time that every thread waited
   std::uint64_t next_passing_ = 0;   // the step at which work next takes time
   Nanoseconds pace_ = 0;
   RepeatWatch repeats_;

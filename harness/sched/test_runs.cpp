@@ -14,7 +14,7 @@ void Scheduler::run_test(void (*main)(ScheduledThread&)) {
   begin_run(0);
   next_passing_ = setup_.conditions.patience;
   pace_ = kMillisecond;
-  clock_read_at_ = gave_way_at_ = 0;
+  clock_read_at_ = gave_way_at_ = idle_at_ = 0;
   log_.switches = 0;
   ScheduledThread& thread = at(0);
   thread.op = Position::kNoOp;
@@ -81,6 +81,7 @@ void Scheduler::before_plain_access(const volatile void* address, bool writes, v
     observe({.act = writes ? Act::Write : Act::Read, .address = address, .pc = pc});
   } else if (++running().plain_accesses == kLongRun) {
     steps_ += kLongRun / kAccessesPerStep;
+    log_.heartbeat += kLongRun / kAccessesPerStep;
     turn_ += kLongRun / kAccessesPerStep;
     step();
   }
@@ -89,33 +90,66 @@ void Scheduler::before_plain_access(const volatile void* address, bool writes, v
 // Work takes no time, but some work goes on until a time has come.
 void Scheduler::let_work_take_time() {
   constexpr std::uint32_t kStepsPerPassing = 4000;
-  const bool reads_clock = clock_read_at_ != 0 && steps_ - clock_read_at_ < kStepsPerPassing;
+  constexpr std::uint32_t kFairShare = 1000;
   next_passing_ = steps_ + kStepsPerPassing;
   Nanoseconds until = next_deadline();
-  if (reads_clock) {
+  if (is_recent(clock_read_at_, kStepsPerPassing)) {
     until = std::min(until, virtual_clock.read() + pace_);
-    pace_ = std::min(2 * pace_, kHour);
   }
-  if (until == kNever) return;
+  bool is_fair = true;
+  runnable_.for_each([&](ThreadId id) {
+    is_fair &= at(id).gave_way || at(id).step - at(id).step_as_time_passed >= kFairShare;
+  });
+  if (until == kNever || !is_fair) return;
+  runnable_.for_each([&](ThreadId id) { at(id).step_as_time_passed = at(id).step; });
+  pace_ = std::min(2 * pace_, kHour);
+  // A test gets less patience only if its work lasts as long as a sleep does, and it passes however
+  // short that is. The sleep is then no timeout that the work was to beat.
+  bool early = has_own_threads() && setup_.conditions.patience >= kUsualPatience;
+  timed_.for_each([&](ThreadId id) {
+    early |= at(id).wait.deadline <= until && at(id).wait.address != nullptr;
+  });
   virtual_clock.count_as_busy(until - virtual_clock.read());
-  advance_clock(until, has_own_threads());
+  advance_clock(until, early);
+}
+
+// Early time excuses a failed assertion, so it passes only where nothing else would end the stall.
+void Scheduler::handle_stall_in_test() {
+  constexpr std::uint32_t kLately = 64;
+  const bool reads_clock = is_recent(clock_read_at_, kLately);
+  if (!reads_clock && timed_.empty()) return;
+  const Nanoseconds next = next_deadline();
+  bool is_generous = false;
+  timed_.for_each(
+      [&](ThreadId id) { is_generous |= at(id).wait.deadline == next && at(id).waits_long; });
+  if (!reads_clock && repeats_.all_repeat(runnable_)) {
+    jump_to_next_deadline(false);
+  } else if ((reads_clock || !is_generous) &&
+             (!is_recent(idle_at_, kLately) || stalled_ > kLivelockSteps / 4)) {
+    let_time_pass(next);
+  }
 }
 
 void Scheduler::watch_test() {
-  constexpr std::uint32_t kWatchedFrom = kLivelockSteps / 2;
+  constexpr std::uint32_t kShortStall = 32;
+  constexpr std::uint32_t kLongStall = kLivelockSteps / 2;
   if (steps_ >= kMaxTestSteps) on_stuck_(Stuck::TooManySteps);
   if (steps_ >= next_passing_) let_work_take_time();
-  if (stalled_ < kWatchedFrom) return;
-  if (stalled_ == kWatchedFrom) repeats_.reset();
+  if (stalled_ < kShortStall) return;
+  if (stalled_ == kShortStall || stalled_ % kLivelockSteps == kLongStall) repeats_.reset();
+  if (stalled_ < kLongStall && timed_.empty()) return repeats_.reset();
   repeats_.look(running().id, memory_.stack_top());
-  if (stalled_ % kLivelockSteps != 0) return;
-  ThreadSet able_to_run = runnable_;
-  timed_.for_each([&](ThreadId thread) { able_to_run.add(thread); });
+  if (stalled_ % kLivelockSteps == 0) watch_for_livelock();
+}
+
+void Scheduler::watch_for_livelock() {
   // A wait that counts its tries never repeats. No work yields so often and changes nothing.
   constexpr std::uint32_t kLongestWait = 20 * kLivelockSteps;
-  const bool waits = stalled_ >= kLongestWait && steps_ - gave_way_at_ < kLivelockSteps;
-  if (waits || repeats_.all_repeat(able_to_run)) on_stuck_(Stuck::Livelock);
-  repeats_.reset();
+  const bool waits = stalled_ >= kLongestWait && is_recent(gave_way_at_, kLivelockSteps);
+  if (waits || (repeats_.all_repeat(runnable_) && repeats_.all_repeat(timed_) &&
+                repeats_.all_repeat(repeats_.seen()))) {
+    on_stuck_(Stuck::Livelock);
+  }
 }
 
 }  // namespace refrace

@@ -58,11 +58,13 @@ bool Scheduler::jump_to_next_deadline(bool early) {
 
 // Work takes no time. But a thread may be spinning until a sleeper wakes, or until the clock says
 // so, and then time passes ever faster: an hour, long before that counts as a livelock.
-void Scheduler::let_time_pass() {
+void Scheduler::let_time_pass(Nanoseconds at_most_until) {
   constexpr std::uint32_t kStepsPerDoubling = 1024;
   constexpr std::uint32_t kMostDoublings = 22;
   if (!std::exchange(polled_, false) && !running().spin.spinning() && strategy_decides()) return;
-  const Nanoseconds pace = kMillisecond << std::min(stalled_ / kStepsPerDoubling, kMostDoublings);
+  const Nanoseconds pace =
+      std::min(kMillisecond << std::min(stalled_ / kStepsPerDoubling, kMostDoublings),
+               at_most_until - virtual_clock.read());
   virtual_clock.count_as_busy(pace);
   advance_clock(virtual_clock.read() + pace, true);
 }
@@ -100,7 +102,11 @@ bool Scheduler::times_out_early(const Wait& wait) {
 
 Woken Scheduler::block(const Wait& wait) {
   ScheduledThread& thread = running();
-  trace({.act = Act::Wait, .address = wait.address, .pc = wait.pc, .before = wait.joins.root, .after = wait.joins.path});
+  trace({.act = Act::Wait,
+         .address = wait.address,
+         .pc = wait.pc,
+         .before = wait.joins.root,
+         .after = wait.joins.path});
   memory_.drain();
   const bool timed = virtual_clock.will_reach(wait.deadline);
   if (timed) {

@@ -40,11 +40,13 @@ class Probe final : public Strategy {
   const JobRequest& request = record.request;
   const std::uint64_t subject = mix(std::hash<std::string_view>()(record.program.view()),
                                     request.most_decisions.value_or(kMaxDecisions));
-  if (shared_knowledge->subject != subject) madvise(shared_knowledge, sizeof(Knowledge), MADV_REMOVE);
+  if (shared_knowledge->subject != subject)
+    madvise(shared_knowledge, sizeof(Knowledge), MADV_REMOVE);
   shared_knowledge->subject = subject;
   for (TestSearch search(record, run, *shared_knowledge); record.runs < executions;) {
     obey_request(record);
-    if (!search.execute() || request.fresh_processes) end_job(record, JobEnd::Restart);
+    const bool is_clear = search.execute() && !request.fresh_processes;
+    if (!is_clear && record.runs < executions) end_job(record, JobEnd::Restart);
   }
   end_job(record, JobEnd::Clean);
 }
@@ -65,7 +67,6 @@ void replay_test(Record& record) {
   for (TestProbe& seen : std::span(record.probes).first(request.probes_twice ? 2 : 1)) {
     Probe probe(run.file().schedule);
     probe.seen.is_clear = run.execute(probe, conditions);
-    probe.seen.steps = run.scheduler().steps();
     seen = probe.seen;
     if (const auto missed = probe.guided.diverged_at()) {
       record.diverged_at = *missed;

@@ -1,12 +1,12 @@
 #include "testing/outside.hpp"
 
-
 #include <link.h>
 #include <poll.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <filesystem>
 #include <fstream>
 
@@ -41,7 +41,10 @@ bool has_foreign_statics() {
 bool may_be_signalled() {
   itimerval timer{};
   getitimer(ITIMER_REAL, &timer);
-  return timerisset(&timer.it_value) || has_children() ||
+  struct sigaction action{};
+  sigaction(SIGALRM, nullptr, &action);
+  // With no handler, an alarm is the test's own limit on its time.
+  return (timerisset(&timer.it_value) && action.sa_handler != SIG_DFL) || has_children() ||
          std::ifstream("/proc/self/timers").peek() != EOF;
 }
 

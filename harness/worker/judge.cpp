@@ -1,7 +1,6 @@
 #include "worker/judge.hpp"
 
 #include "declared/waits.hpp"
-#include "hooks/threads/threads.hpp"
 #include "worker/job.hpp"
 
 namespace refrace {
@@ -21,7 +20,7 @@ std::optional<Verdict> Judge::objection(bool disturbed, std::uint64_t budget) {
     // Real time no longer orders the operations. Their lifetimes have been checked as they ran.
     ++record_.statistics.stale_histories;
   } else if (has_pointers) {
-    traits_.delays_releases |= target_started_a_thread();
+    traits_.delays_releases |= execution_.runner().has_met_own_threads();
     of_pointers = pointers_.check(record_.history, traits_, budget);
   }
   if (of_pointers == Checker::Result::Unexplained) return pointers_.verdict();

@@ -148,6 +148,40 @@ void works_for_a_time() {
   });
 }
 
+void loses_an_update_in_timed_work() {
+  std::atomic<int> rounds = 0;
+  const auto work = [&] {
+    for (; !flag; ++rounds) count = count + 1;
+  };
+  std::thread one(work);
+  std::thread other(work);
+  std::this_thread::sleep_for(2s);
+  flag = true;
+  one.join();
+  other.join();
+  assert(rounds > 10 && (is_mode("works-long") || count == rounds));
+}
+
+void loses_an_update_after_a_spin() {
+  std::thread slow([] {
+    std::this_thread::sleep_for(5s);
+    flag = true;
+    count = count + 1;
+  });
+  while (!flag) std::this_thread::yield();
+  count = count + 1;
+  slow.join();
+  assert(count == 2);
+}
+
+void beats_a_watchdog() {
+  auto work = std::async(std::launch::async, [] {
+    for (int i = 0; i < 20'000; ++i) assert(!flag);
+    for (int i = 0; i < 20'000; ++i) ++count;
+  });
+  assert(work.wait_for(10s) == std::future_status::ready);
+}
+
 void leaves_threads() {
   std::thread([kept = std::vector<int>(3)] {
     for (;; ++count) std::this_thread::sleep_for(1ms);
@@ -201,6 +235,8 @@ const std::map<std::string, void (*)()> kHabits = {
     {"interfaces", uses_each_interface},
     {"waits", waits_and_prints},
     {"works", works_for_a_time},
+    {"works-long", loses_an_update_in_timed_work},
+    {"watchdog", beats_a_watchdog},
     {"detached", leaves_threads},
     {"static-thread", [] { started_early.thread.join(); }},
     {"main-exits",
@@ -248,6 +284,8 @@ const std::map<std::string, void (*)()> kHabits = {
 
     {"always", [] { on_threads(1, [](int) { assert(count == 1); }); }},
     {"grandchild", loses_an_update_of_grandchild},
+    {"timed-work", loses_an_update_in_timed_work},
+    {"after-a-spin", loses_an_update_after_a_spin},
     {"lock-order", locks_in_both_orders},
     {"spins",
      [] {
@@ -262,10 +300,7 @@ const std::map<std::string, void (*)()> kHabits = {
          if (table == nullptr) table = new int;
        });
      }},
-    {"race",
-     [] {
-       on_threads(2, [](int) { plain = 1; });
-     }},
+    {"race", [] { on_threads(2, [](int) { plain = 1; }); }},
     {"harmful-race",
      [] {
        on_threads(2, [](int) { ++plain; });
