@@ -16,6 +16,8 @@ bool came_together(const FindingRecord& a, const FindingRecord& b) {
 }
 
 bool is_same_bug(const FindingRecord& a, const FindingRecord& b) {
+  // Nothing is known of the cause of a test's, and each must show under the name of its case.
+  if (!a.story.test.empty() || !b.story.test.empty()) return false;
   return have_one_root(a.cause, b.cause) ||
          (came_together(a, b) && (a.signature == b.signature || are_alike(a.cause, b.cause)));
 }

@@ -11,6 +11,7 @@
 #include "pages/renderers.hpp"
 #include "report/text_report.hpp"
 #include "text/layout.hpp"
+#include "text/numbers.hpp"
 
 namespace refrace {
 namespace {
@@ -32,7 +33,11 @@ std::string print_target(const TargetSummary& target) {
   for (const auto& [profile, points] : target.coverage) {
     if (!points.empty()) features.push_back(with_commas(points.back().features) + " " + profile);
   }
-  if (target.executions != 0) {
+  if (!target.tests.empty()) {
+    text += row("searched", fmt::format("{:.0f} s, {} of {}", target.seconds,
+                                        counted(target.executions, "execution"),
+                                        counted(target.tests.size(), "test")));
+  } else if (target.executions != 0) {
     text +=
         row("searched", fmt::format("{:.0f} s, {} executions; corpus of {}; features: {}",
                                     target.seconds, with_commas(target.executions),
@@ -49,7 +54,7 @@ std::string print_history(const Spell& spell, bool in_full) {
 }
 
 std::string print_listed(const TrackedFinding& finding, const CampaignSummary& summary) {
-  std::string text = row(label_of(finding), finding.target + ": " + finding.signature);
+  std::string text = row(label_of(finding), finding.target + ": " + print_name(finding));
   if (finding.accepted) text += row("", "because " + *finding.accepted);
   for (const auto& other : finding.also_seen_as) text += row("", "also " + other.signature);
   text += print_history(finding.spell, finding.fails() || ended_tonight(finding.spell, summary));

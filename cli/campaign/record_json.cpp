@@ -81,8 +81,22 @@ REFRACE_STORED_AS_JSON(TrackedRegression, id, target, standing, spell, changes)
 REFRACE_STORED_AS_JSON(CoveragePoint, time, searched_seconds, features)
 REFRACE_STORED_AS_JSON(KnownFinding, pattern, reason, place)
 REFRACE_STORED_AS_JSON(ProfileRecord, profile, seconds, features, curve)
-REFRACE_STORED_AS_JSON(TargetRecord, name, given, build, problem, notes, seconds, executions,
-                       profiles, gate, measurements, regressions, gains, doubtful_gains)
+
+#define REFRACE_FIELDS_OF_TARGET                                                         \
+  name, given, build, problem, notes, seconds, executions, profiles, gate, measurements, \
+      regressions, gains, doubtful_gains
+
+// An adapter's record has no `tests`.
+void to_json(Json& nlohmann_json_j, const TargetRecord& nlohmann_json_t) {
+  NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(NLOHMANN_JSON_TO, REFRACE_FIELDS_OF_TARGET))
+  if (!nlohmann_json_t.tests.empty()) nlohmann_json_j["tests"] = nlohmann_json_t.tests;
+}
+
+void from_json(const Json& nlohmann_json_j, TargetRecord& nlohmann_json_t) {
+  NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(NLOHMANN_JSON_FROM, REFRACE_FIELDS_OF_TARGET))
+  nlohmann_json_t.tests = nlohmann_json_j.value("tests", std::vector<std::string>());
+}
+
 REFRACE_STORED_AS_JSON(Run, id, night, shard, shards, seed, commit, modified, label, state,
                        superseded, revision, time, refusal, targets, accepted, accepted_revision,
                        notes)

@@ -32,6 +32,14 @@ std::optional<PastNight> last_gated(const std::vector<Run>& runs, const std::str
   return std::nullopt;
 }
 
+std::vector<std::string> last_tests_of(const std::vector<Run>& runs, const std::string& target,
+                                       Night night) {
+  for (const PastNight& past : latest_first(runs, target, night)) {
+    if (!past.target->tests.empty()) return past.target->tests;
+  }
+  return {};
+}
+
 Precedent precedent_of(const std::vector<Run>& runs, const TargetRecord& target,
                        const NightMark& night) {
   std::vector<PastNight> searched = latest_first(runs, target.name, night.night);

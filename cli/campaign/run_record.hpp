@@ -33,6 +33,7 @@ struct TargetRecord {
   double seconds = 0;
   std::uint64_t executions = 0;
   std::vector<ProfileRecord> profiles;
+  std::vector<std::string> tests;  // the cases of a test; none for an adapter
 
   Gate gate = Gate::NotRun;
   std::vector<BenchMeasurement> measurements;
@@ -79,6 +80,10 @@ struct PastNight {
 // The last night before `night` on which the target's gate ran.
 std::optional<PastNight> last_gated(const std::vector<Run>& runs, const std::string& target,
                                     Night night);
+
+// Those of the last night before `night` that listed any.
+std::vector<std::string> last_tests_of(const std::vector<Run>& runs, const std::string& target,
+                                       Night night);
 
 // What is known of a target's past, for a finding that it first shows on some night.
 struct Precedent {

@@ -59,6 +59,7 @@ void add_target(CampaignSummary& summary, const TargetRecord& record) {
   target->seconds += record.seconds;
   target->executions += record.executions;
   for (const std::string& note : record.notes) add_once(target->notes, note);
+  if (target->tests.empty()) target->tests = record.tests;
   target->gate = std::max(target->gate, record.gate);
 }
 

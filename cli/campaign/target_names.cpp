@@ -14,7 +14,7 @@ std::string identity_of(const Target& target) { return as_stored(reference_to(ta
 
 std::optional<Target> look_for(const std::string& given) {
   try {
-    return find_target(given, {}, ".");
+    return find_target_or_test(given, {}, ".");
   } catch (const UsageError&) {
     return std::nullopt;
   }

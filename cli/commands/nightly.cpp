@@ -29,7 +29,7 @@ void require_a_known_target(const NightOptions& options) {
   std::optional<UsageError> first;
   for (const std::string& given : options.targets) {
     try {
-      find_target(given, options.compiler_arguments, ".");
+      find_target_or_test(given, options.compiler_arguments, ".");
       return;
     } catch (const UsageError& error) {
       if (!first) first = error;
@@ -89,7 +89,7 @@ class Nightly final : public Command {
   void declare(OptionSet& strict) override {
     using Text = const std::string&;
     PatientOptions options(strict, mistake_);
-    options.values("TARGET", "", "Default: those of refrace.json, or else the reference runtime's",
+    options.values("TARGET", "", "Adapters and tests (default: refrace.json's, or the runtime's)",
                    [this](Text text) {
                      if (identities_.insert(identity_of(text)).second)
                        options_.targets.push_back(text);

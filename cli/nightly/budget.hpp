@@ -1,6 +1,7 @@
 // What one stage of a night may spend, and how its searches share that.
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <cstdint>
 #include <optional>
@@ -16,6 +17,12 @@ struct Budget {
     const auto scaled = static_cast<std::uint64_t>(static_cast<double>(executions) * share);
     return {seconds ? std::optional(*seconds * share) : std::nullopt,
             executions == 0 ? 0 : scaled + 1};
+  }
+
+  // What is left. That is one execution at least, since none would be no limit.
+  Budget after(double seconds_used, std::uint64_t executions_used) const {
+    return {seconds ? std::optional(std::max(*seconds - seconds_used, 0.0)) : std::nullopt,
+            executions == 0 ? 0 : executions - std::min(executions_used, executions - 1)};
   }
 
   bool is_spent(double seconds_used, std::uint64_t executions_used = 0) const {

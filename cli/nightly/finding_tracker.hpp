@@ -1,24 +1,12 @@
-// One target's findings during a night: which of the old ones still fail, and which are new.
+// One adapter's findings during a night: which of the old ones still fail, and which are new.
 #pragma once
 
 #include <functional>
-#include <list>
 #include <map>
 
-#include "cli/campaign/records.hpp"
-#include "cli/workers/built_target.hpp"
-#include "report/finding.hpp"
+#include "cli/nightly/target_findings.hpp"
 
 namespace refrace {
-
-// What a night starts from.
-struct Outset {
-  Folder& folder;
-  NightMark night;
-  const std::vector<Run>& past;
-  const StoredFindings& findings;  // of all targets
-  Liberties liberties;
-};
 
 // Every change is on the disk at once. Throws CannotSave, and NoVerdict.
 class FindingTracker {
@@ -64,17 +52,12 @@ class FindingTracker {
   const FindingRecord* explanation_of(const Finding& found) const;
   FindingRecord* find(const Diagnosed& shrunk, bool failing);
   FindingRecord& enter(Diagnosed shrunk);
-  std::string free_id(const Diagnosed& shrunk) const;
-  void make_room();
   void record_failure(FindingRecord& stored, Diagnosed shrunk);
-  void set_aside_unreadable(const fs::path& record);
 
   Outset outset_;
   BuiltTarget& built_;
   TargetRecord& record_;
-  Precedent precedent_;
-  std::list<FindingRecord> finding_records_;
-  std::map<fs::path, std::string> unreadable_;
+  TargetFindings findings_;
   // Those that this process has seen fail, each with the operations that it has never done without.
   std::map<const FindingRecord*, OpSet> failing_;
   std::map<std::string, Sightings> by_unshrunk_signature_;
@@ -82,8 +65,5 @@ class FindingTracker {
   bool rechecked_ = false;
   bool has_noted_a_hang_ = false;
 };
-
-// As a record has it.
-std::string stored_signature(const Finding& finding);
 
 }  // namespace refrace

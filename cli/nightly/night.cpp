@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <ctime>
+#include <list>
 #include <random>
 
 #include "cli/base/errors.hpp"
@@ -19,7 +20,9 @@
 #include "cli/nightly/minimise.hpp"
 #include "cli/nightly/night_target.hpp"
 #include "cli/nightly/searches.hpp"
+#include "cli/nightly/test_night.hpp"
 #include "cli/search/search.hpp"
+#include "cli/targets/source_kind.hpp"
 #include "program/random.hpp"
 
 namespace refrace {
@@ -151,10 +154,14 @@ class NightRun {
 
   std::unique_ptr<BuiltTarget> build(TargetRecord& record) const {
     try {
-      auto built = std::make_unique<BuiltTarget>(
-          find_target(record.given, options_.compiler_arguments, "."), search_.profiles);
+      Target target = find_target_or_test(record.given, options_.compiler_arguments, ".");
+      if (target.name.empty()) {
+        const Profile first = search_.profiles.empty() ? Profile::Full : search_.profiles.front();
+        target.is_test = !is_adapter(target, build_of(first));
+      }
+      auto built = std::make_unique<BuiltTarget>(std::move(target), search_.profiles);
       // This builds it now. By the time that it is needed, the sources may have changed.
-      built->allows(Profile::Race);
+      if (!built->target().is_test) built->allows(Profile::Race);
       record.build = fingerprint_of(*built);
       return built;
     } catch (const Interrupted&) {
@@ -177,6 +184,10 @@ class NightRun {
     checkpoint();
     for (std::size_t i = 0; i < built_targets.size(); ++i) {
       if (built_targets[i] == nullptr) continue;
+      if (built_targets[i]->target().is_test) {
+        tests_.emplace_back(std::move(built_targets[i]), outset(), run_.targets[i], search_);
+        continue;
+      }
       night_targets_.push_back(
           std::make_unique<NightTarget>(std::move(built_targets[i]), outset(), run_.targets[i]));
       add_seeds(*night_targets_.back());
@@ -194,8 +205,8 @@ class NightRun {
   }
 
   void search() {
-    const Budget whole{search_.time_limit(), search_.executions};
     std::map<const NightTarget*, BenchGate> gates = measure();
+    const Budget whole = search_tests({search_.time_limit(), search_.executions});
     for_each_night_target([&](NightTarget& night_target) {
       night_target.tracker().recheck();
       try_out(night_target, search_);
@@ -220,6 +231,20 @@ class NightRun {
       if (gates.contains(&night_target)) gates.at(&night_target).conclude();
       note_unchecked_regressions(night_target.record());
     });
+  }
+
+  // Each target has an equal share, and what a test does not use goes to those after it. Returns
+  // what is left for the adapters.
+  Budget search_tests(Budget left) {
+    std::size_t waiting = tests_.size() + night_targets_.size();
+    for (TestNight& test : tests_) {
+      const Budget share = left.part(1 / static_cast<double>(waiting--));
+      const Budget unused = test.run(share, [&] { checkpoint(); });
+      left = left.after(share.seconds.value_or(0) - unused.seconds.value_or(0),
+                        share.executions - unused.executions);
+      checkpoint();
+    }
+    return left;
   }
 
   // On every shard, since any other may be lost.
@@ -276,6 +301,7 @@ class NightRun {
   TargetNames names_;
   Run run_;
   NightTargets night_targets_;
+  std::list<TestNight> tests_;
 };
 
 }  // namespace

@@ -36,7 +36,7 @@ void FindingTracker::recheck() {
     std::optional<Finding> finding;
   };
   std::vector<Replayed> changed;
-  for (FindingRecord& stored : finding_records_) {
+  for (FindingRecord& stored : findings_.records()) {
     if (interrupted()) return;
     show_progress(fmt::format("{}: replaying {}", record_.name, stored.id));
     std::optional<OpsFile> file = runnable_reproducer(stored);
@@ -56,21 +56,28 @@ void FindingTracker::recheck() {
     if (finding) is_still(*stored, std::move(*finding));
   }
   for (const auto& [stored, file, finding] : changed) search_again(*stored, file);
-  for (const fs::path& reproducer : outset_.findings.lone_reproducers) {
+  for (const fs::path& reproducer : findings_.lone_reproducers()) {
     if (interrupted()) return;
-    if (reproducer.parent_path().filename() == file_name_for(record_.name)) recover(reproducer);
+    recover(reproducer);
   }
   rechecked_ = true;
 }
 
 std::optional<OpsFile> FindingTracker::runnable_reproducer(const FindingRecord& stored) {
   OpsFile file = parse_ops(stored.reproducer);
-  const bool has_ops = (file.program.ops_used() & ~built_.supported()).none();
-  if (has_ops && built_.allows(profile_named(file.profile))) return file;
+  std::string lacking;
+  if (!file.test.empty()) {
+    lacking = "the test " + file.test;
+  } else if ((file.program.ops_used() & ~built_.supported()).any()) {
+    lacking = "one of its operations";
+  } else if (!built_.allows(profile_named(file.profile))) {
+    lacking = "the " + file.profile + " profile";
+  } else {
+    return file;
+  }
   if (!stored.is_fixed()) {
-    record_.notes.push_back(
-        fmt::format("{} could not be replayed, and stands as it was: this run lacks {}", stored.id,
-                    has_ops ? "the " + file.profile + " profile" : "one of its operations"));
+    record_.notes.push_back(fmt::format(
+        "{} could not be replayed, and stands as it was: this run lacks {}", stored.id, lacking));
   }
   return std::nullopt;
 }
@@ -151,12 +158,10 @@ void FindingTracker::search_again(FindingRecord& stored, const OpsFile& file) {
                     in_the_way != nullptr ? in_the_way->id : "a hang"));
     return;
   }
-  stored.pass_on(outset_.night);
-  save(outset_.folder, stored);
+  findings_.record_pass(stored);
 }
 
-// One that cannot be run stays, and fails the night. So does one that passes beside a damaged
-// record, since nothing shows that it is whole itself.
+// One that cannot be run stays, and fails the night.
 void FindingTracker::recover(const fs::path& reproducer) {
   OpsFile file;
   try {
@@ -176,14 +181,7 @@ void FindingTracker::recover(const fs::path& reproducer) {
     worker.run(search_of(file, outset_.liberties, search), print_ops(file));
     found = follow_up(worker);
   }
-  if (found == nullptr) {
-    if (!unreadable_.contains(record_path(reproducer))) {
-      outset_.folder.set_aside(reproducer, "it has no record, and does not fail");
-    }
-  } else if (reproducer_path(outset_.folder, *found) != reproducer) {
-    set_aside_unreadable(record_path(reproducer));
-    outset_.folder.set_aside(reproducer, "it had no record, and is now " + found->id);
-  }
+  findings_.settle(reproducer, found);
 }
 
 }  // namespace refrace

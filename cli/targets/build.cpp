@@ -68,7 +68,8 @@ BuildStep link_step(const Arguments& objects, SortedArguments given, const Targe
 Arguments link_worker(const Arguments& objects, const SortedArguments& given, Profile profile) {
   const fs::path parts = installation() / "lib/refrace";
   Arguments arguments = {toolchain::kCompiler, "-Qunused-arguments", "-fno-color-diagnostics",
-                         "-fuse-ld=lld",       "-rdynamic",          "-pthread", "-Wl,--wrap=main"};
+                         "-fuse-ld=lld",       "-rdynamic",          "-pthread",
+                         "-Wl,--wrap=main"};
   append(arguments, given.common);
   if (profile == Profile::Race) {
     append(arguments, {"-fno-sanitize-link-runtime", "-Wl,--whole-archive", parts / "tsan.a",
@@ -83,6 +84,58 @@ Arguments link_worker(const Arguments& objects, const SortedArguments& given, Pr
   if (std::ranges::count(given.common, "-stdlib=libc++") != 0) arguments.emplace_back("-lc++");
   append(arguments, {"-l:libstdc++.so.6", "-lresolv", "-Wl,--as-needed", "-latomic"});
   return arguments;
+}
+
+// One for each recipe.
+std::vector<CompiledProgram> compile_programs(const Target& target,
+                                              const std::vector<Recipe>& recipes,
+                                              const Arguments& library_flags) {
+  std::vector<BuildStep> compiles;
+  std::vector<SortedArguments> given;
+  std::vector<std::size_t> ends;  // of each recipe's compiles
+  for (const Recipe& recipe : recipes) {
+    const auto compile = [&](const SortedArguments& part) {
+      for (const SourceFile& source : part.sources) {
+        compiles.push_back(compile_step(source, part, recipe));
+      }
+    };
+    const Arguments user_flags =
+        with_absolute_paths(expanded(target.user_flags, target, recipe.profile), ".");
+    compile(given.emplace_back(
+        sort_arguments({{target.adapter},
+                        Arguments(target.more_sources.begin(), target.more_sources.end()),
+                        user_flags,
+                        resolved(target.own_flags, target, recipe.profile),
+                        library_flags})));
+    for (const Arguments& flags : target.parts) {
+      const Arguments own = resolved(flags, target, recipe.profile);
+      SortedArguments part = sort_arguments({own, user_flags, library_flags});
+      part.sources = sort_arguments({own}).sources;
+      compile(part);
+    }
+    ends.push_back(compiles.size());
+  }
+  const std::string name = display_name(target);
+  const Outputs objects = bring_up_to_date(compiles, "compiling " + name);
+  if (objects.failure) {
+    throw UsageError(name + " does not compile:\n" + explain_failure(*objects.failure));
+  }
+
+  std::vector<CompiledProgram> programs(recipes.size());
+  for (std::size_t i = 0, next = 0; i < recipes.size(); ++i) {
+    while (next < ends[i]) programs[i].objects.push_back(objects.paths[next++]);
+    programs[i].given = std::move(given[i]);
+  }
+  return programs;
+}
+
+Recipe recipe_of_worker(const Target& target, Profile profile) {
+  Arguments compile = {toolchain::kCompiler, "-Qunused-arguments", "-fno-color-diagnostics", "-O1"};
+  append(compile, instrumentation_flags(profile));
+  return {profile, compile, [profile, &target](const Arguments& objects, SortedArguments given) {
+            if (target.is_test) append(given.link, link_arguments_of_test(objects));
+            return link_worker(objects, given, profile);
+          }};
 }
 
 }  // namespace
@@ -108,41 +161,13 @@ std::vector<fs::path> build_programs(const Target& target, const std::vector<Rec
   const Arguments library_flags = require_library(target);
   const BuiltLibrary library(target, profiles);
 
-  std::vector<BuildStep> compiles;
-  std::vector<SortedArguments> given;
-  std::vector<std::size_t> ends;  // of each recipe's compiles
-  for (const Recipe& recipe : recipes) {
-    const auto compile = [&](const SortedArguments& part) {
-      for (const SourceFile& source : part.sources) {
-        compiles.push_back(compile_step(source, part, recipe));
-      }
-    };
-    const Arguments user_flags =
-        with_absolute_paths(expanded(target.user_flags, target, recipe.profile), ".");
-    compile(given.emplace_back(sort_arguments({{target.adapter}, Arguments(target.more_sources.begin(), target.more_sources.end()),
-                                               user_flags,
-                                               resolved(target.own_flags, target, recipe.profile),
-                                               library_flags})));
-    for (const Arguments& flags : target.parts) {
-      const Arguments own = resolved(flags, target, recipe.profile);
-      SortedArguments part = sort_arguments({own, user_flags, library_flags});
-      part.sources = sort_arguments({own}).sources;
-      compile(part);
-    }
-    ends.push_back(compiles.size());
+  const std::vector<CompiledProgram> compiled = compile_programs(target, recipes, library_flags);
+  std::vector<BuildStep> links;
+  links.reserve(recipes.size());
+  for (std::size_t i = 0; i < recipes.size(); ++i) {
+    links.push_back(link_step(compiled[i].objects, compiled[i].given, target, recipes[i]));
   }
   const std::string name = display_name(target);
-  const Outputs objects = bring_up_to_date(compiles, "compiling " + name);
-  if (objects.failure) {
-    throw UsageError(name + " does not compile:\n" + explain_failure(*objects.failure));
-  }
-
-  std::vector<BuildStep> links;
-  for (std::size_t i = 0, next = 0; i < recipes.size(); ++i) {
-    Arguments own;
-    while (next < ends[i]) own.push_back(objects.paths[next++]);
-    links.push_back(link_step(own, given[i], target, recipes[i]));
-  }
   const Outputs programs = bring_up_to_date(links, "linking " + name);
   if (programs.failure) {
     throw UsageError(name + " does not link:\n" + explain_failure(*programs.failure));
@@ -150,19 +175,17 @@ std::vector<fs::path> build_programs(const Target& target, const std::vector<Rec
   return programs.paths;
 }
 
+CompiledProgram compile_worker(const Target& target, Profile profile) {
+  const Arguments library_flags = require_library(target);
+  const BuiltLibrary library(target, {profile});
+  return compile_programs(target, {recipe_of_worker(target, profile)}, library_flags).at(0);
+}
+
 std::map<Profile, fs::path> build_workers(const Target& target,
                                           const std::vector<Profile>& profiles) {
   std::vector<Recipe> recipes;
-  for (const Profile profile : profiles) {
-    Arguments compile = {toolchain::kCompiler, "-Qunused-arguments", "-fno-color-diagnostics",
-                         "-O1"};
-    append(compile, instrumentation_flags(profile));
-    recipes.push_back(
-        {profile, compile, [profile, &target](const Arguments& objects, SortedArguments given) {
-           if (target.is_test) append(given.link, link_arguments_of_test(objects));
-           return link_worker(objects, given, profile);
-         }});
-  }
+  recipes.reserve(profiles.size());
+  for (const Profile profile : profiles) recipes.push_back(recipe_of_worker(target, profile));
   const std::vector<fs::path> programs = build_programs(target, recipes);
   std::map<Profile, fs::path> workers;
   for (std::size_t i = 0; i < profiles.size(); ++i) workers[profiles[i]] = programs[i];

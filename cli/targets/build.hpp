@@ -25,6 +25,14 @@ struct Recipe {
 // One for each recipe. Throws UsageError if the target does not compile or link.
 std::vector<fs::path> build_programs(const Target& target, const std::vector<Recipe>& recipes);
 
+struct CompiledProgram {
+  Arguments objects;
+  SortedArguments given;
+};
+
+// The first half of build_workers(), which is the same for an adapter and a test.
+CompiledProgram compile_worker(const Target& target, Profile profile);
+
 // Returns each profile's worker. Throws UsageError if the target does not compile or link.
 std::map<Profile, fs::path> build_workers(const Target& target,
                                           const std::vector<Profile>& profiles);

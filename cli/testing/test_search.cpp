@@ -13,23 +13,25 @@
 #include "text/numbers.hpp"
 
 namespace refrace {
-namespace {
-
-// A long test has few in the time, and each of them is worth much.
-constexpr std::uint64_t kFewestOfTest = 10;
 
 Summary search_test(BuiltTarget& built, SearchOptions options, const ProbedTest& test,
-                    bool keep_going) {
+                    const TestsPlan& wanted) {
   SearchPlan plan{.programs = {print_ops(test.file)},
                   .label = test.file.test == kWholeProgram ? built.name() : test.file.test,
-                  .keep_going = keep_going,
+                  .keep_going = wanted.keep_going,
                   .saves_reproducers = false,
                   .patience = kPatienceWithTests};
   plan.request.job.assign("test");
   plan.request.fresh_processes = test.needs_fresh_processes;
   plan.request.liberties = options.liberties;
   bool met_what_was_left = false;
+  plan.examine = [&](BuiltTarget&, const Worker& worker) {
+    std::optional<Finding> found = examine(worker);
+    if (found && wanted.on_failure) wanted.on_failure();
+    return found;
+  };
   plan.confirm = [&](BuiltTarget&, Finding found) {
+    if (wanted.is_known && wanted.is_known(found)) return found;
     Finding finding = confirm_and_shrink_test(built, std::move(found), plan.request);
     met_what_was_left = !finding.confirmed && (!plan.request.fresh_processes || options.jobs > 1);
     if (met_what_was_left) throw NoVerdict("");
@@ -64,6 +66,8 @@ std::string why_no_verdict(const Summary& summary, const SearchOptions& options)
   return fmt::format("only {} ran, and a verdict takes {}. Give the search more `--time`",
                      counted(statistics.executions, "execution"), kFewestOfTest);
 }
+
+namespace {
 
 class Tests {
  public:
@@ -120,7 +124,7 @@ class Tests {
       const std::uint64_t done = std::min(searched_, options_.executions);
       share.executions = std::max<std::uint64_t>((options_.executions - done) / tests_left, 1);
     }
-    Summary stage = search_test(built_, share, test, plan_.keep_going);
+    Summary stage = search_test(built_, share, test, plan_);
     searched_ += stage.statistics.executions;
     result.executions = stage.statistics.executions;
     result.seconds = stage.seconds;

@@ -18,6 +18,7 @@ std::string_view label_of(const TrackedFinding& finding) {
 
 std::string_view gate_label(const TargetSummary& target, const CampaignSummary& summary) {
   constexpr std::array<std::string_view, 3> kLabels = {"not run", "new baseline", "passed"};
+  if (!target.tests.empty()) return "none";
   return has_regressed(target, summary) ? "regressed"
                                         : kLabels.at(static_cast<std::size_t>(target.gate));
 }
@@ -64,7 +65,8 @@ std::vector<const TrackedFinding*> in_reading_order(const CampaignSummary& summa
   for (const TrackedFinding& finding : summary.findings) findings.push_back(&finding);
   std::ranges::sort(findings, {}, [](const TrackedFinding* finding) {
     return std::tuple(!finding->fails(), finding->standing, std::string_view(finding->target),
-                      std::string_view(finding->signature), finding);
+                      std::string_view(finding->view.test), std::string_view(finding->signature),
+                      finding);
   });
   return findings;
 }

@@ -76,7 +76,8 @@ struct TargetSummary {
   std::uint64_t corpus_entries = 0;
   Gate gate = Gate::NotRun;
   std::vector<CoverageSeries> coverage;
-  std::vector<std::string> notes;  // what was not checked
+  std::vector<std::string> notes;       // what was not checked
+  std::vector<std::string> tests = {};  // the cases of a test, which has no corpus and no gate
 };
 
 // The cost of one operation.
@@ -163,12 +164,19 @@ std::vector<const TrackedRegression*> regressions_in_reading_order(const Campaig
 // "accepted", or else its standing.
 std::string_view label_of(const TrackedFinding& finding);
 // "regressed" while a regression of the target's fails; else "passed", "new baseline" or "not run".
+// A test has "none".
 std::string_view gate_label(const TargetSummary& target, const CampaignSummary& summary);
 
 // One line: "2 new findings, 1 known benchmark regression; 1 finding fixed, 1 benchmark gain".
 std::string print_verdict(const CampaignSummary& summary);
 // "Night 3, ended 2026-03-01 04:30 UTC: 1,234 executions of 2 targets in 8 h over 4 shards."
 std::string print_extent(const CampaignSummary& summary);
+// The case of GoogleTest's that has it, if one does.
+std::string case_name_of(const TrackedFinding& finding);
+// Its signature, after that case: "Queue.Drains: data-race queue.hpp:12".
+std::string print_name(const TrackedFinding& finding);
+// The number of its programs, or "none" for a test.
+std::string print_corpus(const TargetSummary& target);
 // "instructions went from 20 to 25 (+25.0%)"
 std::string print_change(const BenchChange& change);
 // Of a regression or a gain: "clone: atomics went from 1 to 2 (+100.0%), and 6 more".

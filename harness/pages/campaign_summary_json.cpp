@@ -42,6 +42,7 @@ Json symptom_json(const Symptom& symptom) {
 Json finding_json(const TrackedFinding* finding) {
   return {{"id", finding->id},
           {"target", finding->target},
+          {"test", or_null(finding->view.test)},
           {"kind", finding->view.kind},
           {"cause", finding->view.cause},
           {"signature", finding->signature},
@@ -78,6 +79,7 @@ Json target_json(const TargetSummary& target) {
           {"corpus_entries", target.corpus_entries},
           {"gate", kGates.at(static_cast<std::size_t>(target.gate))},
           {"coverage", coverage},
+          {"tests", target.tests},
           {"notes", target.notes}};
 }
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "pages/campaign_summary.hpp"
+#include "program/ops_file.hpp"
 #include "text/layout.hpp"
 #include "text/numbers.hpp"
 
@@ -67,6 +68,18 @@ std::string print_extent(const CampaignSummary& summary) {
                      print_minute(summary.time), counted(executions, "execution"),
                      counted(summary.targets.size(), "target"), print_duration(seconds),
                      summary.shards > 1 ? " over " + counted(summary.shards, "shard") : "");
+}
+
+std::string case_name_of(const TrackedFinding& finding) {
+  return finding.view.test == kWholeProgram ? "" : finding.view.test;
+}
+
+std::string print_name(const TrackedFinding& finding) {
+  return joined({case_name_of(finding), finding.signature}, ": ");
+}
+
+std::string print_corpus(const TargetSummary& target) {
+  return target.tests.empty() ? with_commas(target.corpus_entries) : "none";
 }
 
 std::string print_change(const BenchChange& change) {

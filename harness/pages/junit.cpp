@@ -31,7 +31,7 @@ struct TestCase {
 using TestCases = std::vector<TestCase>;
 
 TestCase case_of(const TrackedFinding& finding) {
-  TestCase one{.name = finding.signature,
+  TestCase one{.name = print_name(finding),
                .details = spell_lines(finding.spell),
                .id = finding.id,
                .origin = finding.first_seen};

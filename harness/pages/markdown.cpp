@@ -55,7 +55,7 @@ std::string good_news(const CampaignSummary& summary) {
                                 print_since(one.spell)));
   };
   for (const TrackedFinding* finding : in_reading_order(summary)) {
-    add_fix(*finding, finding->signature);
+    add_fix(*finding, print_name(*finding));
   }
   for (const TrackedRegression* regression : regressions_in_reading_order(summary)) {
     add_fix(*regression, print_title(regression->changes));
@@ -84,7 +84,7 @@ std::string findings(const CampaignSummary& summary) {
     const bool is_news = finding->fails() && finding->standing != Standing::Known;
     rows.push_back(fmt::format(
         "| {} | {} | {} | {} | {} |\n", status_cell(label_of(*finding), is_news, finding->spell),
-        escaped(finding->target), escaped(finding->signature),
+        escaped(finding->target), escaped(print_name(*finding)),
         escaped(finding->accepted.value_or(finding->view.cause)), spell_cells(finding->spell)));
   }
   return section(
@@ -143,7 +143,7 @@ std::string targets(const CampaignSummary& summary) {
     }
     rows.push_back(fmt::format(
         "| {} | {} | {} | {} | {} | {} |\n", escaped(target.name), with_commas(target.executions),
-        print_duration(target.seconds), with_commas(target.corpus_entries),
+        print_duration(target.seconds), print_corpus(target),
         escaped(fmt::format("{}", fmt::join(features, ", "))), gate_label(target, summary)));
   }
   return section(

@@ -79,7 +79,7 @@ class Page {
     std::vector<Item> items;
     for (const TrackedFinding* one : findings_) {
       if (!ended_tonight(one->spell, summary_)) continue;
-      items.push_back({"fixed", anchor_of(*one), one->target + ": " + one->signature});
+      items.push_back({"fixed", anchor_of(*one), one->target + ": " + print_name(*one)});
     }
     for (const TrackedRegression* one : regressions_) {
       if (!ended_tonight(one->spell, summary_)) continue;
@@ -127,7 +127,7 @@ class Page {
       table.add_row({target.name,
                      failing == 0 && !target.problem.empty() ? "no verdict" : with_commas(failing),
                      gate_label(target, summary_), with_commas(target.executions),
-                     print_duration(target.seconds), with_commas(target.corpus_entries)});
+                     print_duration(target.seconds), print_corpus(target)});
     }
   }
 

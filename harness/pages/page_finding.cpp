@@ -108,7 +108,7 @@ void add_view(Element body, const FindingView& view) {
     add_backtraces(body, view);
   }
   if (!view.last_words.empty()) {
-    body.add("h4").text("The target's last words");
+    body.add("h4").text(view.test.empty() ? "The target's last words" : "The test's last words");
     body.add("pre").text(fmt::format("{}", fmt::join(view.last_words, "\n")));
   }
   if (!view.note.empty()) body.add("p").text("Note: " + view.note);
@@ -123,9 +123,11 @@ void add_view(Element body, const FindingView& view) {
 
 void add_card(Element parent, const TrackedFinding& finding, const CampaignSummary& summary) {
   const FindingView& view = finding.view;
+  const std::string test = case_name_of(finding);
+  const std::string place = test.empty() ? finding.target : test + " of " + finding.target;
   Element body = add_card(parent, {.id = anchor_of(finding),
                                    .label = label_of(finding),
-                                   .title = view.kind + " in " + finding.target,
+                                   .title = view.kind + " in " + place,
                                    .aside = print_since(finding.spell),
                                    .cause = view.cause,
                                    .is_open = finding.fails() && finding.standing < Standing::Known,
