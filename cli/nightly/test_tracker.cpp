@@ -65,6 +65,7 @@ void TestTracker::recheck(const std::string& test) {
     if (found && reproducer.stored != nullptr && is_record_of(*reproducer.stored, *found)) {
       store(std::move(*found), reproducer.stored);
     } else if (found) {
+      displaced_.insert(reproducer.stored);
       changed.emplace_back(std::move(reproducer), std::move(*found));
     } else if (has_skipped_its_case(built_.replay_worker(profile))) {
       note_standing(reproducer.stored, test + " is skipped");
@@ -74,6 +75,7 @@ void TestTracker::recheck(const std::string& test) {
   }
   // Only now is it known which signatures are still taken.
   for (auto& [reproducer, found] : changed) follow_up(reproducer, std::move(found));
+  displaced_.clear();
 }
 
 std::vector<TestTracker::Reproducer> TestTracker::reproducers_of(const std::string& test) {
@@ -153,7 +155,8 @@ void TestTracker::enter(Finding finding) {
 
 FindingRecord* TestTracker::record_of(const Finding& finding) {
   const auto found = std::ranges::find_if(findings_.records(), [&](const FindingRecord& stored) {
-    return is_record_of(stored, finding);
+    return is_record_of(stored, finding) &&
+           (failing_.contains(&stored) || !displaced_.contains(&stored));
   });
   return found == findings_.records().end() ? nullptr : &*found;
 }

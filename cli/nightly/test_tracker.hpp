@@ -52,6 +52,8 @@ class TestTracker {
   Liberties liberties_;
   TargetFindings findings_;
   std::set<const FindingRecord*> failing_;  // tonight
+  // Their reproducers fail elsewhere now, and an edit may have moved another onto their lines.
+  std::set<const FindingRecord*> displaced_;
   std::vector<Reproducer> passed_;
 };
 
