@@ -1,29 +1,42 @@
-# refrace_add_check, refrace_add_nightly and refrace_add_bench. Each takes
+# refrace_add_check, refrace_add_test, refrace_add_nightly and refrace_add_bench. Each takes
 #
 #   name adapter.cpp [LIBRARIES target...] [FLAGS flag...] [OPTIONS option...]
 #
-# and runs the command that it is named for. See docs/building.md.
+# or, for a test, `SOURCES source...` in place of the adapter, and runs the command that it is named
+# for. See docs/building.md.
 cmake_policy(PUSH)
 cmake_policy(VERSION 3.25)
 include("${CMAKE_CURRENT_LIST_DIR}/DescribeTarget.cmake")
 
 # Reads the arguments of the function that calls it into `given_KEYWORD`, and sets `target` to what
-# refrace knows the adapter by. Further keywords, of one value each, follow the function's name.
-macro(refrace_take_arguments function)
-  cmake_parse_arguments(PARSE_ARGV 0 given "" "NAME;ADAPTER;${ARGN}" "LIBRARIES;FLAGS;OPTIONS")
-  foreach(argument NAME ADAPTER)
-    if(NOT DEFINED given_${argument})
-      list(POP_FRONT given_UNPARSED_ARGUMENTS given_${argument})
+# refrace knows the adapter or test by. `takes` lists those of ADAPTER and SOURCES that the function
+# takes. Further keywords, of one value each, follow.
+macro(refrace_take_arguments function takes)
+  cmake_parse_arguments(PARSE_ARGV 0 given "" "NAME;ADAPTER;${ARGN}" "SOURCES;LIBRARIES;FLAGS;OPTIONS")
+  if(NOT DEFINED given_NAME)
+    list(POP_FRONT given_UNPARSED_ARGUMENTS given_NAME)
+  endif()
+  if(DEFINED given_SOURCES)
+    set(kind SOURCES)
+  else()
+    set(kind ADAPTER)
+    if(NOT DEFINED given_ADAPTER)
+      list(POP_FRONT given_UNPARSED_ARGUMENTS given_ADAPTER)
     endif()
-  endforeach()
-  if(NOT given_NAME OR NOT given_ADAPTER)
-    message(FATAL_ERROR "Usage: ${function}(name adapter.cpp LIBRARIES target...)")
+  endif()
+  set(forms ${takes})
+  if(NOT given_NAME OR NOT given_${kind} OR NOT kind IN_LIST forms OR
+     (DEFINED given_SOURCES AND (DEFINED given_ADAPTER OR DEFINED given_UNPARSED_ARGUMENTS)))
+    list(TRANSFORM forms REPLACE "^ADAPTER$" "${function}(name adapter.cpp LIBRARIES target...)")
+    list(TRANSFORM forms REPLACE "^SOURCES$" "${function}(NAME name SOURCES source... LIBRARIES target...)")
+    list(JOIN forms " or " forms)
+    message(FATAL_ERROR "Usage: ${forms}")
   endif()
   if(NOT TARGET refrace::refrace)
     refrace_add_command_build()
   endif()
-  refrace_add_adapter(${given_NAME} "${given_ADAPTER}" "${given_UNPARSED_ARGUMENTS};${given_LIBRARIES}"
-                      "${given_FLAGS}")
+  refrace_add_entry(${given_NAME} ${kind} "${given_${kind}}"
+                    "${given_UNPARSED_ARGUMENTS};${given_LIBRARIES}" "${given_FLAGS}")
   set(cache "${CMAKE_BINARY_DIR}/refrace-cache")
 endmacro()
 
@@ -45,18 +58,27 @@ function(refrace_write_script template folder)
   return(PROPAGATE script)
 endfunction()
 
-function(refrace_add_check)
-  refrace_take_arguments(refrace_add_check)
+function(refrace_add_search command)
   add_test(NAME ${given_NAME}
-           COMMAND refrace::refrace check "${target}" --out "${CMAKE_CURRENT_BINARY_DIR}/refrace-out"
-                   ${given_OPTIONS}
+           COMMAND refrace::refrace ${command} "${target}"
+                   --out "${CMAKE_CURRENT_BINARY_DIR}/refrace-out" ${given_OPTIONS}
            WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
   set_tests_properties(${given_NAME} PROPERTIES LABELS refrace ENVIRONMENT "REFRACE_CACHE=${cache}")
 endfunction()
 
+function(refrace_add_check)
+  refrace_take_arguments(refrace_add_check ADAPTER)
+  refrace_add_search(check)
+endfunction()
+
+function(refrace_add_test)
+  refrace_take_arguments(refrace_add_test SOURCES)
+  refrace_add_search(test)
+endfunction()
+
 # A night is a script as well as a target, since a build tool does not pass an exit status on.
 function(refrace_add_nightly)
-  refrace_take_arguments(refrace_add_nightly DIR TIME ACCEPT)
+  refrace_take_arguments(refrace_add_nightly "ADAPTER;SOURCES" DIR TIME ACCEPT)
   set(nights "${CMAKE_BINARY_DIR}/refrace-nights")
   if(NOT TARGET refrace_prepare_nights)
     add_custom_target(refrace_prepare_nights)
@@ -80,7 +102,7 @@ function(refrace_add_nightly)
 endfunction()
 
 function(refrace_add_bench)
-  refrace_take_arguments(refrace_add_bench BASELINE)
+  refrace_take_arguments(refrace_add_bench ADAPTER BASELINE)
   if(given_OPTIONS MATCHES "(^|;)--(against|save)(;|=|$)")
     message(FATAL_ERROR "refrace_add_bench: name the baseline with BASELINE, not --${CMAKE_MATCH_2}")
   endif()

@@ -1,15 +1,23 @@
 # The project's own build of its libraries is not instrumented, and may be another compiler's. So
 # this writes their sources and flags to a refrace.json, and refrace compiles them for each profile.
 
-# Adds NAME_catalogue, which writes that file, and sets `target` to the adapter's entry in it.
-function(refrace_add_adapter name source libraries flags)
+# Adds NAME_catalogue, which writes that file, and sets `target` to the entry in it. `kind` is
+# ADAPTER, or SOURCES for a test.
+function(refrace_add_entry name kind sources libraries flags)
   # Never built. CMake works out its flags, and shows them to editors.
   set(adapter ${name}_adapter)
-  cmake_path(ABSOLUTE_PATH source NORMALIZE)
-  add_library(${adapter} OBJECT EXCLUDE_FROM_ALL "${source}")
-  target_link_libraries(${adapter} PRIVATE ${libraries} refrace::api)
-  target_compile_features(${adapter} PRIVATE cxx_std_17)
-  set_target_properties(${adapter} PROPERTIES REFRACE_FLAGS "${flags}")
+  add_library(${adapter} OBJECT EXCLUDE_FROM_ALL ${sources})
+  target_link_libraries(${adapter} PRIVATE ${libraries})
+  if(kind STREQUAL "ADAPTER")
+    target_link_libraries(${adapter} PRIVATE refrace::api)
+    target_compile_features(${adapter} PRIVATE cxx_std_17)
+    set(key adapter)
+  else()
+    set(key test)
+    # A project may define NDEBUG for all its targets, and then no `assert` could fail.
+    list(PREPEND flags -UNDEBUG)
+  endif()
+  set_target_properties(${adapter} PROPERTIES REFRACE_FLAGS "${flags}" REFRACE_KEY ${key})
 
   set(folder "${CMAKE_CURRENT_BINARY_DIR}/refrace-checks/${name}")
   # By the end of the folder, the libraries have all their sources and dependencies.
@@ -19,7 +27,9 @@ function(refrace_add_adapter name source libraries flags)
 endfunction()
 
 # Follows `target`'s dependencies. Appends those to rebuild to `rebuilt`, and the rest to `linked`.
+# Those of the rest that the project builds go to `awaited` too.
 function(refrace_follow target)
+  get_property(key TARGET ${target} PROPERTY REFRACE_KEY)
   set(pending ${target})
   while(pending)
     list(POP_FRONT pending item)
@@ -48,19 +58,24 @@ function(refrace_follow target)
       continue()
     elseif(IMPORTED)
       list(APPEND linked "$<TARGET_LINKER_FILE:${item}>")
+    elseif(key STREQUAL "test" AND item MATCHES "^g(test|mock)(_main)?$")
+      # GoogleTest is not under test, and with the pass its every lock would be a step.
+      list(APPEND linked "$<TARGET_LINKER_FILE:${item}>")
+      list(APPEND awaited ${item})
     else()
       list(APPEND rebuilt ${item})
     endif()
   endwhile()
-  return(PROPAGATE rebuilt linked)
+  return(PROPAGATE rebuilt linked awaited)
 endfunction()
 
 function(refrace_describe_adapter name folder)
-  foreach(variable rebuilt linked seen)
+  foreach(variable rebuilt linked awaited seen)
     set(${variable} "")
   endforeach()
   refrace_follow(${name}_adapter)
   get_property(flags TARGET ${name}_adapter PROPERTY REFRACE_FLAGS)
+  get_property(key TARGET ${name}_adapter PROPERTY REFRACE_KEY)
 
   # A script that calls functions of WriteCatalogue.cmake, since a generator expression cannot
   # write JSON. There is one for each language, as flags may depend on it.
@@ -85,11 +100,12 @@ function(refrace_describe_adapter name folder)
        TARGET ${name}_adapter)
 
   add_custom_target(${name}_catalogue ALL
-    COMMAND "${CMAKE_COMMAND}" -DNAME=${name} "-DFOLDER=${folder}"
+    COMMAND "${CMAKE_COMMAND}" -DNAME=${name} -DKEY=${key} "-DFOLDER=${folder}"
             -P "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/WriteCatalogue.cmake"
     VERBATIM)
   # Building the libraries also makes their generated sources and headers.
   list(POP_FRONT rebuilt)
+  list(APPEND rebuilt ${awaited})
   if(TARGET refrace_command)
     list(APPEND rebuilt refrace_command)
   endif()

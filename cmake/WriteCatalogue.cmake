@@ -1,4 +1,5 @@
-# cmake -DNAME=... -DFOLDER=... -P: turns what DescribeTarget.cmake learnt into FOLDER/refrace.json.
+# cmake -DNAME=... -DKEY=adapter|test -DFOLDER=... -P: turns what DescribeTarget.cmake learnt into
+# FOLDER/refrace.json.
 cmake_minimum_required(VERSION 3.25)
 
 function(to_json result list)
@@ -58,7 +59,8 @@ function(compile_flags result)
   return(PROPAGATE ${result})
 endfunction()
 
-# The first library is the adapter's.
+# The first library is the adapter's or the test's, and its first source is the entry's own. A test
+# may have none in this language.
 function(add_library_part)
   compile_flags(flags)
   set(sources "")
@@ -72,7 +74,7 @@ function(add_library_part)
       list(APPEND seen "${path}")
     endif()
   endforeach()
-  if(NOT DEFINED adapter)
+  if(is_first_library AND sources AND NOT DEFINED adapter)
     list(POP_FRONT sources adapter)
     set(adapter_flags ${flags})
   endif()
@@ -82,26 +84,35 @@ function(add_library_part)
     to_json(part sources)
     string(APPEND parts ",\n      [${part}]")
   endif()
-  return(PROPAGATE adapter adapter_flags parts seen)
+  set(is_first_library FALSE)
+  return(PROPAGATE adapter adapter_flags parts seen is_first_library)
 endfunction()
 
 set(language CXX)
 set(extensions "cc|cpp|cxx|c\\+\\+|C|mm")
-include("${FOLDER}/CXX.cmake")
+set(is_first_library TRUE)
+include("${FOLDER}/CXX.cmake" OPTIONAL)
 set(language C)
 set(extensions "c|m|s|S")
+set(is_first_library TRUE)
 include("${FOLDER}/C.cmake" OPTIONAL)
+if(NOT DEFINED adapter)
+  message(FATAL_ERROR "${NAME} has no source in a language that the project enables")
+endif()
 
 list(REMOVE_ITEM linked "")
 list(TRANSFORM linked REPLACE "^([^-/].*)$" "-l\\1")
 list(APPEND adapter_flags ${linked})
 to_json(adapter adapter)
+if(KEY STREQUAL "test")
+  set(adapter "[${adapter}]")
+endif()
 to_json(flags adapter_flags)
 string(REGEX REPLACE "^," "" parts "${parts}")
 file(WRITE "${FOLDER}/refrace.json" "{
   \"version\": 1,
   \"targets\": {\"${NAME}\": {
-    \"adapter\": ${adapter},
+    \"${KEY}\": ${adapter},
     \"flags\": [${flags}],
     \"parts\": [${parts}]
   }}

@@ -43,6 +43,35 @@ constexpr const char* kProgram = R"(
 int main() { return *refrace::rt::Arc<int>::make(7) == 7 ? 0 : 1; }
 )";
 
+// It has no C++, and turns assertions off in two ways.
+constexpr const char* kProjectInC = R"(
+cmake_minimum_required(VERSION 3.25)
+project(user LANGUAGES C)
+enable_testing()
+find_package(refrace REQUIRED)
+add_compile_definitions($<$<CONFIG:Release>:NDEBUG>)
+add_library(count add.c)
+target_compile_definitions(count PRIVATE STEP=1)
+set(test SOURCES run.c main.c LIBRARIES count FLAGS -DWANTED=2 OPTIONS --seed 1 --jobs 1 --executions 100)
+refrace_add_test(NAME races ${test})
+refrace_add_nightly(NAME night ${test})
+)";
+
+constexpr const char* kMainInC = R"(
+#include <assert.h>
+extern _Atomic int count;
+void add_twice(void);
+_Static_assert(WANTED == 2, "");
+int main(void) { add_twice(); assert(count == 2); }
+)";
+
+constexpr const char* kRunInC = R"(
+#include <pthread.h>
+void add(void);
+static void* run(void* unused) { add(); return unused; }
+void add_twice(void) { pthread_t t; pthread_create(&t, 0, run, 0); add(); pthread_join(t, 0); }
+)";
+
 class Package : public CommandTest {
  protected:
   Finished run(const Words& command, const fs::path& in = "") const {
@@ -105,6 +134,26 @@ TEST_F(Package, IsFoundByProjects) {
   EXPECT_THAT(test_project("guide", {prefix}).out, HasSubstr("data-race in ref_races"));
   apply_guide_fix(folder / "guide");
   EXPECT_TRUE(exits(test_project("guide", {}), 0));
+}
+
+TEST_F(Package, RunsAProjectsOwnTests) {
+  const std::string prefix = "-DCMAKE_PREFIX_PATH=" + install_this_build().string();
+  const auto races_of = [&](const std::string& project, const std::string& name) {
+    succeed({"cmake", "-S.", "-Bbuild", "-GNinja", "-DCMAKE_BUILD_TYPE=Release", prefix}, project);
+    succeed({"cmake", "--build", "build", "--target", name + "_catalogue"}, project);
+    return run({"ctest", "--test-dir", "build", "--output-on-failure", "-L", "refrace"}, project);
+  };
+  fs::copy(source("examples/flaky_test"), folder / "example");
+  EXPECT_THAT(races_of("example", "ticket_races").out,
+              HasSubstr("test-failed in Tickets.TheLastGoesToOneBuyer"));
+
+  write("en C é/CMakeLists.txt", kProjectInC);
+  write("en C é/main.c", kMainInC);
+  write("en C é/run.c", kRunInC);
+  write("en C é/add.c", "_Atomic int count;\nvoid add(void) { count = count + STEP; }\n");
+  EXPECT_THAT(races_of("en C é", "races").out, HasSubstr("the assertion `count == 2` fails"));
+  EXPECT_THAT(run({"cmake", "--build", "build", "--target", "night"}, "en C é").out,
+              HasSubstr("1 new finding"));
 }
 
 TEST_F(Package, FlagsSurviveAShellMakeAndCMakeFromAPathWithASpace) {
