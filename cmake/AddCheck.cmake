@@ -26,7 +26,7 @@ macro(refrace_take_arguments function takes)
   endif()
   set(forms ${takes})
   if(NOT given_NAME OR NOT given_${kind} OR NOT kind IN_LIST forms OR
-     (DEFINED given_SOURCES AND (DEFINED given_ADAPTER OR DEFINED given_UNPARSED_ARGUMENTS)))
+     (DEFINED given_SOURCES AND (DEFINED given_ADAPTER OR given_UNPARSED_ARGUMENTS)))
     list(TRANSFORM forms REPLACE "^ADAPTER$" "${function}(name adapter.cpp LIBRARIES target...)")
     list(TRANSFORM forms REPLACE "^SOURCES$" "${function}(NAME name SOURCES source... LIBRARIES target...)")
     list(JOIN forms " or " forms)

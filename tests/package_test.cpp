@@ -54,7 +54,7 @@ add_library(count add.c)
 target_compile_definitions(count PRIVATE STEP=1)
 set(test SOURCES run.c main.c LIBRARIES count FLAGS -DWANTED=2 OPTIONS --seed 1 --jobs 1 --executions 100)
 refrace_add_test(NAME races ${test})
-refrace_add_nightly(NAME night ${test})
+refrace_add_nightly(night ${test})
 )";
 
 constexpr const char* kMainInC = R"(
