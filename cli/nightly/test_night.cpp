@@ -34,8 +34,7 @@ Liberties with_those_of(const std::vector<OpsFile>& files, Liberties liberties) 
 
 bool TestNight::Case::is_worth_more() const {
   constexpr std::uint64_t kFewestTelling = 80;
-  return can_be_searched() &&
-         (failures < kFewestTelling || failures < searched.statistics.executions);
+  return can_be_searched() && (failures < kFewestTelling || failures < result.executions);
 }
 
 TestNight::TestNight(std::unique_ptr<BuiltTarget> built, const Outset& outset, TargetRecord& record,
@@ -69,7 +68,7 @@ Budget TestNight::run(const Budget& budget, const std::function<void()>& checkpo
 
 void TestNight::list_cases() {
   record_.tests = list_tests(*built_, "");
-  for (const std::string& name : record_.tests) cases_.push_back({.name = name});
+  for (const std::string& name : record_.tests) cases_.push_back({.result = {.name = name}});
   tracker_.note_orphans(record_.tests);
   std::erase_if(earlier_tests_, [&](const std::string& name) {
     return std::ranges::count(record_.tests, name) != 0;
@@ -84,15 +83,16 @@ void TestNight::list_cases() {
 void TestNight::begin(Case& one) {
   if (interrupted()) throw Interrupted();
   try {
-    tracker_.recheck(one.name);
-    show_progress(record_.name + ": running " + one.name);
-    one.probed = probe_test(*built_, one.name, options_.liberties);
+    tracker_.recheck(one.result.name);
+    show_progress(record_.name + ": running " + one.result.name);
+    one.probed = probe_test(*built_, one.result.name, options_.liberties);
   } catch (const NoVerdict& error) {
-    one.searched.no_verdict = error.what();
+    one.result.no_verdict = error.what();
     return;
   }
   if (!one.probed.repeats) {
-    add_note(one.name + " does not repeat under one schedule, so a failure of it may not replay");
+    add_note(one.result.name +
+             " does not repeat under one schedule, so a failure of it may not replay");
   }
   one.has_schedules = one.probed.has_threads || !one.probed.repeats;
   if (one.has_schedules) {
@@ -129,7 +129,7 @@ Budget TestNight::share_out(const Budget& budget, const std::function<void()>& c
 
 TestNight::Tally TestNight::take_turn(Case& one, const Budget& budget, Liberties liberties) {
   SearchOptions options = options_;
-  options.seed = mix(mix(options_.seed, fingerprint(one.name)), one.searched.statistics.executions);
+  options.seed = mix(mix(options_.seed, fingerprint(one.result.name)), one.result.executions);
   options.seconds = budget.seconds;
   options.executions = budget.executions;
   options.liberties = liberties;
@@ -140,27 +140,31 @@ TestNight::Tally TestNight::take_turn(Case& one, const Budget& budget, Liberties
                               .is_known = std::bind_front(&TestTracker::knows, &tracker_)});
   tally.executions = turn.statistics.executions;
   one.failures += tally.failures;
+  one.result.executions += tally.executions;
+  one.result.excused += turn.statistics.excused;
+  one.result.no_verdict = turn.no_verdict;
   record_.executions += tally.executions;
   record_.seconds += turn.seconds;
   for (const std::string& note : turn.notes) add_note(note);
-  for (Finding& finding : std::exchange(turn.findings, {})) tracker_.enter(std::move(finding));
+  // Each turn may name another line.
+  if (!turn.x86_place.empty() && !std::exchange(holds_only_for_x86_, true)) {
+    add_note(all_notes(turn).back());
+  }
+  for (Finding& finding : turn.findings) tracker_.enter(std::move(finding));
   if (interrupted()) throw Interrupted();
-  const std::string no_verdict = turn.no_verdict;
-  one.searched.add(std::move(turn));
-  one.searched.no_verdict = no_verdict;
   return tally;
 }
 
 void TestNight::conclude(Case& one) {
   const bool can_tell = !one.can_be_searched() || search_again(one);
-  if (!one.searched.x86_place.empty()) add_note(all_notes(one.searched).back());
-  if (one.has_schedules) one.searched.no_verdict = why_no_verdict(one.searched, options_);
-  if (!one.searched.no_verdict.empty()) {
-    tracker_.leave_standing(one.name, one.name + " has no verdict");
+  if (one.has_schedules) one.result.no_verdict = why_no_verdict(one.result, options_);
+  if (!one.result.no_verdict.empty()) {
+    tracker_.leave_standing(one.result.name, one.result.name + " has no verdict");
   } else if (!can_tell) {
-    tracker_.leave_standing(one.name, "another failure ends " + one.name + " too early to tell");
+    tracker_.leave_standing(one.result.name,
+                            "another failure ends " + one.result.name + " too early to tell");
   } else {
-    tracker_.acquit(one.name);
+    tracker_.acquit(one.result.name);
   }
 }
 
@@ -175,7 +179,7 @@ bool TestNight::search_again(Case& one) {
   for (std::uint64_t most = kFewestOfTest; one.can_be_searched() && all.failures < kMostCutShort &&
                                            !kEnough.is_spent(clock.seconds(), all.executions);
        most *= kGrowthOfTurns) {
-    const std::vector<OpsFile> doubted = tracker_.in_doubt(one.name);
+    const std::vector<OpsFile> doubted = tracker_.in_doubt(one.result.name);
     if (doubted.empty()) break;
     Budget turn = kEnough.after(clock.seconds(), all.executions);
     turn.executions = std::min(turn.executions, most);
@@ -192,8 +196,9 @@ void TestNight::add_note(const std::string& note) {
 void TestNight::report_problems() {
   std::vector<std::string> problems;
   for (const Case& one : cases_) {
-    const std::string& why = one.searched.no_verdict;
-    if (!why.empty()) problems.push_back(one.name == kWholeProgram ? why : one.name + ": " + why);
+    const std::string& why = one.result.no_verdict;
+    if (!why.empty())
+      problems.push_back(one.result.name == kWholeProgram ? why : one.result.name + ": " + why);
   }
   if (!problems.empty()) set_problem(record_, fmt::to_string(fmt::join(problems, "\n")));
   if (std::ranges::none_of(cases_, &Case::has_schedules)) {

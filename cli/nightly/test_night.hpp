@@ -26,13 +26,12 @@ class TestNight {
     std::uint64_t failures = 0;  // among those
   };
   struct Case {
-    std::string name;
+    TestResult result;
     ProbedTest probed = {};
     bool has_schedules = true;  // more than one
-    Summary searched = {};      // with no findings, and with why it has no verdict
     std::uint64_t failures = 0;
 
-    bool can_be_searched() const { return has_schedules && searched.no_verdict.empty(); }
+    bool can_be_searched() const { return has_schedules && result.no_verdict.empty(); }
     bool is_worth_more() const;
   };
 
@@ -51,6 +50,7 @@ class TestNight {
   std::vector<std::string> earlier_tests_;  // of the last night that had any
   TestTracker tracker_;
   std::vector<Case> cases_;
+  bool holds_only_for_x86_ = false;
 };
 
 }  // namespace refrace

@@ -24,7 +24,7 @@ inline constexpr std::uint64_t kFewestOfTest = 10;
 // Of one test. It saves no reproducer, and may be one of several that why_no_verdict() then judges.
 Summary search_test(BuiltTarget& built, SearchOptions options, const ProbedTest& test,
                     const TestsPlan& wanted);
-std::string why_no_verdict(const Summary& summary, const SearchOptions& options);
+std::string why_no_verdict(const TestResult& result, const SearchOptions& options);
 
 // Each finding comes back shrunk. Throws UsageError.
 Summary search_tests(BuiltTarget& built, const SearchOptions& options, const TestsPlan& plan);
