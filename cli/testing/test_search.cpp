@@ -13,24 +13,25 @@
 #include "text/numbers.hpp"
 
 namespace refrace {
-namespace {
-
-// A long test has few in the time, and each of them is worth much.
-constexpr std::uint64_t kFewestOfTest = 10;
-constexpr double kLeastSeconds = 0.05;
 
 Summary search_test(BuiltTarget& built, SearchOptions options, const ProbedTest& test,
-                    bool keep_going) {
+                    const TestsPlan& wanted) {
   SearchPlan plan{.programs = {print_ops(test.file)},
                   .label = test.file.test == kWholeProgram ? built.name() : test.file.test,
-                  .keep_going = keep_going,
+                  .keep_going = wanted.keep_going,
                   .saves_reproducers = false,
                   .patience = kPatienceWithTests};
   plan.request.job.assign("test");
   plan.request.fresh_processes = test.needs_fresh_processes;
   plan.request.liberties = options.liberties;
   bool met_what_was_left = false;
+  plan.examine = [&](BuiltTarget&, const Worker& worker) {
+    std::optional<Finding> found = examine(worker);
+    if (found && wanted.on_failure) wanted.on_failure();
+    return found;
+  };
   plan.confirm = [&](BuiltTarget&, Finding found) {
+    if (wanted.is_known && wanted.is_known(found)) return found;
     Finding finding = confirm_and_shrink_test(built, std::move(found), plan.request);
     met_what_was_left = !finding.confirmed && (!plan.request.fresh_processes || options.jobs > 1);
     if (met_what_was_left) throw NoVerdict("");
@@ -51,6 +52,22 @@ Summary search_test(BuiltTarget& built, SearchOptions options, const ProbedTest&
              "process of its own, and ran alone");
   return alone;
 }
+
+std::string why_no_verdict(const TestResult& result, const SearchOptions& options) {
+  if (!result.no_verdict.empty()) return result.no_verdict;
+  if (2 * result.excused > result.executions) {
+    return "most executions failed after a timeout of a second or more had fired early, which is "
+           "no finding. Its threads may work or spin for as long as such a timeout lasts";
+  }
+  const bool all_ran = options.executions != 0 && !options.seconds;
+  if (result.executions >= kFewestOfTest || all_ran) return "";
+  return fmt::format("only {} ran, and a verdict takes {}. Give the search more `--time`",
+                     counted(result.executions, "execution"), kFewestOfTest);
+}
+
+namespace {
+
+constexpr double kLeastSeconds = 0.05;
 
 class Tests {
  public:
@@ -124,7 +141,7 @@ class Tests {
       }
       if (options_.executions != 0)
         share.executions = std::max<std::uint64_t>(executions_left / tests_left, 1);
-      Summary stage = search_test(built_, share, tests[i].test, plan_.keep_going);
+      Summary stage = search_test(built_, share, tests[i].test, plan_);
       executions_left -= std::min(executions_left, stage.statistics.executions);
       add(std::move(stage), *tests[i].result);
     }
@@ -157,16 +174,7 @@ class Tests {
   void judge(TestResult& result) const {
     if (!result.no_verdict.empty() || !summary_.findings_of(result).empty() || interrupted())
       return;
-    const bool all_ran = options_.executions != 0 && !options_.seconds;
-    if (2 * result.excused > result.executions) {
-      result.no_verdict =
-          "most executions failed after a timeout of a second or more had fired early, which is no "
-          "finding. Its threads may work or spin for as long as such a timeout lasts";
-    } else if (result.executions < kFewestOfTest && !all_ran) {
-      result.no_verdict =
-          fmt::format("only {} ran, and a verdict takes {}. Give the search more `--time`",
-                      counted(result.executions, "execution"), kFewestOfTest);
-    }
+    result.no_verdict = why_no_verdict(result, options_);
     result.passed = result.no_verdict.empty();
   }
 
