@@ -67,7 +67,8 @@ std::int64_t FreeSession::execute(const Round& round, std::uint32_t layout) {
     const HeapCeiling ceiling(record_.request.most_heap());
     record_.in_target = true;
     execution_.run(layout, runner_);
-    record_.in_target = false;
+    // Its own threads go on between executions.
+    record_.in_target = runner_.has_met_own_threads();
   }
   ++record_.runs;
   count_execution();

@@ -46,11 +46,12 @@ Summary search_test(BuiltTarget& built, SearchOptions options, const ProbedTest&
   if (options.seconds)
     options.seconds = std::max(*options.seconds - summary.seconds, *options.seconds / 2);
   Summary alone = search(built, options, plan);
-  alone.seconds += summary.seconds;
-  alone.note(plan.label +
+  summary.no_verdict = std::exchange(alone.no_verdict, {});
+  summary.add(std::move(alone));
+  summary.note(plan.label +
              " had a failure that no fresh process repeated. From then on each execution had a "
              "process of its own, and ran alone");
-  return alone;
+  return summary;
 }
 
 std::string why_no_verdict(const TestResult& result, const SearchOptions& options) {
