@@ -33,12 +33,25 @@ struct FreeRunner::Thread {
 namespace {
 
 constinit thread_local FreeRunner::Thread* current = nullptr;
-// Relaxed at both ends: it guards no data.
+// Of a thread that the target has started, which belongs to no round.
+constinit thread_local Jitter jitter_of_own_thread;
+// Relaxed at both ends, both: they guard no data.
+constinit std::atomic<std::uint64_t> seed_for_own_threads = 0;  // 0 for no jitter
 constinit std::atomic<bool> halted = false;
 
 void on_step() {
   if (halted.load(std::memory_order_relaxed)) sleep_forever();
-  if (current != nullptr) current->jitter.step();
+  (current != nullptr ? current->jitter : jitter_of_own_thread).step();
+}
+
+void on_step_of_own_thread() {
+  constexpr std::uint32_t kPeriod = 12;
+  constinit thread_local std::uint64_t seed = 0;
+  if (const auto latest = seed_for_own_threads.load(std::memory_order_relaxed); latest != seed) {
+    seed = latest;
+    jitter_of_own_thread = {mix(seed, pthread_self()), seed == 0 ? 0 : kPeriod, 2};
+  }
+  on_step();
 }
 
 std::uint32_t usable_cores() {
@@ -51,7 +64,7 @@ std::uint32_t usable_cores() {
 FreeRunner::FreeRunner(Record& record, std::function<void()> on_hang)
     : record_(record), on_hang_(std::move(on_hang)), cores_(usable_cores()) {
   pthread_key_create(&exit_key_, on_thread_exit);
-  on_step_of_free_thread(on_step);
+  on_step_of_free_thread(on_step_of_own_thread);
   // Threads inherit this. By default the kernel would add 50 microseconds to each sleep.
   prctl(PR_SET_TIMERSLACK, 1);
 }
@@ -79,6 +92,8 @@ void FreeRunner::run(Threads& threads, std::uint32_t count) {
     if (crew()[id] == nullptr) start(id);
     crew()[id]->jitter = {mix(round_.seed, id), id == 0 ? 0 : round_.jitter_period, round_.sleeps};
   }
+  seed_for_own_threads.store(round_.jitter_period != 0 ? round_.seed : 0,
+                             std::memory_order_relaxed);
   round_over_.reset(1);
   give_turn(*crew()[0]);
   watch();

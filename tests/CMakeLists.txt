@@ -26,6 +26,7 @@ set_tests_properties(command command.Each/Misbehaving command.Members command.El
                      command.Released command.OwnLibrary PROPERTIES COST 60)
 add_subdirectory(members)
 add_subdirectory(declared)
+add_subdirectory(testing)
 add_subdirectory(verdicts)
 add_subdirectory(reports)
 if(NOT REFRACE_EXTENDED_TESTS)

@@ -109,6 +109,72 @@ TEST_F(Libraries, TheOtherContainersAreCleanAndRaceChecked) {
   }
 }
 
+class WithTheirOwnThreads : public CommandTest {
+ protected:
+  // A copy of the adapter, in which `planted` comes before `place` and tests the variable BUG.
+  void expect_clean_but_for(const std::string& file, const std::string& place,
+                            const std::string& planted, const Words& flags) {
+    std::string text = read_file(source("targets/libraries/" + file));
+    write(file, text.insert(text.find(place), planted));
+    const auto run = [&](const char* command, int executions, const Environment& environment) {
+      Words words = {command,
+                     file,
+                     "--seed",
+                     "1",
+                     "--executions",
+                     std::to_string(executions),
+                     "--jobs",
+                     "1",
+                     "--profile",
+                     command == std::string("check") ? "full" : "memory",
+                     "--"};
+      words.insert(words.end(), flags.begin(), flags.end());
+      return refrace(words, environment);
+    };
+    checked = run("check", 3000, {});
+    EXPECT_TRUE(exits(checked, 0));
+    EXPECT_TRUE(exits(run("stress", 300, {}), 0));
+    for (const char* command : {"check", "stress"}) {
+      EXPECT_TRUE(finds_one_of(run(command, 100'000, {{"BUG", "1"}}),
+                               {"use-after-free", "double-free", "data-race"}))
+          << command;
+    }
+  }
+
+  Finished checked{};
+};
+
+TEST_F(WithTheirOwnThreads, CallRcuIsCleanAndNeedsItsGracePeriod) {
+  expect_clean_but_for("liburcu_call_rcu.cpp", "  urcu_mb_call_rcu(",
+                       "if (std::getenv(\"BUG\")) return unref(node);", {"-lurcu-mb"});
+}
+
+TEST_F(WithTheirOwnThreads, AnAsioPoolIsCleanUnderTheRaceCheckAndASecondLookIsFound) {
+  expect_clean_but_for(
+      "asio_pool.cpp", "    // Acquire and release",
+      "if (std::getenv(\"BUG\")) { --node->owners; if (node->owners == 0) delete node; return; }",
+      {});
+  EXPECT_THAT(checked.out, testing::HasSubstr("3,000 (3,000 full)"));
+  EXPECT_THAT(checked.out, testing::Not(testing::HasSubstr("unseen")));
+}
+
+TEST_F(WithTheirOwnThreads, BoostThreadIsScheduled) {
+  const std::string test = write("boost_test.cpp", R"(
+#include <atomic>
+#include <boost/thread/thread_only.hpp>
+int main() {
+  std::atomic<int> count = 0;
+  boost::thread other([&] { std::getenv("BUG") ? count = count + 1 : ++count; });
+  ++count;
+  other.join();
+  return count - 2;
+})");
+  const Words words = {"test", test,           "--seed", "1",  "--jobs",
+                       "1",    "--executions", "100",    "--", "-lboost_thread"};
+  EXPECT_TRUE(exits(refrace(words), 0));
+  EXPECT_TRUE(finds(refrace(words, {{"BUG", "1"}}), "test-failed"));
+}
+
 // Libraries that synchronise by assembly, volatile and compiler barriers.
 class WrittenForX86 : public CommandTest {
  protected:

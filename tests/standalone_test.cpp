@@ -169,7 +169,7 @@ TEST_F(Standalone, AHangTimesOutAndItsArtifactReplays) {
   EXPECT_TRUE(exits(hung, 70));
   EXPECT_THAT(hung.err, HasSubstr("libFuzzer: timeout"));
   EXPECT_TRUE(finds(replay("misbehaving", "block"), "deadlock"));
-  EXPECT_THAT(fuzz("misbehaving", {}, "thread").err, HasSubstr("a thread of its own"));
+  EXPECT_THAT(fuzz("misbehaving", {}, "thread").err, HasSubstr("AddressSanitizer: ABRT"));
 }
 
 }  // namespace

@@ -40,6 +40,7 @@ TEST_P(Misbehaving, GivesAFindingThatReplays) {
 INSTANTIATE_TEST_SUITE_P(Each, Misbehaving,
                          testing::Values(Misbehaviour{"segfault", "crash", "invalid address"},
                                          Misbehaviour{"abort", "crash", "aborted"},
+                                         Misbehaviour{"thread", "crash", "aborted"},
                                          Misbehaviour{"throw", "crash", "three is a crowd"},
                                          Misbehaviour{"exit", "crash", "exited"},
                                          Misbehaviour{"_exit", "crash", "exited with status 7"},
@@ -50,13 +51,6 @@ INSTANTIATE_TEST_SUITE_P(Each, Misbehaving,
                                          Misbehaviour{"block", "deadlock", "system call"}));
 
 using Supervision = CommandTest;
-
-TEST_F(Supervision, ATargetWithAThreadOfItsOwnGetsNoVerdict) {
-  const Finished run =
-      check(source("tests/adapters/misbehaving.cpp"), 5000, {}, {{"MODE", "thread"}});
-  EXPECT_TRUE(exits(run, 3));
-  EXPECT_THAT(run.err, HasSubstr("thread of its own"));
-}
 
 std::vector<int> children_of(int process) {
   const std::string id = std::to_string(process);

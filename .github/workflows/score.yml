@@ -23,3 +23,4 @@ jobs:
         with:
           persist-credentials: false
       - run: make score
+      - run: make score-tests

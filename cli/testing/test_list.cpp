@@ -14,6 +14,9 @@
 namespace refrace {
 namespace {
 
+constexpr const char* kNoTest =
+    " has no main(), and no case of GoogleTest's. If it is an adapter, `refrace check` runs it";
+
 // A suite's line ends in a dot, and its tests follow, indented. Either may have a comment.
 std::vector<std::string> read_listing(const std::string& listing) {
   static const std::regex kSuite(R"(([^ ]+\.)(  # .*)?)");
@@ -55,6 +58,7 @@ bool is_disabled(const std::string& test) {
 }  // namespace
 
 std::vector<std::string> list_tests(BuiltTarget& built, const std::string& filter) {
+  if (!built.has("main")) throw UsageError(built.name() + kNoTest);
   std::vector<std::string> tests;
   if (built.has("google_test")) {
     Worker& worker = built.replay_worker(built.profiles().front());
@@ -64,7 +68,7 @@ std::vector<std::string> list_tests(BuiltTarget& built, const std::string& filte
     tests = read_listing(worker.log());
     if (tests.empty() && worker.record().job_end == JobEnd::Clean &&
         worker.log().find("Running main() from") != std::string::npos) {
-      throw UsageError(built.name() + " has no main(), and no case of GoogleTest's");
+      throw UsageError(built.name() + kNoTest);
     }
   }
   if (tests.empty()) tests.emplace_back(kWholeProgram);

@@ -8,6 +8,9 @@
 
 namespace refrace {
 
+// The test's own, by the linker's --wrap. Weak, for a worker that has an adapter.
+extern "C" [[gnu::weak]] int __real_main(int count, char** arguments, char** environment);
+
 class Image {
  public:
   using Function = void (*)(int count, char** arguments, char** environment);

@@ -91,6 +91,7 @@ extern "C" void refrace_bind_test() {
   if (shared == MAP_FAILED) std::abort();
   shared_knowledge = static_cast<Knowledge*>(shared);
   refrace_declare_trait("refrace_test", "");
+  if (&__real_main != nullptr) refrace_declare_trait("main", "");
   if (&google_test != nullptr) refrace_declare_trait("google_test", "");
   const Job searches("test", search_test);
   const Job replays("replay", replay_test);

@@ -16,7 +16,6 @@
 #include "worker/races.hpp"
 
 extern "C" {
-[[gnu::weak]] int __real_main(int count, char** arguments, char** environment);
 // The driver defines it for a test that has GoogleTest's EXPECT_FATAL_FAILURE or its kin.
 [[gnu::weak]] void refrace_expects_failures();
 }
@@ -33,7 +32,8 @@ constinit Record* shared_record = nullptr;
 void leave_the_schedule() {
   this_thread.scheduled = nullptr;
   this_thread.kernel_id = 0;
-  mmap(shared_record, sizeof(Record), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_FIXED, kRecordFd, 0);
+  mmap(shared_record, sizeof(Record), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_FIXED, kRecordFd,
+       0);
 }
 
 }  // namespace
@@ -43,7 +43,6 @@ TestRun::TestRun(Record& record, std::string_view text, std::vector<std::string>
       file_(parse_ops(text)),
       words_(std::move(arguments)),
       scheduler_(record.log, [this](Stuck stuck) { end_stuck(stuck); }) {
-  if (&__real_main == nullptr) refuse("the test has no main()");
   the_run = this;
   shared_record = &record;
   record.program.assign(text);
@@ -182,7 +181,8 @@ bool TestRun::execute(Strategy& strategy, const Conditions& conditions, bool gen
     statistics.with_too_many_locations += scheduler_.memory().met_too_many_locations() ? 1 : 0;
     statistics.with_too_many_writes += scheduler_.memory().dropped_an_old_value() ? 1 : 0;
   }
-  statistics.interleavings.add(mix(std::hash<std::string>()(file_.test), scheduler_.coverage().digest()));
+  statistics.interleavings.add(
+      mix(std::hash<std::string>()(file_.test), scheduler_.coverage().digest()));
   return cleared && digest_of_process_state() == process_state_ && !has_foreign_statics();
 }
 
@@ -218,7 +218,8 @@ void TestRun::end_stuck(Stuck stuck) {
     refuse("the test waits for something outside its threads, which refrace cannot schedule");
   }
   if (stuck == Stuck::Deadlock) end_job(record_, {FindingKind::Deadlock, "no thread can run"});
-  if (record_.unseen.blind) refuse("the test spins, and may do so in code that is not instrumented");
+  if (record_.unseen.blind)
+    refuse("the test spins, and may do so in code that is not instrumented");
   end_job(record_, {FindingKind::Livelock, "threads keep running and nothing changes"});
 }
 

@@ -27,7 +27,7 @@ void misbehave() {
   if (mode("_exit")) _exit(7);
   if (mode("kill")) kill(getpid(), SIGKILL);
   if (mode("overflow")) recurse(&zero);
-  if (mode("thread")) std::thread([] {}).join();
+  if (mode("thread")) std::thread([] { std::abort(); }).join();
   if (mode("loop")) {
     for (;;) asm volatile("");
   }

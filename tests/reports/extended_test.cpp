@@ -27,6 +27,31 @@ class Debugger : public BlamedTest {
   }
 };
 
+TEST_F(Debugger, StopsInATestAtItsOwnLine) {
+  const std::string test = write("own.c", R"(#include <assert.h>
+#include <pthread.h>
+#include <stdlib.h>
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+static void* work(void* unused) {
+  assert(getenv("HANGS"));
+  pthread_mutex_lock(&mutex);
+  return unused;
+}
+int main(void) {
+  pthread_t thread;
+  pthread_mutex_lock(&mutex);
+  pthread_create(&thread, NULL, work, NULL);
+  return pthread_join(thread, NULL);
+})");
+  const auto selected = [&](const Environment& environment) {
+    const Finished found = refrace({"test", test, "--executions", "10"}, environment);
+    const std::string out = refrace({"replay", reproducer_of(found), "--gdb"}, environment).out;
+    return out.substr(std::min(out.size(), out.rfind("\n\n#")));
+  };
+  EXPECT_THAT(selected({}), testing::HasSubstr("own.c:6\n"));
+  EXPECT_THAT(selected({{"HANGS", "1"}}), testing::HasSubstr("own.c:7\n"));
+}
+
 TEST_F(Debugger, StopsAtTheFailingLineOfEachKind) {
   for (const BlamedBug& bug : kBlamedBugs) {
     EXPECT_THAT(selected_frame(bug.mode, bug.program), testing::HasSubstr(place(bug.line) + "\n"))

@@ -172,6 +172,23 @@ TEST(Calls, GeneratedAndMutatedProgramsAreValidAndRoundTrip) {
 
 TEST(Text, PrintsWhatItRead) { EXPECT_EQ(print_ops(parse_ops(kClean)), kClean); }
 
+TEST(Text, ASchedulesThreadsAreNamedByTheirParents) {
+  for (const std::string text :
+       {"refrace 2\nthread 1:\nschedule:\n  at thread 1.9.512 step 3 run thread 0.1\n",
+        "refrace 2\nsources \"a b.c\" x=1.c\ntest A/B.C/0\nsteps all\npatience 4000\nschedule:\n"
+        "  at thread 0 step 3 run thread 300.2\n  at thread 300.2 step 0 run thread 0\n"}) {
+    EXPECT_EQ(print_ops(parse_ops(text)), text);
+  }
+  for (const std::string name :
+       {"1.0", "1.", ".1", "1..2", "x", "1.1.1.1.1.1.1.1.1.1.1.1.1.1.1.1.1"}) {
+    EXPECT_THAT(error_of("refrace 2\ntest main\nschedule:\nat thread 0 step 1 run thread " + name),
+                testing::HasSubstr("is not a thread"));
+  }
+  const ThreadName first = *parse_name("1", true);
+  EXPECT_TRUE(first.leads_to(*parse_name("1.8.2", true)));
+  EXPECT_FALSE(first.leads_to(*parse_name("9", true)));
+}
+
 TEST(Text, TheWayPeopleTypeAndSaveChangesNothing) {
   const std::string typed =
       "\xEF\xBB\xBF# a note\r\n\r\n  REFRACE\t1  \r\nTarget   std-shared-ptr # which\r\n"
