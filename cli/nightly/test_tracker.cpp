@@ -26,11 +26,6 @@ bool is_record_of(const FindingRecord& stored, const Finding& finding) {
          stored.signature == stored_signature(finding);
 }
 
-// GTEST_SKIP() leaves no other trace: the program exits with 0.
-bool has_skipped_its_case(const Worker& worker) {
-  return worker.log().find("[  SKIPPED ] 1 test") != std::string::npos;
-}
-
 }  // namespace
 
 TestTracker::TestTracker(const Outset& outset, BuiltTarget& built, TargetRecord& record)

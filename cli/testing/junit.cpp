@@ -16,10 +16,11 @@ std::string junit_of_tests(const Summary& summary) {
   int skipped = 0;
   for (const TestResult& test : summary.tests) {
     const std::size_t dot = test.name.find('.');
-    Element one = suite.add("testcase")
-                      .set("classname", dot == std::string::npos ? summary.target : test.name.substr(0, dot))
-                      .set("name", test.name.substr(dot + 1))
-                      .set("time", fmt::format("{:.3f}", test.seconds));
+    Element one =
+        suite.add("testcase")
+            .set("classname", dot == std::string::npos ? summary.target : test.name.substr(0, dot))
+            .set("name", test.name.substr(dot + 1))
+            .set("time", fmt::format("{:.3f}", test.seconds));
     const std::vector<const Finding*> findings = summary.findings_of(test);
     if (!findings.empty()) {
       ++failures;
@@ -32,7 +33,7 @@ std::string junit_of_tests(const Summary& summary) {
       one.add("error").set("type", "no verdict").set("message", test.no_verdict);
     } else if (!test.passed) {
       ++skipped;
-      one.add("skipped").set("message", "interrupted");
+      one.add("skipped").set("message", test.skipped ? "skipped by the test" : "interrupted");
     }
   }
   for (Element counts : {suites, suite}) {

@@ -83,6 +83,11 @@ std::vector<std::string> list_tests(BuiltTarget& built, const std::string& filte
   return tests;
 }
 
+// GTEST_SKIP() leaves no other trace: the program exits with 0.
+bool has_skipped_its_case(const Worker& worker) {
+  return worker.log().find("[  SKIPPED ] 1 test") != std::string::npos;
+}
+
 ProbedTest probe_test(BuiltTarget& built, const std::string& test, Liberties liberties) {
   constexpr std::uint32_t kLittlePatience = 4000;
   Worker& worker = built.replay_worker(built.profiles().front());
@@ -111,6 +116,7 @@ ProbedTest probe_test(BuiltTarget& built, const std::string& test, Liberties lib
   const std::uint64_t steps_before = worker.record().log.heartbeat;
   bool passed = passes(probed.file, false);
   TestProbe first = worker.record().probes[0];
+  probed.is_skipped = passed && has_skipped_its_case(worker);
   const bool failed = examine(worker).has_value();
   if (!failed && worker.record().log.heartbeat - steps_before > kUsualPatience &&
       may_be_hasty(probed.file)) {
@@ -119,7 +125,7 @@ ProbedTest probe_test(BuiltTarget& built, const std::string& test, Liberties lib
     first = worker.record().probes[0];
   }
   if (!passed) return probed;
-  probed.has_threads = first.threads != 0;
+  probed.has_threads = first.threads != 0 && !probed.is_skipped;
   const bool passed_twice = passes(probed.file, true);
   const auto& [again, in_same_process] = worker.record().probes;
   probed.repeats = again.digest == first.digest && (passed_twice || worker.record().runs > 1);

@@ -15,10 +15,14 @@ std::vector<std::string> list_tests(BuiltTarget& built, const std::string& filte
 
 struct ProbedTest {
   OpsFile file;  // with no schedule
+  bool is_skipped = false;
   bool has_threads = true;
   bool needs_fresh_processes = false;
   bool repeats = true;  // under the default schedule
 };
+
+// Of its last job.
+bool has_skipped_its_case(const Worker& worker);
 
 // Runs it a few times. Throws NoVerdict.
 ProbedTest probe_test(BuiltTarget& built, const std::string& test, Liberties liberties);

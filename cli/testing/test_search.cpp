@@ -49,8 +49,8 @@ Summary search_test(BuiltTarget& built, SearchOptions options, const ProbedTest&
   summary.no_verdict = std::exchange(alone.no_verdict, {});
   summary.add(std::move(alone));
   summary.note(plan.label +
-             " had a failure that no fresh process repeated. From then on each execution had a "
-             "process of its own, and ran alone");
+               " had a failure that no fresh process repeated. From then on each execution had a "
+               "process of its own, and ran alone");
   return summary;
 }
 
@@ -120,7 +120,11 @@ class Tests {
                       "may depend on its process's id, a file or the processor's counter");
       }
       if (test.has_threads || !test.repeats) return test;
-      result = {.name = result.name, .executions = 1, .passed = true, .has_threads = false};
+      result = {.name = result.name,
+                .executions = 1,
+                .passed = !test.is_skipped,
+                .skipped = test.is_skipped,
+                .has_threads = false};
       summary_.add(name_of(built_.profiles().front()), {.executions = 1});
     } catch (const NoVerdict& error) {
       result.no_verdict = error.what();
@@ -191,7 +195,9 @@ class Tests {
         summary_.no_verdict = label_of(result) + ": " + result.no_verdict;
       }
     }
-    if (std::ranges::none_of(summary_.tests, &TestResult::has_threads)) {
+    if (std::ranges::all_of(summary_.tests, &TestResult::skipped)) {
+      summary_.no_verdict = "every test was skipped, so nothing was checked";
+    } else if (std::ranges::none_of(summary_.tests, &TestResult::has_threads)) {
       summary_.note("no test started a thread, so each had only one schedule");
     }
     note_unmatched_entries(summary_, options_.accepted);

@@ -14,12 +14,12 @@
 namespace refrace {
 namespace {
 
-// The effort is counted in steps, so that one seed gives one reproducer. A new process costs about
-// as much as so many.
+// The effort is counted in steps, so that one seed gives one reproducer. A new process, or two
+// threads in it, cost about as much as so many.
 constexpr std::uint64_t kStepsOfFork = 10'000;
 constexpr std::uint64_t kStepsOfShrinking = 40'000'000;
-constexpr std::uint64_t kStepsOfSearch = 1'500'000;
-constexpr std::uint64_t kRunsOfSearch = 200;  // of a long test
+constexpr std::uint64_t kStepsOfSearch = 2'000'000;
+constexpr std::uint64_t kRunsOfSearch = 100;  // of a long test
 
 class TestTriage {
  public:
@@ -36,7 +36,7 @@ class TestTriage {
     request_.guided_runs = 1;
     const std::uint64_t before = steps_;
     const std::optional<Finding> finding = run(file);
-    steps_of_run_ = steps_ - before - kStepsOfFork;
+    steps_of_run_ = steps_ - before;
     return finding && finding->kind == kind_ ? std::optional(finding->observed.file) : std::nullopt;
   }
 
@@ -79,8 +79,9 @@ class TestTriage {
     }
     // A failure that needs no more than switches is the more convincing.
     if (!std::ranges::all_of(best.schedule, &Decision::switches)) {
-      request_.liberties = {false, false, false};
+      const Liberties had = std::exchange(request_.liberties, {false, false, false});
       improves(best.schedule.size());
+      request_.liberties = had;
     }
     return best;
   }
@@ -97,7 +98,8 @@ class TestTriage {
     const std::uint64_t before = worker.record().log.heartbeat;
     ++request_.seed;
     worker.run(request_, print_ops(file), kPatienceWithTests);
-    steps_ += kStepsOfFork + worker.record().log.heartbeat - before;
+    steps_ += kStepsOfFork * (1 + worker.record().log.last_thread / 2) +
+              worker.record().log.heartbeat - before;
     try {
       return examine(worker);
     } catch (const NoVerdict&) {

@@ -8,7 +8,7 @@ refrace_layer(hooks APART USES sched SOURCES
   kernel/sleeps.cpp kernel/system_call.cpp kernel/time.cpp kernel/timers.cpp kernel/transfers.cpp
   locks/barriers.cpp locks/conditions.cpp locks/held_locks.cpp locks/mutexes.cpp locks/once.cpp
   locks/rwlocks.cpp locks/semaphores.cpp locks/spin_locks.cpp locks/streams.cpp
-  runtimes/counts.cpp runtimes/globals.cpp runtimes/libcxx.cpp
+  runtimes/counts.cpp runtimes/globals.cpp runtimes/libcxx.cpp runtimes/statics.cpp
   threads/destructors.cpp threads/threads.cpp)
 set_source_files_properties(private_memory.cpp PROPERTIES COMPILE_OPTIONS -fno-builtin)
 set_source_files_properties(atomics.cpp private_memory.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)

@@ -19,7 +19,6 @@ constinit std::atomic<std::int64_t> live_bytes = 0;
 constinit std::atomic<std::int64_t> ceiling_blocks = 0;
 constinit std::atomic<std::int64_t> ceiling_bytes = INT64_MAX;
 constinit void (*ceiling_handler)() = nullptr;
-constinit HeapWatcher* heap_watcher = nullptr;
 constinit void (*refusal_handler)(const char*) = nullptr;
 constinit void (*double_free_handler)() = nullptr;
 constinit void (*misuse_handler)(const char*, const CallStack&) = nullptr;
@@ -60,7 +59,6 @@ void on_free(const volatile void* block) {
 }  // namespace
 
 void watch_heap() { __sanitizer_install_malloc_and_free_hooks(on_malloc, on_free); }
-void tell_of_blocks(HeapWatcher& watcher) { heap_watcher = &watcher; }
 std::int64_t live_heap_blocks() { return live_blocks.load(std::memory_order_relaxed); }
 std::int64_t live_heap_bytes() { return live_bytes.load(std::memory_order_relaxed); }
 

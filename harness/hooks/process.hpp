@@ -19,11 +19,13 @@ class HeapWatcher {
   // Only by a scheduled thread.
   virtual void allocated(const volatile void* block, std::size_t size) = 0;
   virtual void freed(const volatile void* block) = 0;
+  // Likewise.
+  virtual void mapped(const void* begin, std::size_t size) = 0;
 
  protected:
   ~HeapWatcher() = default;
 };
-void tell_of_blocks(HeapWatcher& watcher);
+inline constinit HeapWatcher* heap_watcher = nullptr;
 
 // Within its scope, the handler is called if the heap grows by more than `bytes`, in many blocks.
 // One bulk operation that leaks could else take all the memory there is.

@@ -18,6 +18,7 @@ extern "C" {
 [[gnu::weak]] void __tsan_func_entry(void* pc);
 [[gnu::weak]] void __tsan_func_exit();
 [[gnu::weak]] int __sanitizer_get_ownership(const volatile void* block);
+[[gnu::weak]] const void* __sanitizer_get_allocated_begin(const void* address);
 [[gnu::weak]] std::size_t __sanitizer_get_allocated_size(const volatile void* block);
 [[gnu::weak]] void __asan_poison_memory_region(const volatile void* address, std::size_t size);
 [[gnu::weak]] void __asan_unpoison_memory_region(const volatile void* address, std::size_t size);

@@ -49,6 +49,16 @@ std::string print_executions(const Summary& summary) {
                      with_commas(statistics.thread_executions));
 }
 
+std::pair<const char*, std::string> print_outcome(const TestResult& test, const Summary& summary) {
+  if (const auto findings = summary.findings_of(test); !findings.empty()) {
+    return {"FAILED", ": " + std::string(name_of(findings[0]->kind))};
+  }
+  if (!test.no_verdict.empty()) return {"no verdict", ": " + test.no_verdict};
+  if (!test.passed) return {test.skipped ? "skipped" : "interrupted", ""};
+  return {"passed", test.has_threads ? ", " + counted(test.executions, "execution")
+                                     : ", which starts no thread"};
+}
+
 std::uint64_t per_second(std::uint64_t count, const Comparison::Side& side) {
   return side.seconds > 0 ? std::llround(static_cast<double>(count) / side.seconds) : 0;
 }
@@ -167,12 +177,8 @@ std::string print_summary(const Summary& summary) {
   };
   for (const TestResult& test : summary.tests) {
     if (test.name == kWholeProgram) break;
-    const std::vector<const Finding*> findings = summary.findings_of(test);
-    row(test.passed ? "passed" : !findings.empty() ? "FAILED" : !test.no_verdict.empty() ? "no verdict" : "interrupted",
-        test.name + (!findings.empty() ? ": " + std::string(name_of(findings[0]->kind))
-                     : !test.no_verdict.empty() ? ": " + test.no_verdict
-                     : test.has_threads ? ", " + counted(test.executions, "execution")
-                                        : ", which starts no thread"));
+    const auto [outcome, detail] = print_outcome(test, summary);
+    row(outcome, test.name + detail);
   }
   row("executions", print_executions(summary));
   if (summary.free_threads != 0) {
@@ -196,7 +202,8 @@ std::string print_summary(const Summary& summary) {
     row("operations",
         fmt::format("{} calls of {}", with_commas(summary.operations()), fmt::join(names, ", ")));
   }
-  if (summary.tests.empty()) row("capabilities", fmt::format("{}", fmt::join(summary.capabilities, ", ")));
+  if (summary.tests.empty())
+    row("capabilities", fmt::format("{}", fmt::join(summary.capabilities, ", ")));
   for (const std::string& gap : print_unchecked(summary)) row("unchecked", gap);
   for (const auto& [finding, reason] : summary.accepted) {
     row("accepted", signature(finding) + " -- " + reason);
@@ -254,6 +261,7 @@ std::string summary_json(const Summary& summary) {
   for (const TestResult& test : summary.tests) {
     json["tests"].push_back(
         {{"name", test.name}, {"executions", test.executions}, {"passed", test.passed}});
+    if (test.skipped) json["tests"].back()["skipped"] = true;
     if (!test.no_verdict.empty()) json["tests"].back()["no_verdict"] = test.no_verdict;
   }
   if (summary.comparison) json["against"] = comparison_json(*summary.comparison);

@@ -35,6 +35,7 @@ struct TestResult {
   std::uint64_t excused = 0;  // see Statistics
   double seconds = 0;
   bool passed = false;
+  bool skipped = false;
   bool has_threads = true;
   std::string no_verdict;  // why not, if it has none
 };

@@ -24,6 +24,7 @@ void Scheduler::serve(Carrier carrier) {
   Pooled& pooled = self.pool_[carrier - kFirstPooled];
   const ThreadStorage storage;
   pooled.storage = &storage;
+  self.switcher_->pass(carrier, self.visitor_);
   for (;;) {
     Carrier next = kCaller;
     if (_setjmp(pooled.base) == 0) next = self.live(thread);
@@ -55,8 +56,11 @@ ScheduledThread& Scheduler::unused_pooled_thread() {
   Carrier carrier = kFirstPooled;
   while (by_carrier_[carrier].own.life != Life::None) ++carrier;
   if (!std::exchange(pool_[carrier - kFirstPooled].started, true)) {
+    visitor_ = this_thread.scheduled != nullptr ? this_thread.scheduled->carrier : kCaller;
     const Unscheduled unscheduled;
     pool_switcher().start_pooled(carrier, serve);
+    // It copies its storage now, before a signal can be left there.
+    switcher_->pass(visitor_, carrier);
   }
   by_carrier_[carrier].carrier = carrier;
   return by_carrier_[carrier];
@@ -133,7 +137,11 @@ ScheduledThread* Scheduler::own_thread(pthread_t handle) {
 }
 
 Woken Scheduler::await_end(ScheduledThread& other, Nanoseconds deadline, void* pc) {
-  return block({.address = &other, .pc = pc, .deadline = deadline, .joins = other.name});
+  return block({.address = &other,
+                .pc = pc,
+                .deadline = deadline,
+                .joins = other.name,
+                .awaits = identity_of(other).kernel_id});
 }
 
 void Scheduler::join(ScheduledThread& other, void* pc) {

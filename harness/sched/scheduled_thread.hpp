@@ -27,6 +27,7 @@ struct Wait {
   std::uint64_t bits = ~std::uint64_t{0};
   std::span<WaitKey> also = {};  // a wake of any of these ends it too
   ThreadName joins = {};
+  int awaits = 0;  // the kernel's id of the one thread that can end it, if there is just one
 };
 
 enum class Woken : std::uint8_t { Notified, TimedOut, Spuriously, Interrupted };

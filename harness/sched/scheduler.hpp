@@ -116,6 +116,7 @@ class Scheduler final : public Runner, private Switcher::Client {
   // Calls it on each of a test's threads that has begun and not ended.
   using Visit = std::function<void(ScheduledThread&)>;
   void visit_threads(const Visit& visit);
+  bool has_deadline(const ScheduledThread& thread) const { return timed_.has(thread.id); }
   bool is_blocked(const ScheduledThread& thread) const { return blocked_.has(thread.id); }
 
   // The rest is for the hooks, on the running thread.
@@ -261,6 +262,7 @@ class Scheduler final : public Runner, private Switcher::Client {
 
   // In test_runs.cpp.
   [[gnu::noinline]] void answer_visits(ScheduledThread& self);
+  bool waits_for_itself();
   void watch_test();
   void handle_stall_in_test();
   void watch_for_livelock();

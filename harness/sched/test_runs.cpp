@@ -130,6 +130,21 @@ void Scheduler::handle_stall_in_test() {
   }
 }
 
+// By way of others. Some thread may go on for ever beside such a cycle, as a heartbeat does.
+bool Scheduler::waits_for_itself() {
+  const ScheduledThread* thread = &running();
+  for (std::uint32_t links = 0; links < blocked_.size(); ++links) {
+    const int awaited = timed_.has(thread->id) ? 0 : thread->wait.awaits;
+    if (awaited == 0) return false;
+    thread = nullptr;
+    blocked_.for_each([&](ThreadId id) {
+      if (identity_of(at(id)).kernel_id == awaited) thread = &at(id);
+    });
+    if (thread == nullptr || thread == &running()) return thread != nullptr;
+  }
+  return false;
+}
+
 void Scheduler::watch_test() {
   constexpr std::uint32_t kShortStall = 32;
   constexpr std::uint32_t kLongStall = kLivelockSteps / 2;

@@ -135,6 +135,7 @@ Woken Scheduler::block(const Wait& wait) {
   thread.waiting_since = ++steps_;
   blocked_.add(thread.id);
   if (timed) timed_.add(thread.id);
+  if (setup_.is_test && waits_for_itself()) on_stuck_(Stuck::Deadlock);
   switch_to(stop_running());
   if (thread.interruption == nullptr) return thread.woken;
   // The handler may wait too.

@@ -2,8 +2,11 @@
 
 #include <link.h>
 #include <sys/auxv.h>
+#include <sys/mman.h>
 
 #include <algorithm>
+#include <fstream>
+#include <sstream>
 #include <string_view>
 
 #include "memory/sanitizer.hpp"
@@ -33,6 +36,10 @@ void LeakCheck::allocated(const volatile void* block, std::size_t size) {
 
 void LeakCheck::freed(const volatile void* block) {
   live_.erase(reinterpret_cast<std::uintptr_t>(block));
+}
+
+void LeakCheck::mapped(const void* begin, std::size_t size) {
+  mappings_.emplace_back(static_cast<const std::byte*>(begin), size);
 }
 
 void LeakCheck::begin() {
@@ -80,29 +87,78 @@ void LeakCheck::mark_from_libraries() {
   }
 }
 
+// Of those that are still there, the pages that can be read and have been touched.
+void LeakCheck::mark_from_mappings() {
+  constexpr std::uintptr_t kPage = 4096;
+  if (mappings_.empty()) return;
+  std::ifstream maps("/proc/self/maps");
+  for (std::string line; std::getline(maps, line);) {
+    std::uintptr_t first = 0;
+    std::uintptr_t last = 0;
+    char dash = 0;
+    std::string access;
+    std::istringstream(line) >> std::hex >> first >> dash >> last >> access;
+    for (const std::span<const std::byte> mapping : mappings_) {
+      const auto begin = std::max(first, reinterpret_cast<std::uintptr_t>(mapping.data()));
+      const auto end =
+          std::min(last, reinterpret_cast<std::uintptr_t>(mapping.data()) + mapping.size());
+      if (begin >= end || !access.starts_with('r')) continue;
+      std::vector<unsigned char> resident((end - begin + kPage - 1) / kPage);
+      mincore(reinterpret_cast<void*>(begin), end - begin, resident.data());
+      for (std::size_t page = 0; page < resident.size(); ++page) {
+        if ((resident[page] & 1) != 0) mark_from(bytes_at(begin + page * kPage, kPage));
+      }
+    }
+  }
+}
+
+inline void LeakCheck::mark(std::uintptr_t address,
+                            std::vector<std::span<const std::byte>>& pending) {
+  const Block& highest = sorted_.back();
+  if (address >= sorted_.front().begin && address <= highest.begin + highest.size) {
+    const auto block = std::prev(std::ranges::upper_bound(sorted_, address, {}, &Block::begin));
+    if (address - block->begin <= block->size) {
+      auto marked = marked_[block - sorted_.begin()];
+      if (marked) return;
+      marked = true;
+      unmarked_ -= block->birth >= first_birth_ ? 1 : 0;
+      pending.push_back(bytes_at(block->begin, block->size));
+      return;
+    }
+  }
+  if (!others_met_) return;
+  const void* other = __sanitizer_get_allocated_begin(reinterpret_cast<const void*>(address));
+  if (other != nullptr && __sanitizer_get_ownership(other) != 0 &&
+      others_met_->insert(other).second) {
+    pending.emplace_back(static_cast<const std::byte*>(other),
+                         __sanitizer_get_allocated_size(other));
+  }
+}
+
 void LeakCheck::mark_from(std::span<const std::byte> memory) {
   constexpr std::uintptr_t kAddressBits = (std::uintptr_t{1} << 48) - 1;
-  if (unmarked_ == 0) return;
-  const std::uintptr_t lowest = sorted_.front().begin;
-  const std::uintptr_t extent = sorted_.back().begin + sorted_.back().size - lowest;
-  for (std::vector pending = {memory}; !pending.empty();) {
+  for (std::vector pending = {memory}; !pending.empty() && unmarked_ != 0;) {
     const auto begin = reinterpret_cast<std::uintptr_t>(pending.back().data());
     const std::uintptr_t end = begin + pending.back().size();
     pending.pop_back();
     for (std::uintptr_t word = (begin + 7) & ~std::uintptr_t{7}; word + 8 <= end; word += 8) {
       const std::uintptr_t address = *reinterpret_cast<const std::uintptr_t*>(word) & kAddressBits;
-      if (address - lowest > extent) continue;
-      const auto block = std::prev(std::ranges::upper_bound(sorted_, address, {}, &Block::begin));
-      auto marked = marked_[block - sorted_.begin()];
-      if (marked || address - block->begin > block->size) continue;
-      marked = true;
-      unmarked_ -= block->birth >= first_birth_ ? 1 : 0;
-      pending.push_back(bytes_at(block->begin, block->size));
+      if (address != 0) mark(address, pending);
     }
   }
 }
 
 const void* LeakCheck::finish() {
+  if (unmarked_ != 0) {
+    others_met_.emplace();
+    mark_from_libraries();
+    mark_from_mappings();
+    for (std::size_t i = 0; i < sorted_.size(); ++i) {
+      if (marked_[i]) mark_from(bytes_at(sorted_[i].begin, sorted_[i].size));
+    }
+    others_met_.reset();
+  }
+  mappings_.clear();
   for (std::size_t i = 0; unmarked_ != 0 && i < sorted_.size(); ++i) {
     if (marked_[i] || !was_allocated_by_loader(sorted_[i].begin)) continue;
     mark_from(std::as_bytes(std::span(&sorted_[i].begin, 1)));

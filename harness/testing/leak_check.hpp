@@ -6,6 +6,8 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <set>
 #include <span>
 #include <unordered_map>
 #include <vector>
@@ -18,6 +20,7 @@ class LeakCheck final : public HeapWatcher {
  public:
   void allocated(const volatile void* block, std::size_t size) override;
   void freed(const volatile void* block) override;
+  void mapped(const void* begin, std::size_t size) override;
 
   // At the end of an execution. Marks what the libraries hold.
   void begin();
@@ -34,6 +37,8 @@ class LeakCheck final : public HeapWatcher {
   };
 
   void mark_from_libraries();
+  void mark_from_mappings();
+  void mark(std::uintptr_t address, std::vector<std::span<const std::byte>>& pending);
 
   // This execution's, and the earlier ones that the libraries hold.
   std::unordered_map<std::uintptr_t, Block> live_;
@@ -41,7 +46,11 @@ class LeakCheck final : public HeapWatcher {
   std::uint64_t first_birth_ = 0;  // of this execution
   std::vector<Block> sorted_;
   std::vector<bool> marked_;
-  std::size_t unmarked_ = 0;  // of this execution's
+  // Blocks that are older than the job, or that the engine had a library make. They are dear to
+  // find, so only a second search, for a suspect, goes through them.
+  std::optional<std::set<const void*>> others_met_;
+  std::vector<std::span<const std::byte>> mappings_;  // of this execution
+  std::size_t unmarked_ = 0;                          // of this execution's
 };
 
 }  // namespace refrace

@@ -51,7 +51,7 @@ TestRun::TestRun(Record& record, std::string_view text, std::vector<std::string>
   // What it prints last must be in the log if it crashes.
   if (record.request.trace) std::setvbuf(stdout, nullptr, _IOLBF, 0);
   scheduler_.memory().on_race([&record](const Race& race) { report_race(record, race); });
-  tell_of_blocks(leaks_);
+  heap_watcher = &leaks_;
   on_heap_ceiling([] { refuse("one run of the test takes more than 2 GiB of the heap"); });
   pthread_atfork(nullptr, nullptr, leave_the_schedule);
   process_state_ = digest_of_process_state();
@@ -186,10 +186,11 @@ bool TestRun::execute(Strategy& strategy, const Conditions& conditions, bool gen
   return cleared && digest_of_process_state() == process_state_ && !has_foreign_statics();
 }
 
-void TestRun::note_stuck_threads() {
+void TestRun::note_stuck_threads(bool only_blocked) {
   Fault& fault = record_.fault;
   scheduler_.visit_threads([&](ScheduledThread& thread) {
     const bool is_blocked = scheduler_.is_blocked(thread);
+    if (only_blocked && (!is_blocked || scheduler_.has_deadline(thread))) return;
     const StuckThread stuck{thread.id, is_blocked, is_blocked && awaits_descriptors(thread),
                             stack_from(nullptr)};
     const auto is_alike = [&](const StuckThread& other) {
@@ -205,7 +206,7 @@ void TestRun::note_stuck_threads() {
 
 void TestRun::end_stuck(Stuck stuck) {
   if (stuck == Stuck::TooManyThreads) refuse(kTooManyThreads);
-  note_stuck_threads();
+  note_stuck_threads(stuck == Stuck::Deadlock);
   const Unscheduled unscheduled;
   if (stuck == Stuck::TooManySteps) {
     static_assert(kMaxTestSteps == 10'000'000);
@@ -217,7 +218,7 @@ void TestRun::end_stuck(Stuck stuck) {
   if (may_be_signalled() || (polls && has_descriptor_to_outside())) {
     refuse("the test waits for something outside its threads, which refrace cannot schedule");
   }
-  if (stuck == Stuck::Deadlock) end_job(record_, {FindingKind::Deadlock, "no thread can run"});
+  if (stuck == Stuck::Deadlock) end_job(record_, {FindingKind::Deadlock, "threads wait for ever"});
   if (record_.unseen.blind)
     refuse("the test spins, and may do so in code that is not instrumented");
   end_job(record_, {FindingKind::Livelock, "threads keep running and nothing changes"});

@@ -39,7 +39,7 @@ class TestRun {
   void prepare_google_test() const;
   void judge_exit();
   [[noreturn]] void end_stuck(Stuck stuck);
-  void note_stuck_threads();
+  void note_stuck_threads(bool only_blocked);
 
   Record& record_;
   OpsFile file_;

@@ -45,7 +45,7 @@ TEST_F(Google, FixturesParametersMocksAndDeathTestsWork) {
   const std::map<std::string, bool> expected = {{"Assertion.ReturnsPastAThread", false},
                                                 {"Others.Mock", true},
                                                 {"Others.Death", true},
-                                                {"Others.Skipped", true},
+                                                {"Others.Skipped", false},
                                                 {"Atomically/Counter.CountsBoth/0", false},
                                                 {"Atomically/Counter.CountsBoth/1", true}};
   EXPECT_EQ(passed(test(file, {"--json", "--junit", "out/result.xml"})), expected);
@@ -55,6 +55,8 @@ TEST_F(Google, FixturesParametersMocksAndDeathTestsWork) {
 
   EXPECT_TRUE(finds(test(file, {"--filter", "Assertion.*"}), "test-failed"));
   EXPECT_EQ(passed(test(file, {"--json", "--filter", "*/1:*Mock-Others.*"})).size(), 1);
+  EXPECT_THAT(junit, testing::HasSubstr(R"(skipped="1")"));
+  EXPECT_TRUE(exits(test(file, {"--filter", "*Skipped"}), 3));
   EXPECT_TRUE(refuses(test(file, {"--filter", "Nothing"}), "matches no test"));
 }
 

@@ -1,18 +1,19 @@
 // What users' tests do, as one program with a main() of its own. MODE chooses the habit.
 #include <fcntl.h>
-#include <netinet/in.h>
 #include <pthread.h>
-#include <sys/file.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <threads.h>
 #include <unistd.h>
 
+#include <array>
 #include <atomic>
 #include <barrier>
 #include <cassert>
 #include <chrono>
 #include <condition_variable>
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <fstream>
@@ -224,6 +225,45 @@ void locks_in_both_orders() {
   });
 }
 
+void uses_the_libraries() {
+  setenv("HABIT", "1", 1);
+  static void** const arena = static_cast<void**>(
+      mmap(nullptr, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  *arena = std::malloc(9);
+  // It fills a cache of the classic locale's, as std::regex does.
+  on_threads(2, [](int) { std::use_facet<std::ctype<char>>(std::locale()).narrow('a', 0); });
+  std::promise<int> late;
+  std::future<int> result = late.get_future();
+  std::thread thread([&] { late.set_value_at_thread_exit(++plain); });
+  assert(result.get() == plain);
+  thread.join();
+}
+
+void signals_a_thread() {
+  sigset_t one;
+  sigemptyset(&one);
+  sigaddset(&one, SIGUSR1);
+  pthread_sigmask(SIG_BLOCK, &one, nullptr);
+  std::thread waiter([&] { sigwait(&one, &plain); });
+  pthread_kill(waiter.native_handle(), SIGUSR1);
+  waiter.join();
+}
+
+void buffers_stores() {
+  std::array<std::atomic<int>, 2> flags{};
+  on_threads(2, [&](int i) {
+    // Release and acquire: each pairs with the other thread's, which is too little here.
+    flags[i].store(1, std::memory_order_release);
+    count += flags[1 - i].load(std::memory_order_acquire);
+  });
+  assert(count != 0);
+}
+
+void trusts_a_short_wait() {
+  auto work = std::async(std::launch::async, [] { ++count; });
+  assert(work.wait_for(10ms) == std::future_status::ready);
+}
+
 // The number of its runs so far, in any process.
 int runs_before() {
   std::ofstream runs("runs", std::ios::app | std::ios::ate);
@@ -272,6 +312,8 @@ const std::map<std::string, void (*)()> kHabits = {
          for (int i = 0; i < 500'000; ++i) assert(!flag);
        });
      }},
+    {"libraries", uses_the_libraries},
+    {"signal", signals_a_thread},
     {"no-thread", [] {}},
 
     {"stdio-pipe", [] { shares_a_pipe(true); }},
@@ -287,6 +329,13 @@ const std::map<std::string, void (*)()> kHabits = {
     {"timed-work", loses_an_update_in_timed_work},
     {"after-a-spin", loses_an_update_after_a_spin},
     {"lock-order", locks_in_both_orders},
+    {"lock-order-beside-a-ticker",
+     [] {
+       leaves_threads();
+       locks_in_both_orders();
+     }},
+    {"store-buffering", buffers_stores},
+    {"short-wait", trusts_a_short_wait},
     {"spins",
      [] {
        on_threads(1, [](int) {

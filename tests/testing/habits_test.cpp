@@ -20,13 +20,13 @@ class Habits : public CommandTest {
 
 TEST_F(Habits, CorrectOnesAreCleanInOneProcess) {
   for (const char* mode : {"fresh", "interfaces", "waits", "works-long", "detached",
-                           "static-thread", "main-exits", "thread-exits", "pipe"}) {
+                           "static-thread", "main-exits", "thread-exits", "pipe", "signal"}) {
     const Finished run = test(mode, 300);
     EXPECT_TRUE(exits(run, 0)) << mode;
     EXPECT_THAT(run.out, HasSubstr("300 (300 full)")) << mode;
     EXPECT_THAT(run.out, Not(HasSubstr("note"))) << mode;
   }
-  for (const char* mode : {"works", "watchdog", "forks"})
+  for (const char* mode : {"works", "watchdog", "forks", "libraries"})
     EXPECT_TRUE(exits(test(mode, 20), 0)) << mode;
 }
 
@@ -64,12 +64,19 @@ TEST_F(Habits, WhatCannotBeScheduledIsNamedAndIsNoFinding) {
 }
 
 TEST_F(Habits, EachKindOfBugIsFoundAndReplays) {
-  const Environment kinds = {
-      {"lock-order", "deadlock"}, {"spins", "livelock"},         {"leaks", "leak"},
-      {"race", "data-race"},      {"timed-work", "test-failed"}, {"after-a-spin", "test-failed"}};
+  const Environment kinds = {{"lock-order", "deadlock"},
+                             {"lock-order-beside-a-ticker", "deadlock"},
+                             {"store-buffering", "test-failed"},
+                             {"short-wait", "test-failed"},
+                             {"spins", "livelock"},
+                             {"leaks", "leak"},
+                             {"race", "data-race"},
+                             {"timed-work", "test-failed"},
+                             {"after-a-spin", "test-failed"}};
   for (const auto& [mode, kind] : kinds) {
     const Finished run = test(mode, 500);
     ASSERT_TRUE(finds(run, kind)) << mode;
+    EXPECT_THAT(run.out + run.err, Not(HasSubstr("repeat"))) << mode;
     EXPECT_TRUE(finds(refrace({"replay", reproducer_of(run)}, {{"MODE", mode}}), kind)) << mode;
   }
 }

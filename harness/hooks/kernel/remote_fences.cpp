@@ -10,6 +10,7 @@
 
 #include "hooks/hook.hpp"
 #include "hooks/kernel/system_call.hpp"
+#include "hooks/process.hpp"
 
 REFRACE_NEXT(mmap);
 REFRACE_NEXT(mremap);
@@ -103,7 +104,9 @@ int unmap(void* begin, std::size_t size, void* pc) {
 // With MAP_FIXED it may replace pages that were in use.
 void* note_mapped(void* begin, std::size_t size) {
   Scheduler* scheduler = current_scheduler();
-  if (scheduler != nullptr && begin != MAP_FAILED) scheduler->memory().forget(begin, size);
+  if (scheduler == nullptr || begin == MAP_FAILED) return begin;
+  scheduler->memory().forget(begin, size);
+  if (heap_watcher != nullptr) heap_watcher->mapped(begin, size);
   return begin;
 }
 

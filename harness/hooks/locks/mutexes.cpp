@@ -82,7 +82,11 @@ int wait_for_mutex(Scheduler& scheduler, pthread_mutex_t* mutex, Until until, vo
   const MutexState state(mutex);
   if (state.checks_errors() && state.owner() == own_kernel_id()) return EDEADLK;
   if (!until.is_valid()) return EINVAL;
-  return scheduler.block({mutex, pc, until.deadline()}) == Woken::TimedOut ? ETIMEDOUT : EBUSY;
+  return scheduler.block(
+             {.address = mutex, .pc = pc, .deadline = until.deadline(), .awaits = state.owner()}) ==
+                 Woken::TimedOut
+             ? ETIMEDOUT
+             : EBUSY;
 }
 
 [[gnu::always_inline]] inline int take(Scheduler& scheduler, pthread_mutex_t* mutex, Until until,

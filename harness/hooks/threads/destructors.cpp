@@ -34,6 +34,7 @@ constinit std::atomic<pthread_key_t> keys_end = 0;
 
 struct OfCarrier {
   std::vector<std::pair<Destructor, void*>> thread_locals;
+  bool makes_future_ready = false;
   // Those that had a value before any thread ran there, as the sanitizers' have.
   std::optional<std::bitset<PTHREAD_KEYS_MAX>> own_keys;
 };
@@ -70,6 +71,20 @@ int delete_key(pthread_key_t key) {
   return next_pthread_key_delete()(key);
 }
 
+// libstdc++ makes a future ready, and drops its count, with atomics that we cannot see. To order
+// all threads there can only hide a race.
+void destroy_in_order(Destructor destroy, void* object) {
+  if (!of_carrier().makes_future_ready ||
+      !is_in_runtime_library(reinterpret_cast<void*>(destroy))) {
+    return destroy(object);
+  }
+  Scheduler& scheduler = *current_scheduler();
+  const Scheduler::Indivisible indivisible(scheduler);
+  scheduler.memory().fence_all_threads();
+  destroy(object);
+  scheduler.memory().fence_all_threads();
+}
+
 const Leftovers kKeysOfTest([] {
   for (pthread_key_t key = 0; key < keys_end.load(std::memory_order_relaxed); ++key) {
     if (keys[key].is_tests.exchange(false, std::memory_order_relaxed)) delete_key(key);
@@ -82,6 +97,7 @@ const Leftovers kKeysOfTest([] {
 void forget_thread_destructors() {
   OfCarrier& carrier = of_carrier();
   carrier.thread_locals.clear();
+  carrier.makes_future_ready = false;
   const bool is_first = !carrier.own_keys;
   auto& own = is_first ? carrier.own_keys.emplace() : *carrier.own_keys;
   for_each_value([&](pthread_key_t key, void*) {
@@ -94,7 +110,7 @@ void run_thread_local_destructors() {
   for (auto& pending = of_carrier().thread_locals; !pending.empty();) {
     const auto [destroy, object] = pending.back();
     pending.pop_back();
-    destroy(object);
+    destroy_in_order(destroy, object);
   }
 }
 
@@ -108,17 +124,26 @@ void run_key_destructors() {
       const Destructor destroy = keys[key].destructor.load(std::memory_order_relaxed);
       if (destroy == nullptr) return;
       any = true;
-      destroy(value);
+      destroy_in_order(destroy, value);
     });
   }
 }
 
-REFRACE_NAMED_HOOK(int, __cxa_thread_atexit_impl, (Destructor destroy, void* object, void* module)) {
+REFRACE_NAMED_HOOK(int, __cxa_thread_atexit_impl,
+                   (Destructor destroy, void* object, void* module)) {
   if (!this_thread.is_targets || this_thread.scheduled == nullptr) {
     return REFRACE_REAL(__cxa_thread_atexit_impl)(destroy, object, module);
   }
   of_carrier().thread_locals.emplace_back(destroy, object);
   return 0;
+}
+
+// Behind set_value_at_thread_exit() and its kin.
+REFRACE_RUNTIME_HOOK(void, _ZNSt13__future_base13_State_baseV211_Make_ready6_M_setEv,
+                     (void* self)) {
+  if (this_thread.is_targets && this_thread.scheduled != nullptr)
+    of_carrier().makes_future_ready = true;
+  REFRACE_REAL(_ZNSt13__future_base13_State_baseV211_Make_ready6_M_setEv)(self);
 }
 
 extern "C" {

@@ -76,7 +76,6 @@ struct Start {
 struct PooledThread {
   Start start;
   void* result = nullptr;
-  std::optional<SignalSet> first_mask;
   bool is_cancelled = false;
   bool ignores_cancel = false;
 };
@@ -105,9 +104,10 @@ const Leftovers kValuesOfThreads([] {
 });
 
 void run_scheduled(ScheduledThread& self) {
-  own_signals().own_mask = pooled(self).first_mask;
   run_until_thread_exit([] {
     PooledThread& thread = *own_pooled();
+    this_thread.scheduled->interruption = nullptr;
+    if (own_signals().pending.numbers() != 0 || process_signals().numbers() != 0) run_handlers();
     thread.result = std::exchange(thread.start, {}).call();
   });
   pooled(self).ignores_cancel = true;
@@ -137,8 +137,9 @@ int create(pthread_t* handle, const pthread_attr_t* attributes, const Start& sta
   }
   sanitizer::check_access(handle, sizeof *handle, true, pc);
   ScheduledThread& child = scheduler->spawn(run_scheduled, pc);
-  pooled(child) = {.start = start, .first_mask = own_signals().own_mask};
+  pooled(child) = {.start = start};
   *handle = Scheduler::identity_of(child).handle;
+  signals_of(*handle) = {.own_mask = own_signals().own_mask};
   int state = PTHREAD_CREATE_JOINABLE;
   if (attributes != nullptr) pthread_attr_getdetachstate(attributes, &state);
   child.own.detached = state == PTHREAD_CREATE_DETACHED;
@@ -283,7 +284,8 @@ int pthread_cancel(pthread_t handle) {
   PooledThread& other = pooled(*thread);
   other.is_cancelled = true;
   scheduler.memory().release(&other);
-  if (!other.ignores_cancel && scheduler.is_blocked(*thread)) scheduler.interrupt(thread->id, [] {});
+  if (!other.ignores_cancel && scheduler.is_blocked(*thread))
+    scheduler.interrupt(thread->id, [] {});
   return 0;
 }
 
