@@ -1,5 +1,6 @@
 #include "cli/workers/test_ends.hpp"
 
+#include <dlfcn.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -11,16 +12,35 @@
 namespace refrace {
 namespace {
 
+// The symbolizer leaves the C library out. Ours is the same file.
+std::string name_in_libc(std::uint64_t offset) {
+  Dl_info libc{};
+  Dl_info found{};
+  const bool is_known = dladdr(dlsym(RTLD_NEXT, "gnu_get_libc_version"), &libc) != 0 &&
+                        dladdr(static_cast<char*>(libc.dli_fbase) + offset, &found) != 0 &&
+                        found.dli_sname != nullptr;
+  return is_known ? found.dli_sname : "a function of the C library";
+}
+
 // "in `fgets`, at pipe_test.c:20". Empty if the stack has no line of the user's.
 std::string print_outermost_call(Stack stack, const Worker& worker) {
-  static const std::regex kAroundTheName(R"(^(_+interceptor_(trampoline_)?|hook_of_|__GI_+|_IO_|__libc_)|\(.*)");
+  static const std::regex kAroundTheName(
+      R"(^(_+interceptor_(trampoline_)?|hook_of_|__GI_+|_IO_|__libc_|__)|\(.*)");
   Finding holder{.stacks = {std::move(stack)}};
   add_source_lines(holder, worker);
   const std::vector<SourceLine>& lines = holder.stacks[0].lines;
   if (shown_lines(lines).empty()) return "";
   const SourceLine& own = own_line_of(lines);
   if (&own == lines.data()) return "at " + print_place(own);
-  return fmt::format("in `{}`, at {}", std::regex_replace((&own - 1)->function, kAroundTheName, ""),
+  std::string function = (&own - 1)->function;
+  auto frames_of_libc = std::count_if(
+      lines.data(), &own, [&](const SourceLine& line) { return line.file == (&own - 1)->file; });
+  for (const CodeAddress& address : holder.stacks[0].addresses) {
+    if (function.empty() && address.module == (&own - 1)->file && --frames_of_libc == 0) {
+      function = name_in_libc(address.offset);
+    }
+  }
+  return fmt::format("in `{}`, at {}", std::regex_replace(function, kAroundTheName, ""),
                      print_place(own));
 }
 
@@ -29,7 +49,8 @@ std::string print_outermost_call(Stack stack, const Worker& worker) {
 std::vector<Stack> stacks_of_stuck_threads(const Record& record) {
   std::vector<Stack> stacks;
   for (const StuckThread& stuck : std::span(record.fault.stuck).first(record.fault.stuck_count)) {
-    stacks.push_back(stack_of(record, stuck.stack, stuck.is_blocked ? "waiting" : "running", stuck.thread));
+    stacks.push_back(
+        stack_of(record, stuck.stack, stuck.is_blocked ? "waiting" : "running", stuck.thread));
   }
   return stacks;
 }
@@ -48,7 +69,8 @@ void recognise_failed_check(Finding& finding) {
     return;
   }
   if (finding.cause.find("trap") == std::string::npos) return;
-  std::istringstream log(finding.raw_log.substr(0, finding.raw_log.rfind("Sanitizer:DEADLYSIGNAL")));
+  std::istringstream log(
+      finding.raw_log.substr(0, finding.raw_log.rfind("Sanitizer:DEADLYSIGNAL")));
   for (std::string line; std::getline(log, line) && !log.eof();) {
     if (line.ends_with(": Failure") && std::regex_search(line, parts, kExpectation)) {
       finding.kind = FindingKind::TestFailed;
@@ -72,7 +94,8 @@ std::string where_test_was_stuck(const Worker& worker) {
       [](const StuckThread& each) { return std::pair(!each.is_blocked, each.awaits_descriptors); });
   const std::string call = print_outermost_call(stack_of(record, stuck.stack, "", {}), worker);
   if (call.empty()) return "";
-  return fmt::format(". At the end, {} was {}", print_thread(record.log.threads[stuck.thread].name), call);
+  return fmt::format(". At the end, {} was {}", print_thread(record.log.threads[stuck.thread].name),
+                     call);
 }
 
 std::string explain_hung_test(const Worker& worker) {
@@ -83,8 +106,8 @@ std::string explain_hung_test(const Worker& worker) {
   const std::string thread = print_thread(log.threads[log.running].name);
   if (worker.hang() == Worker::Hang::Blocked) {
     return fmt::format(
-        "{} blocks {}, where refrace cannot run another thread. For a pipe or a socket, `read`, "
-        "`recv` and `poll` are scheduled, and stdio is not",
+        "{} blocks {}, which refrace cannot schedule, so no other thread could run. It does "
+        "schedule `read`, `recv` and `poll`",
         thread, call.empty() ? "in a system call" : call);
   }
   return fmt::format(

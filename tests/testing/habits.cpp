@@ -1,6 +1,7 @@
 // What users' tests do, as one program with a main() of its own. MODE chooses the habit.
 #include <fcntl.h>
 #include <pthread.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -317,6 +318,7 @@ const std::map<std::string, void (*)()> kHabits = {
     {"no-thread", [] {}},
 
     {"stdio-pipe", [] { shares_a_pipe(true); }},
+    {"file-lock", [] { on_threads(2, [](int) { flock(open(".", O_RDONLY), LOCK_EX); }); }},
     {"stranger", awaits_a_stranger},
     {"300-threads", [] { on_threads(300, [](int) {}); }},
     {"endless",

@@ -53,6 +53,7 @@ TEST_F(Habits, LongAndWideOnesGetAVerdict) {
 
 TEST_F(Habits, WhatCannotBeScheduledIsNamedAndIsNoFinding) {
   const Environment reasons = {{"stdio-pipe", "thread 1 blocks in `fgetc`, at habits.cpp:"},
+                               {"file-lock", "thread 2 blocks in `flock`, at habits.cpp:"},
                                {"stranger", "thread 1 was in `accept`, at habits.cpp:"},
                                {"300-threads", "more than 254 threads"},
                                {"endless", "more than 10,000,000 steps"}};
