@@ -30,7 +30,7 @@ std::string explain_divergence(const GivenFile& given, std::uint32_t decision) {
 
 std::string print_clean_replay(const BuiltTarget& built, const Worker& worker, const char* under) {
   const Observed observed = observe(worker);
-  const std::string verdict = fmt::format("{}: nothing found under {}\n", built.name(), under);
+  std::string verdict = fmt::format("{}: nothing found under {}\n", built.name(), under);
   if (!observed.file.test.empty()) return verdict;
   return verdict + "\nProgram\n" + print_program_table(listings_of(observed));
 }
@@ -98,7 +98,8 @@ class Replay final : public Command {
                                               : replay_stored(built, given.file, profile);
       add_work(summary, worker);
       if (finding) {
-        if (finding->kind == FindingKind::DataRace && !built.target().is_test && counting_of(built) == Counting::Unseen) {
+        if (finding->kind == FindingKind::DataRace && !built.target().is_test &&
+            counting_of(built) == Counting::Unseen) {
           throw NoVerdict(kNotInstrumented);
         }
         if (gdb_) debugged_.emplace(built, worker, *finding);
@@ -112,10 +113,11 @@ class Replay final : public Command {
       if (!older && worker.record().job_end == JobEnd::Diverged) {
         throw NoVerdict(explain_divergence(given, worker.record().diverged_at));
       }
-      text = print_clean_replay(built, worker,
-                         seeded  ? "the schedules of its seed"
-                         : older ? "this schedule, which is of an older format, or in a search"
-                                 : "this schedule");
+      text =
+          print_clean_replay(built, worker,
+                             seeded  ? "the schedules of its seed"
+                             : older ? "this schedule, which is of an older format, or in a search"
+                                     : "this schedule");
     }
     for (const std::string& note : built.caveats()) summary.note(note);
     if (summary.findings.empty()) {

@@ -19,8 +19,8 @@ constexpr const char* kNoTest =
 
 // A suite's line ends in a dot, and its tests follow, indented. Either may have a comment.
 std::vector<std::string> read_listing(const std::string& listing) {
-  static const std::regex kSuite(R"(([^ ]+\.)(  # .*)?)");
-  static const std::regex kCase(R"(  ([^ ]+)(  # .*)?)");
+  static const std::regex kSuite(R"(([^ ].*?\.)(  # .*)?)");
+  static const std::regex kCase(R"(  ([^ ].*?)(  # .*)?)");
   std::vector<std::string> tests;
   std::string suite;
   std::istringstream lines(listing);
@@ -116,6 +116,9 @@ ProbedTest probe_test(BuiltTarget& built, const std::string& test, Liberties lib
   const std::uint64_t steps_before = worker.record().log.heartbeat;
   bool passed = passes(probed.file, false);
   TestProbe first = worker.record().probes[0];
+  if (passed && worker.log().find("[==========] 0 tests from") != std::string::npos) {
+    throw NoVerdict("GoogleTest lists it, but ran nothing. Does main() set a filter of its own?");
+  }
   probed.is_skipped = passed && has_skipped_its_case(worker);
   const bool failed = examine(worker).has_value();
   if (!failed && worker.record().log.heartbeat - steps_before > kUsualPatience &&

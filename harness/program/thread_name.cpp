@@ -10,12 +10,12 @@ namespace {
 
 constexpr std::uint64_t kLastDigit = 8;
 
-int digits_of(std::uint64_t path) { return (std::bit_width(path) + 3) / 4; }
+int digits_of(std::uint64_t path) { return (static_cast<int>(std::bit_width(path)) + 3) / 4; }
 
 }  // namespace
 
 std::optional<ThreadName> ThreadName::child(std::uint32_t place) const {
-  const int digits = (std::bit_width(place) + 2) / 3;
+  const int digits = (static_cast<int>(std::bit_width(place)) + 2) / 3;
   if (place == 0 || digits_of(path) + digits > 16) return std::nullopt;
   ThreadName name = *this;
   for (int digit = digits - 1; digit >= 0; --digit) {

@@ -290,7 +290,7 @@ class Scheduler final : public Runner, private Switcher::Client {
   ThreadSet timed_;    // those of the blocked that have a deadline
   ThreadSet awaited_;  // by thread 0
   ThreadSet on_errand_;
-  std::uint32_t count_ = 0;       // of the program's threads, beside thread 0
+  ThreadId count_ = 0;            // of the program's threads, beside thread 0
   ThreadId last_ = 0;             // of the slots in use
   std::uint32_t unreleased_ = 0;  // of the target's threads
   std::uint64_t births_ = 0;

@@ -2,6 +2,7 @@
 // job to job, since some tests need a fresh process for each execution.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bitset>
 #include <cstdint>

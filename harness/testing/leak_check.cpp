@@ -62,9 +62,9 @@ void LeakCheck::mark_from_libraries() {
   struct Walk {
     LeakCheck& self;
     // glibc's thread-locals and its record of a thread, from the thread's handle.
-    std::ptrdiff_t first = 0;
+    std::uintptr_t first = 0;
   } walk{*this};
-  constexpr std::ptrdiff_t kThreadRecord = 2304;
+  constexpr std::size_t kThreadRecord = 2304;
   dl_iterate_phdr(
       [](dl_phdr_info* module, std::size_t, void* argument) {
         auto& [self, first] = *static_cast<Walk*>(argument);

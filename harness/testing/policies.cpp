@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <span>
+#include <utility>
 #include <vector>
 
 namespace refrace {
@@ -194,7 +195,8 @@ class UniformWalk final : public Ranked {
     chosen_ = any_of(threads, random_);
     std::int64_t rest = random_.below(total);
     threads.for_each([&](ThreadId thread) {
-      if (rest >= 0 && (rest -= left_[thread]) < 0) chosen_ = thread;
+      if (rest >= 0 && rest < left_[thread]) chosen_ = thread;
+      rest -= left_[thread];
     });
   }
 

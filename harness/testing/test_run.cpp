@@ -32,8 +32,9 @@ constinit Record* shared_record = nullptr;
 void leave_the_schedule() {
   this_thread.scheduled = nullptr;
   this_thread.kernel_id = 0;
-  mmap(shared_record, sizeof(Record), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_FIXED, kRecordFd,
-       0);
+  if (mmap(shared_record, sizeof(Record), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_FIXED,
+           kRecordFd, 0) == MAP_FAILED)
+    std::abort();
 }
 
 }  // namespace
@@ -64,7 +65,10 @@ void TestRun::prepare_google_test() const {
                                "TEST_PREMATURE_EXIT_FILE", "GTEST_THROW_ON_FAILURE"}) {
     unsetenv(variable);
   }
-  setenv("GTEST_FILTER", file_.test == kWholeProgram ? "*" : file_.test.c_str(), 1);
+  // A type's name may have the characters that part a filter's patterns.
+  std::string filter = file_.test == kWholeProgram ? "*" : file_.test;
+  std::ranges::replace_if(filter, [](char c) { return c == ':' || c == '-'; }, '?');
+  setenv("GTEST_FILTER", filter.c_str(), 1);
   setenv("GTEST_BRIEF", "1", 1);
   setenv("GTEST_COLOR", "no", 1);
   // Or an ASSERT that returns past a running thread would show as what follows from that.

@@ -47,6 +47,17 @@ TEST(Others, Death) {
   EXPECT_EXIT(std::_Exit(3), testing::ExitedWithCode(3), "");
 }
 
+template <class T>
+class Typed : public testing::Test {};
+struct OddName {
+  template <class T>
+  static std::string GetName(int) {  // NOLINT(readability-identifier-naming): GoogleTest's name
+    return "std::odd name-1";
+  }
+};
+TYPED_TEST_SUITE(Typed, testing::Types<int>, OddName);
+TYPED_TEST(Typed, Fails) { EXPECT_EQ(TypeParam{}, 1); }
+
 TEST(Others, Skipped) { GTEST_SKIP(); }
 TEST(Others, DISABLED_Fails) { FAIL(); }
 

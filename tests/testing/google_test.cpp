@@ -44,13 +44,14 @@ TEST_F(Google, FixturesParametersMocksAndDeathTestsWork) {
   const std::string file = "tests/testing/google_habits.cpp";
   const std::map<std::string, bool> expected = {{"Assertion.ReturnsPastAThread", false},
                                                 {"Others.Mock", true},
+                                                {"Typed/std::odd name-1.Fails", false},
                                                 {"Others.Death", true},
                                                 {"Others.Skipped", false},
                                                 {"Atomically/Counter.CountsBoth/0", false},
                                                 {"Atomically/Counter.CountsBoth/1", true}};
   EXPECT_EQ(passed(test(file, {"--json", "--junit", "out/result.xml"})), expected);
   const std::string junit = read("out/result.xml");
-  EXPECT_THAT(junit, testing::HasSubstr(R"(tests="6" failures="2" errors="0")"));
+  EXPECT_THAT(junit, testing::HasSubstr(R"(tests="7" failures="3" errors="0")"));
   EXPECT_THAT(junit, testing::HasSubstr("lost &lt;one&gt; &amp; more"));
 
   EXPECT_TRUE(finds(test(file, {"--filter", "Assertion.*"}), "test-failed"));

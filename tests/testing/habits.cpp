@@ -65,13 +65,15 @@ struct StartedEarly {
 
 void has_fresh_state() {
   static const std::string kLazy(100, 'x');
-  assert(plain++ == 5 && built.size() == 2 && order == 12 && kLazy.size() == 100);
+  ++plain;
+  assert(plain == 6 && built.size() == 2 && order == 12 && kLazy.size() == 100);
   built.push_back(3);
   pthread_key_t key{};
   pthread_key_create(&key, [](void*) { count += 10; });
   for (int round = 0; round < 3; ++round) {
     on_threads(2, [&](int) {
-      assert(fresh++ == 7 && counted.value == 1 && pthread_getspecific(key) == nullptr);
+      ++fresh;
+      assert(fresh == 8 && counted.value == 1 && pthread_getspecific(key) == nullptr);
       pthread_setspecific(key, &key);
     });
   }
@@ -134,7 +136,7 @@ void waits_and_prints() {
     std::string line;
     assert(std::getline(std::ifstream("/proc/self/status"), line));
     std::printf("%d\n", i);
-    std::cout << line << std::endl;
+    std::cout << line << '\n' << std::flush;
   });
 }
 
