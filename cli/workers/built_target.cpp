@@ -27,11 +27,16 @@ BuiltTarget::BuiltTarget(Target target, std::vector<Profile> profiles)
       profiles_(chosen_.empty() ? std::vector{Profile::Full} : chosen_),
       executables_(build_workers(target_, builds_of(profiles_))),
       description_(&replay_worker(profiles_.back()).record().description),
-      name_(target_.name.empty() && !target_.is_test ? std::string(description_->name.view()) : display_name(target_)) {
+      name_(target_.name.empty() && !target_.is_test ? std::string(description_->name.view())
+                                                     : display_name(target_)) {
   if (const std::string mistake(description_->mistake.view()); !mistake.empty()) {
     throw UsageError(name_ + ": " + mistake);
   }
-  if (description_->starts_threads) throw NoVerdict(kThreadBeforeMain);
+  if (description_->starts_threads && target_.is_test) {
+    throw NoVerdict(
+        "a shared library of the test's starts a thread as it is loaded, which no execution would "
+        "find fresh. Give its sources, or link it statically");
+  }
   if (target_.weakening) weaken(target_.weakening);
   if (has("prebuilt")) {
     std::erase(profiles_, Profile::Race);

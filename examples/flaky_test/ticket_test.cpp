@@ -1,4 +1,4 @@
-// An ordinary GoogleTest file. One of its three tests fails about once in a million runs.
+// An ordinary GoogleTest file. One of its three tests fails a few times in a million runs.
 #include <gtest/gtest.h>
 
 #include <atomic>

@@ -60,7 +60,10 @@ extern "C" {
 int LLVMFuzzerInitialize(int*, char***) {
   refrace_bind_target();
   end_start_up();
-  if (target_started_a_thread()) die(kThreadBeforeMain);
+  if (target_started_a_thread()) {
+    die("a static initialiser of the target's started a thread, which only `refrace check` can "
+        "schedule. Start it on first use, or in the adapter's `Process`");
+  }
   record = new Record();
   try {
     std::vector<OpCode> codes(declarations_of_target().size());

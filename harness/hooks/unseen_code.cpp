@@ -78,9 +78,27 @@ void run_unseen(CodeRange& range) {
   }
   const std::lock_guard lock(log_lock);
   range.last_execution = the_log->execution;
-  the_log->has_blind_thread |= scheduler == nullptr && this_thread.is_targets && range.sight == Sight::Blind;
+  the_log->has_blind_thread |=
+      scheduler == nullptr && this_thread.is_targets && range.sight == Sight::Blind;
   if (range.sight != Sight::Blind || std::exchange(the_log->blind, true)) return;
   ++the_log->blind_executions;
+}
+
+CodeRange& range_of_code(std::uintptr_t address) {
+  return range_at(address, [&] {
+    const std::optional<CodeRange> runtime = runtime_library_at(address);
+    return runtime ? *runtime : classifier(address);
+  });
+}
+
+// It may have begun before any code was watched.
+void follow_lasting_thread(OwnThread& thread) {
+  const auto first =
+      reinterpret_cast<std::uintptr_t>(std::exchange(thread.first_function, nullptr));
+  if (first != 0 && !is_seen_function(first) && range_of_code(first).sight == Sight::Blind) {
+    thread.unseen_code = &range_of_code(first);
+  }
+  if (thread.unseen_code != nullptr) run_unseen(*thread.unseen_code);
 }
 
 bool is_watched() {
@@ -93,7 +111,7 @@ bool is_watched() {
 void watch_unseen_code(UnseenCode& log, CodeRange (*classify)(std::uintptr_t)) {
   the_log = &log;
   classifier = classify;
-  Scheduler::on_unseen_thread = run_unseen;
+  Scheduler::on_lasting_thread = follow_lasting_thread;
 }
 
 bool is_called_by_runtime() {
@@ -150,10 +168,7 @@ extern "C" void refrace_call(const void* function) {
   if (!is_watched() || function == nullptr || is_seen_function(address)) {
     return;
   }
-  CodeRange& range = range_at(address, [&] {
-    const std::optional<CodeRange> runtime = runtime_library_at(address);
-    return runtime ? *runtime : classifier(address);
-  });
+  CodeRange& range = range_of_code(address);
   if (range.sight != Sight::Known) run_unseen(range);
 }
 

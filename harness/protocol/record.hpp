@@ -110,11 +110,6 @@ struct Description {
   FixedText<512> mistake;              // in the adapter, if there is one
 };
 
-inline constexpr const char* kThreadBeforeMain =
-    "a static initialiser of the target's started a thread, before refrace could schedule it. "
-    "Start "
-    "it on first use, or in the adapter's `Process`";
-
 struct Module {
   FixedText<512> path;
   std::uintptr_t base = 0;

@@ -222,8 +222,7 @@ void Scheduler::take_in_lasting_threads() {
     memory_.set_stack_top(id, at(id).own.stack_top);
   }
   for (ThreadId id = count_ + 1; id <= last_; ++id) {
-    const OwnThread& own = at(id).own;
-    if (own.unseen_code != nullptr && own.is_running()) on_unseen_thread(*own.unseen_code);
+    if (at(id).own.is_running() && on_lasting_thread != nullptr) on_lasting_thread(at(id).own);
   }
   if (!timed_.empty()) advance_clock(virtual_clock.read(), false);
 }

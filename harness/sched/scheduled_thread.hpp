@@ -50,6 +50,7 @@ struct OwnThread {
   const void* stack_top = nullptr;
   // Code that may synchronise unseen, and that it may be in for the rest of its life.
   CodeRange* unseen_code = nullptr;
+  const void* first_function = nullptr;  // until the hooks have seen whether that is such code
 
   bool is_running() const { return life == Life::Unborn || life == Life::Alive; }
 };

@@ -64,8 +64,8 @@ class Scheduler final : public Runner, private Switcher::Client {
 
   // For the hooks. It is called on each thread as it ends, which thread 0 does last.
   static inline constinit void (*on_thread_end)(Scheduler& scheduler, ThreadId thread) = nullptr;
-  // As a run begins, for each lasting thread that has OwnThread::unseen_code.
-  static inline constinit void (*on_unseen_thread)(CodeRange& code) = nullptr;
+  // As a run begins, for each thread that an earlier one has left running.
+  static inline constinit void (*on_lasting_thread)(OwnThread& thread) = nullptr;
   // The latest in this process, or null.
   static Scheduler* instance() { return instance_; }
   // In this process.
@@ -74,6 +74,8 @@ class Scheduler final : public Runner, private Switcher::Client {
   // `on_stuck` must not return.
   Scheduler(RunLog& log, std::function<void(Stuck)> on_stuck);
   ~Scheduler() override { instance_ = nullptr; }
+
+  void on_stuck(std::function<void(Stuck)> handler) { on_stuck_ = std::move(handler); }
 
   // For the next run.
   void set_up(const Setup& setup) { setup_ = setup; }

@@ -1,11 +1,13 @@
 // A worker: the engine linked with one target. It starts no thread and runs no program itself, but
-// forks for each job, so that every job meets the target in the same fresh state.
+// forks for each job, so that every job meets the target in the same fresh state. A thread does
+// not survive a fork, so if a static initialiser starts one, each job runs the program anew.
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 #include <unwind.h>
 
+#include <array>
 #include <csignal>
 #include <cstdio>
 
@@ -15,9 +17,20 @@
 #include "hooks/threads/threads.hpp"
 #include "sched/switcher.hpp"
 #include "worker/job.hpp"
+#include "worker/session.hpp"
 
 namespace refrace {
 namespace {
+
+// Set in a worker, for the jobs that run its program anew.
+constexpr const char* kIsJobVariable = "REFRACE_IS_JOB";
+
+Record* shared_record() {
+  static constinit void* shared = nullptr;
+  if (shared == nullptr)
+    shared = mmap(nullptr, sizeof(Record), PROT_READ | PROT_WRITE, MAP_SHARED, kRecordFd, 0);
+  return shared == MAP_FAILED ? nullptr : static_cast<Record*>(shared);
+}
 
 void describe(Description& description) {
   description.name.assign(binding::trait("name").value_or(""));
@@ -41,6 +54,10 @@ void describe(Description& description) {
 
 [[noreturn]] void serve(Record& record) {
   const pid_t server = getpid();
+  const bool runs_anew = record.description.starts_threads;
+  std::string path(record.modules[0].path.view());
+  const std::array<char*, 2> arguments = {path.data(), nullptr};
+  if (runs_anew) setenv(kIsJobVariable, "1", 1);
   for (;;) {
     tell_driver(Signal::Idle);
     await_from_driver(Signal::Start);
@@ -48,7 +65,9 @@ void describe(Description& description) {
     if (job == 0) {
       prctl(PR_SET_PDEATHSIG, SIGKILL);
       if (getppid() != server) _exit(0);
-      run_job(record);
+      if (!runs_anew) run_job(record);
+      execv("/proc/self/exe", arguments.data());
+      _exit(1);
     }
     record.job_process = job;
     if (job < 0) {
@@ -62,23 +81,33 @@ void describe(Description& description) {
 }
 
 }  // namespace
+
+void before_unscheduled_thread() {
+  if (std::getenv(kIsJobVariable) != nullptr && std::getenv(kFreeThreadsVariable) == nullptr) {
+    scheduler_of(*shared_record()).begin_aside();
+  }
+}
+
 }  // namespace refrace
 
 // A test has a main() of its own. The linker gives this one its place.
 extern "C" int __wrap_main() {
   using namespace refrace;
-  void* shared = mmap(nullptr, sizeof(Record), PROT_READ | PROT_WRITE, MAP_SHARED, kRecordFd, 0);
-  if (shared == MAP_FAILED) {
+  if (shared_record() == nullptr) {
     std::fputs("This is a worker of refrace, which starts it.\n", stderr);
     return 2;
   }
-  Record& record = *static_cast<Record*>(shared);
+  Record& record = *shared_record();
+  const bool is_job = std::getenv(kIsJobVariable) != nullptr;
+  unsetenv(kIsJobVariable);
+  if (Scheduler* scheduler = Scheduler::instance()) scheduler->end_aside();
   refrace_bind_target();
   end_start_up();
-  describe(record.description);
+  if (!is_job) describe(record.description);
   list_modules(record);
   // The unwinder sets itself up now, and not under the scheduler while a sanitizer is reporting.
   _Unwind_Backtrace([](_Unwind_Context*, void*) { return _URC_NO_REASON; }, nullptr);
   watch_heap();
+  if (is_job) run_job(record);
   serve(record);
 }

@@ -8,6 +8,9 @@
 namespace refrace {
 namespace {
 
+constexpr const char* kHangsOffstage =
+    "the target's threads hang in a static initialiser, or as its `Process` is built or destroyed";
+
 Verdict verdict_for(Stuck stuck) {
   switch (stuck) {
     case Stuck::Deadlock:
@@ -37,14 +40,14 @@ class InTarget {
 
 }  // namespace
 
+Scheduler& scheduler_of(Record& record) {
+  if (Scheduler* made = Scheduler::instance()) return *made;
+  return *new Scheduler(record.log, [](Stuck) { refuse(kHangsOffstage); });
+}
+
 Session::Session(Record& record)
     : record_(record),
-      scheduler_(record.log, [this, &record](Stuck stuck) {
-        if (!record.in_target && !record.in_oracle) {
-          refuse("the target's threads hang as its `Process` is built or destroyed");
-        }
-        judge_.end_with_hang(verdict_for(stuck));
-      }),
+      scheduler_(scheduler_of(record)),
       execution_(record.history, record.statistics.counts,
                  [&record](const Verdict& verdict) { end_job(record, verdict); }),
       judge_(record, execution_),
@@ -55,6 +58,10 @@ Session::Session(Record& record)
       offers_weak_memory_(record.request.liberties.weak_memory && !sanitizer::detects_races() &&
                           (record.request.checks_races || !binding::trait("speculative_reads")) &&
                           !hides_atomics_) {
+  scheduler_.on_stuck([this](Stuck stuck) {
+    if (!record_.in_target && !record_.in_oracle) refuse(kHangsOffstage);
+    judge_.end_with_hang(verdict_for(stuck));
+  });
   if (binding::trait("deferred")) lost_objects_.emplace(*this, record, execution_);
   if (binding::trait("speculative_reads")) {
     scheduler_.memory().excuse_reads(record.statistics.speculative_races);

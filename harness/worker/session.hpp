@@ -12,6 +12,9 @@
 
 namespace refrace {
 
+// The process's one, which a static initialiser of the target's may have needed already.
+Scheduler& scheduler_of(Record& record);
+
 class Session {
  public:
   explicit Session(Record& record);
@@ -57,7 +60,7 @@ class Session {
                      std::uint64_t last, std::int64_t most_heap);
 
   Record& record_;
-  Scheduler scheduler_;
+  Scheduler& scheduler_;
   Execution execution_;
   Judge judge_;
   OpSet allowed_;

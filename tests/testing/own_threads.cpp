@@ -99,7 +99,7 @@ struct OwnThreads {
 };
 REFRACE_TARGET(OwnThreads, "own-threads");
 
-[[gnu::constructor]] static void start_too_early() {
+[[gnu::constructor]] static void start_before_main() {
   const char* chosen = std::getenv("MODE");
   if (chosen != nullptr && std::strcmp(chosen, "before-main") == 0) reclaimer();
 }

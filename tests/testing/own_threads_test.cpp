@@ -10,19 +10,16 @@ class OwnThreads : public CommandTest {
 };
 
 TEST_F(OwnThreads, AreScheduledHoweverTheyStartAndEnd) {
-  for (const char* mode :
-       {"joins", "detaches", "async", "c11", "waits", "polls", "in-process", "in-thread"}) {
+  for (const char* mode : {"joins", "detaches", "async", "c11", "waits", "polls", "in-process",
+                           "in-thread", "before-main"}) {
     EXPECT_TRUE(exits(check(pointer, 1500, {}, {{"MODE", mode}}), 0)) << mode;
   }
   EXPECT_TRUE(
       exits(check(pointer, 100, {}, {{"MODE", "in-process"}, {"REFRACE_NO_FIBERS", "1"}}), 0));
-  const Finished early = check(pointer, 100, {}, {{"MODE", "before-main"}});
-  EXPECT_TRUE(exits(early, 3));
-  EXPECT_THAT(early.err, testing::HasSubstr("a static initialiser"));
 }
 
 TEST_F(OwnThreads, TheirBugsAreFoundReplayedAndExplored) {
-  for (const char* mode : {"waits", "detaches"}) {
+  for (const char* mode : {"waits", "detaches", "before-main"}) {
     const Environment bug = {{"MODE", mode}, {"BUG", "looks-again"}};
     const Finished found = check(pointer, 1000, {}, bug);
     ASSERT_TRUE(finds(found, "use-after-free"));
@@ -37,7 +34,7 @@ TEST_F(OwnThreads, TheirBugsAreFoundReplayedAndExplored) {
 TEST_F(OwnThreads, RunFreelyUnderStress) {
   const Words words = {"stress",       pointer, "--seed",    "1",
                        "--executions", "100",   "--profile", "memory"};
-  for (const char* mode : {"c11", "polls", "in-process"}) {
+  for (const char* mode : {"c11", "polls", "in-process", "before-main"}) {
     EXPECT_TRUE(exits(refrace(words, {{"MODE", mode}}), 0)) << mode;
   }
   EXPECT_TRUE(finds(refrace(words, {{"MODE", "joins"}, {"BUG", "looks-again"}}), "use-after-free"));

@@ -128,6 +128,8 @@ int create(pthread_t* handle, const pthread_attr_t* attributes, const Start& sta
   if (current_scheduler() == nullptr && this_thread.offstage != nullptr) {
     this_thread.offstage->come_on();
   }
+  if (current_scheduler() == nullptr && &before_unscheduled_thread != nullptr)
+    before_unscheduled_thread();
   Scheduler* scheduler = before_synchronising();
   if (scheduler == nullptr) {
     auto* copy = new Start(start);
@@ -143,6 +145,7 @@ int create(pthread_t* handle, const pthread_attr_t* attributes, const Start& sta
   int state = PTHREAD_CREATE_JOINABLE;
   if (attributes != nullptr) pthread_attr_getdetachstate(attributes, &state);
   child.own.detached = state == PTHREAD_CREATE_DETACHED;
+  child.own.first_function = start.first_function();
   note_code_that_starts(child);
   scheduler->step();
   return 0;

@@ -8,6 +8,9 @@ namespace refrace {
 
 // Whether a thread was ever started that is not the engine's, even before main().
 bool target_started_a_thread();
+// Called where a thread would run freely, which is the last moment to put its parent under a
+// scheduler. That may be before any initialiser of the engine's, so the linker installs it.
+[[gnu::weak]] void before_unscheduled_thread();
 // For one that runs freely: see ThisThread::on_free_step.
 void on_step_of_free_thread(void (*handler)());
 
