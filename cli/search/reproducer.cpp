@@ -69,7 +69,8 @@ GivenFile with_target(const fs::path& path, OpsFile file, const std::string& tar
         target.empty() ? find_target(given.file.target, {}, folder) : find_target(target, {}, ".");
   } else {
     std::vector<std::string> files = given.file.sources;
-    files.insert(files.begin(), target.empty() ? given.file.target : portable_path(fs::absolute(target), folder));
+    files.insert(files.begin(),
+                 target.empty() ? given.file.target : portable_path(fs::absolute(target), folder));
     given.target = target.empty() || is_source(target) ? find_test(files, {}, folder)
                                                        : find_test({target}, {}, ".");
   }

@@ -121,11 +121,11 @@ class Search {
     for (WorkerSlot& slot : slots_) {
       if (slot.has_job && slot.worker->state() == Worker::State::Idle) job_ended(slot);
     }
-    show_progress(
-        fmt::format("{}: {:.0f} s, {} executions, {} a second, {} found", plan_.label.empty() ? built_.name() : plan_.label, seconds(),
-                    with_commas(executions()),
-                    with_commas(std::llround(static_cast<double>(executions()) / seconds())),
-                    summary_.findings.size()));
+    show_progress(fmt::format(
+        "{}: {:.0f} s, {} executions, {} a second, {} found",
+        plan_.label.empty() ? built_.name() : plan_.label, seconds(), with_commas(executions()),
+        with_commas(std::llround(static_cast<double>(executions()) / seconds())),
+        summary_.findings.size()));
   }
 
   void attend() {
@@ -187,7 +187,7 @@ class Search {
     // It is likely to be the last, and shrinking can use the cores.
     if (!plan_.keep_going && options_.accepted.empty()) abandon_jobs();
     if (found->kind == FindingKind::DataRace && !built_.target().is_test &&
- may_be_ordered_unseen(*found)) {
+        may_be_ordered_unseen(*found)) {
       throw NoVerdict(kNotInstrumented);
     }
     if (followed_up_.insert(signature(*found)).second) follow_up(std::move(*found), found_after);

@@ -14,7 +14,7 @@ namespace refrace {
 struct SearchPlan {
   JobRequest request;  // the job; its seed, budget and exclusions come from the options
   std::vector<std::string> programs;   // for given_programs()
-  std::string label = {};  // in the line of progress, if not the target's name
+  std::string label = {};              // in the line of progress, if not the target's name
   std::vector<Profile> profiles = {};  // if not the target's own
   bool keep_going = false;
   bool saves_reproducers = true;

@@ -83,8 +83,8 @@ Target with_flags(Target target, const Arguments& flags, const fs::path& base) {
 }
 
 Target read_target(const std::string& name, const JsonValue& entry, const fs::path& file) {
-  entry.allow_only({"adapter", "test", "flags", "parts", "build", "inputs", "environment", "description",
-                    "needs", "notes", "bench"});
+  entry.allow_only({"adapter", "test", "flags", "parts", "build", "inputs", "environment",
+                    "description", "needs", "notes", "bench"});
   if (!is_good_name(name)) entry.reject("a name is made of letters, digits, `-`, `_`, `+` and `.`");
   Target target{.name = name, .catalogue = file};
   if (const auto files = entry.find("test")) {
@@ -236,7 +236,8 @@ Target find_test(const std::vector<std::string>& given, const Arguments& flags,
   for (const std::string& file : given) {
     if (!fs::is_regular_file(base / file)) throw UsageError("there is no test at " + file);
     if (!is_source(file)) {
-      throw UsageError(file + " is not a source file. refrace compiles the test itself, and takes "
+      throw UsageError(file +
+                       " is not a source file. refrace compiles the test itself, and takes "
                        "libraries and flags after `--`");
     }
     add_source_of_test(test, fs::canonical(base / file));

@@ -24,9 +24,9 @@ struct Needs {
 struct Target {
   std::string name;  // in the catalogue; empty for an adapter given by its path
   std::string description;
-  fs::path adapter;      // or a test's first file
+  fs::path adapter;  // or a test's first file
   bool is_test = false;
-  std::vector<fs::path> more_sources;  // of a test
+  std::vector<fs::path> more_sources;        // of a test
   Arguments own_flags;                       // the catalogue's, as it has them
   Arguments user_flags;                      // from the command line or a reproducer
   std::map<std::string, std::string> notes;  // by kind of finding

@@ -36,7 +36,8 @@ bool others_are_stopped_midway(const Observed& observed, ThreadId running) {
       observed.calls, [&](const Call& call) { return !call.finished && call.thread != running; });
 }
 
-Stack stack_of_use(const Record& record, const CallStack& calls, const MemoryUse& use, bool earlier) {
+Stack stack_of_use(const Record& record, const CallStack& calls, const MemoryUse& use,
+                   bool earlier) {
   Stack stack =
       stack_of(record, calls,
                fmt::format("{}{}{} of {}", earlier ? "earlier " : "", use.atomic ? "atomic " : "",

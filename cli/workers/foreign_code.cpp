@@ -133,7 +133,8 @@ const std::set<fs::path>& foreign_inputs_of(const fs::path& executable) {
       const bool starts_a_program = name.ends_with("crt1.o") || name == "crti.o" ||
                                     name == "crtn.o" || name.starts_with("crtbegin") ||
                                     name.starts_with("crtend");
-      return !is_static(input) || starts_a_program || is_runtime_library(name) || is_google_test_library(input) ||
+      return !is_static(input) || starts_a_program || is_runtime_library(name) ||
+             is_google_test_library(input) ||
              input.parent_path() == installation() / "lib/refrace" ||
              (input.extension() == ".o" && ElfFile(input).section(".refrace_pass").sh_name != 0);
     });

@@ -264,8 +264,9 @@ void Worker::watch() {
     idle_seconds_ = stopped_seconds_ = 0;
   }
   const Hang hang = idle_seconds_ > patience.blocked_seconds ? Hang::Blocked
-                    : computed - computed_at_heartbeat_ > patience.computing_seconds ? Hang::Computing
-                                                                                     : Hang::None;
+                    : computed - computed_at_heartbeat_ > patience.computing_seconds
+                        ? Hang::Computing
+                        : Hang::None;
   if (hang != Hang::None && std::exchange(hang_, hang) == Hang::None && has_test()) {
     // The sanitizer then prints where it is, for which it has as long again.
     kill_job(SIGABRT);

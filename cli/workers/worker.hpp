@@ -55,7 +55,9 @@ class Worker {
   Profile profile() const { return profile_; }
   State state() const { return state_; }
   const Record& record() const { return *record_; }
-  bool has_test() const { return record_->description.entries.view().find("refrace_test ") != std::string_view::npos; }
+  bool has_test() const {
+    return record_->description.entries.view().find("refrace_test ") != std::string_view::npos;
+  }
   // Its process is gone, and attend() has thrown NoVerdict to say so.
   bool is_lost() const { return lost_; }
   // Its job cannot run until someone else lets it.

@@ -124,8 +124,8 @@ Word128 begin_update(const volatile void* address, std::size_t size) {
 
 [[gnu::always_inline]] inline Word128 perform(volatile void* address, detail::AtomicKind kind,
                                               Word128 operand, Word128 expected, void* pc) {
-  Scheduler* scheduler =
-      kind.operation == Operation::EndUpdate ? current_scheduler() : before_synchronising(address, pc);
+  Scheduler* scheduler = kind.operation == Operation::EndUpdate ? current_scheduler()
+                                                                : before_synchronising(address, pc);
   const Act act = act_of(kind.operation);
   sanitizer::check_access(address, kind.size, act != Act::Load, pc);
   if (kind.operation == Operation::BeginUpdate) return begin_update(address, kind.size);

@@ -25,8 +25,9 @@ enum class FindingKind : std::uint8_t {
 };
 
 inline constexpr std::array<std::string_view, 11> kFindingKindNames = {
-    "data-race", "use-after-free", "double-free",   "leak",  "wrong-result",
-    "deadlock",  "livelock",       "not-lock-free", "crash", "undefined-behaviour", "test-failed"};
+    "data-race",  "use-after-free", "double-free",   "leak",  "wrong-result",
+    "deadlock",   "livelock",       "not-lock-free", "crash", "undefined-behaviour",
+    "test-failed"};
 
 inline std::string_view name_of(FindingKind kind) {
   return kFindingKindNames[static_cast<std::size_t>(kind)];

@@ -73,10 +73,12 @@ void read_setting(Line& line, const std::string& keyword, OpsFile& file) {
              !ops_named(keyword).empty()) {
     line.fail("an operation belongs under `setup:`, `thread N:` or `script N:`");
   } else {
-    line.fail("unknown setting " + shown(keyword) +
-              suggestion(keyword, {"target", "flags", "profile", "finding", "seed", "runs",
-                                   "switching", "memory", "heap", "layout", "minute", "weaken",
-                                   "sources", "test", "steps", "patience", "operation", "setup", "thread", "script", "drain", "schedule"}));
+    line.fail(
+        "unknown setting " + shown(keyword) +
+        suggestion(keyword, {"target",    "flags",  "profile", "finding",  "seed",      "runs",
+                             "switching", "memory", "heap",    "layout",   "minute",    "weaken",
+                             "sources",   "test",   "steps",   "patience", "operation", "setup",
+                             "thread",    "script", "drain",   "schedule"}));
   }
   line.expect_end();
 }

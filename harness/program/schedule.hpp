@@ -79,7 +79,7 @@ struct Conditions {
   std::uint32_t layout = 0;   // seeds the addresses of cells, and the target's random numbers
   std::uint32_t minute = 0;   // of virtual time, before which it does not begin
   // These two are for tests.
-  bool plain_steps = false;                  // every plain access is a step too
+  bool plain_steps = false;                 // every plain access is a step too
   std::uint32_t patience = kUsualPatience;  // steps, after which work takes time
 
   bool operator==(const Conditions&) const = default;

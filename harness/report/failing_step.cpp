@@ -59,7 +59,8 @@ std::string print_harm(const Finding& finding) {
             ? stack.what.substr(0, stack.what.find(' ')) + " of " + name_of_payload(stack)
             : stack.what;
     const auto other = finding.stacks.size() > 1 ? finding.stacks[1].thread : std::nullopt;
-    return other ? access + ", racing with " + print_thread(finding.observed.name_of(*other)) : access;
+    return other ? access + ", racing with " + print_thread(finding.observed.name_of(*other))
+                 : access;
   }
   if (finding.kind == FindingKind::UseAfterFree && is_access) {
     return stack.what +
@@ -119,7 +120,8 @@ std::vector<FailingStep> steps_of_stuck_threads(const Finding& finding) {
   const std::vector<TracedAccess>& accesses = finding.observed.accesses;
   std::vector<FailingStep> steps;
   for (const Stack& stack : finding.stacks) {
-    FailingStep step{.thread = stack.thread.value_or(0), .text = "never finishes", .lines = stack.lines};
+    FailingStep step{
+        .thread = stack.thread.value_or(0), .text = "never finishes", .lines = stack.lines};
     for (std::size_t i = 0; i < accesses.size(); ++i) {
       if (accesses[i].entry.thread != step.thread) continue;
       step.is = FailingStep::Is::Access;

@@ -56,7 +56,9 @@ ThreadName Observed::name_of(ThreadId thread) const {
 
 std::string print_thread(const ThreadName& name) {
   const std::string number = print_name(name);
-  return number == "0" ? "the main thread" : number.empty() ? "a thread of the target's" : "thread " + number;
+  return number == "0"    ? "the main thread"
+         : number.empty() ? "a thread of the target's"
+                          : "thread " + number;
 }
 
 std::string explain(std::string_view cause, const Observed& observed,
@@ -92,7 +94,8 @@ bool frees_memory(const Stack& stack) {
 std::string signature(const Finding& finding) {
   std::set<std::string> places;
   for (const Stack& stack : finding.stacks) {
-    std::vector<SourceLine> lines = (finding.observed.is_test() ? shown_lines : target_lines)(stack.lines);
+    std::vector<SourceLine> lines =
+        (finding.observed.is_test() ? shown_lines : target_lines)(stack.lines);
     // Every adapter that uses our Handle would otherwise have the same few signatures.
     std::erase_if(lines,
                   [](const SourceLine& line) { return line.file.ends_with("refrace/handle.hpp"); });

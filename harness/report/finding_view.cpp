@@ -128,7 +128,8 @@ Listing listing_of_schedule(const Schedule& schedule) {
   Listing listing{.title = schedule.empty()
                                ? "the plainest: each thread runs until it waits, yields or ends"
                                : "each thread runs until it waits, yields or ends, but"};
-  for (const Decision& decision : std::span(schedule).first(std::min(schedule.size(), kMostLines))) {
+  for (const Decision& decision :
+       std::span(schedule).first(std::min(schedule.size(), kMostLines))) {
     listing.lines.push_back({print_decision(decision), ""});
   }
   if (schedule.size() > kMostLines) {
@@ -165,10 +166,12 @@ FindingView view_of(const Finding& finding) {
                    .test = finding.observed.file.test};
   view.interleaving = interleaving_of(finding, view.lanes);
   if (finding.observed.is_test() && finding.observed.file.schedule.empty() && finding.confirmed) {
-    view.note.insert(0, "It fails on the plainest schedule, with no switch of refrace's choosing. ");
+    view.note.insert(0,
+                     "It fails on the plainest schedule, with no switch of refrace's choosing. ");
   }
   view.note.erase(view.note.find_last_not_of(' ') + 1);
-  for (const Stack& stack : finding.stacks) view.backtraces.push_back(backtrace_of(stack, finding.observed));
+  for (const Stack& stack : finding.stacks)
+    view.backtraces.push_back(backtrace_of(stack, finding.observed));
   for (const std::optional<Stack>& stack : {finding.noticed, finding.allocation}) {
     if (stack && !shown_lines(stack->lines).empty())
       view.backtraces.push_back(backtrace_of(*stack, finding.observed));

@@ -43,7 +43,8 @@ struct Backtrace {
 };
 
 struct FindingView {
-  // A moment's thread is the name of one of a program's, or this much more than an index of `lanes`.
+  // A moment's thread is the name of one of a program's, or this much more than an index of
+  // `lanes`.
   static constexpr std::uint32_t kFirstNamedLane = 1000;
 
   std::string kind;
@@ -54,9 +55,9 @@ struct FindingView {
   std::vector<Backtrace> backtraces;
   std::vector<std::string> last_words;
   std::string note;
-  std::string doubt;  // why it is unconfirmed, if it is
-  std::string log;    // the end of the worker's, only where there is nothing better
-  std::string test;   // its name, if this is a test's. `program` then has the schedule
+  std::string doubt;               // why it is unconfirmed, if it is
+  std::string log;                 // the end of the worker's, only where there is nothing better
+  std::string test;                // its name, if this is a test's. `program` then has the schedule
   std::vector<std::string> lanes;  // the threads that the target has started
 
   // "main", "thread 2" or "thread 1.2".

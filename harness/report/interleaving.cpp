@@ -43,7 +43,11 @@ constexpr std::string_view kActs[] = {"load",
                                       "pass the barrier",
                                       "send a signal",
                                       "a signal handler starts",
-                                      "operator new throws bad_alloc", "start", "join", "read", "write"};
+                                      "operator new throws bad_alloc",
+                                      "start",
+                                      "join",
+                                      "read",
+                                      "write"};
 static_assert(std::size(kActs) == static_cast<std::size_t>(Act::Write) + 1);
 
 // Short names, in order of appearance, in place of addresses: L1 for a location, p1 for a pointer.
@@ -93,7 +97,8 @@ class Names {
 class Timeline {
  public:
   Timeline(const Finding& finding, std::vector<std::string>& lanes)
-      : observed_(finding.observed), lanes_(lanes),
+      : observed_(finding.observed),
+        lanes_(lanes),
         failing_(failing_steps(finding)),
         private_(private_accesses(finding, failing_)) {}
 
@@ -180,13 +185,15 @@ class Timeline {
     if (!shown_lines(step.lines).empty()) moments_.back().place = print_own_place(step.lines);
   }
 
-  void add(Moment::Kind kind, ThreadId thread, const std::string& text, std::optional<ThreadName> name = {}) {
+  void add(Moment::Kind kind, ThreadId thread, const std::string& text,
+           std::optional<ThreadName> name = {}) {
     // What the harness does of itself, such as `collect`, is worth a line only if something happens
     // in it.
     if (const auto quiet = quiet_.extract(thread)) {
       moments_.push_back({Operation, thread, 0, quiet.mapped(), ""});
     }
-    moments_.push_back({kind, lane_of(name.value_or(observed_.name_of(thread))), depth_[thread], text, ""});
+    moments_.push_back(
+        {kind, lane_of(name.value_or(observed_.name_of(thread))), depth_[thread], text, ""});
   }
 
   void tell_event(std::size_t index) {
@@ -233,7 +240,8 @@ class Timeline {
   std::string describe(const Access& access) {
     std::string text(kActs[static_cast<std::size_t>(access.act)]);
     if (!is_atomic(access.act) && access.after != 0) {
-      const ThreadName other{static_cast<ThreadId>(access.before), static_cast<std::uint64_t>(access.after)};
+      const ThreadName other{static_cast<ThreadId>(access.before),
+                             static_cast<std::uint64_t>(access.after)};
       return (access.act == Act::Wait ? "wait for" : text) + " " + print_thread(other);
     }
     if (access.act == Act::Wait && access.address == nullptr && observed_.is_test()) return "sleep";
@@ -268,7 +276,8 @@ class Timeline {
       }
     }
     if (entry.omitted != 0)
-      add(Remark, entry.thread, fmt::format("... and {} more", with_commas(entry.omitted)), entry.name);
+      add(Remark, entry.thread, fmt::format("... and {} more", with_commas(entry.omitted)),
+          entry.name);
   }
 
   const Observed& observed_;

@@ -9,8 +9,9 @@
 namespace refrace {
 
 // The files and modules that only do what the user's code asks of them: the C and C++ libraries,
-// other wrappers of atomics, GoogleTest, and refrace's headers. The standard library's counted pointers are not
-// among them, since they are targets. It is an expression for both std::regex and Python.
+// other wrappers of atomics, GoogleTest, and refrace's headers. The standard library's counted
+// pointers are not among them, since they are targets. It is an expression for both std::regex and
+// Python.
 inline constexpr const char* kNotTheUsersCode =
     R"(/c\+\+/(v1|[0-9][0-9.]*)/(?!.*shared_(ptr|count))|/library/(core|std|alloc)/src/(?!sync\.rs))"
     R"(|/lib/clang/|compiler-rt/|/usr/include/([^/]*/)?bits/|/boost/atomic/|/QtCore/q[a-z]*atomic)"

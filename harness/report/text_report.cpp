@@ -28,7 +28,9 @@ std::string print_interleaving(const FindingView& view) {
   for (const Moment& moment : view.interleaving) {
     const bool switched = std::exchange(running, moment.thread) != moment.thread;
     if (moment.kind == Moment::Kind::Gap) running.reset();
-    text += clipped(print_moment(moment, switched ? view.lane_name(moment.thread) : "", lane_width), kColumns) + "\n";
+    text += clipped(print_moment(moment, switched ? view.lane_name(moment.thread) : "", lane_width),
+                    kColumns) +
+            "\n";
   }
   return text;
 }
@@ -46,16 +48,18 @@ std::string print_backtrace(const Backtrace& backtrace) {
 
 std::string print_view(const FindingView& view, std::string_view target,
                        std::string_view reproducer) {
-  const std::string name = clipped(printable(view.test.empty() || view.test == kWholeProgram ? target : view.test), kColumns);
+  const std::string name = clipped(
+      printable(view.test.empty() || view.test == kWholeProgram ? target : view.test), kColumns);
   std::string text = wrapped(fmt::format("{} in {}: {}", view.kind, name, view.cause));
   text += fmt::format("\n{}\n{}", view.program_heading(), print_program_table(view.program));
   if (!view.interleaving.empty()) {
-    text += fmt::format("\nInterleaving ({})\n{}", view.conditions,
-                        print_interleaving(view));
+    text += fmt::format("\nInterleaving ({})\n{}", view.conditions, print_interleaving(view));
   }
   if (!view.backtraces.empty()) text += "\n" + backtraces_heading(view) + "\n";
   for (const Backtrace& backtrace : view.backtraces) text += print_backtrace(backtrace);
-  if (!view.last_words.empty()) { text += view.test.empty() ? "\nThe target's last words\n" : "\nThe test's last words\n"; }
+  if (!view.last_words.empty()) {
+    text += view.test.empty() ? "\nThe target's last words\n" : "\nThe test's last words\n";
+  }
   for (const std::string& line : view.last_words) text += wrapped(line, "  ");
   if (!view.note.empty()) text += "\n" + wrapped(view.note, "Note: ");
   if (!view.doubt.empty()) text += "\n" + wrapped(view.doubt);

@@ -7,8 +7,8 @@ namespace {
 
 bool is_same_step(const TraceEntry& a, const TraceEntry& b) {
   return a.access.pc == b.access.pc && a.access.act == b.access.act &&
-         a.access.address == b.access.address && a.access.age == b.access.age &&
-         a.name == b.name && a.clock == b.clock && a.callers == b.callers;
+         a.access.address == b.access.address && a.access.age == b.access.age && a.name == b.name &&
+         a.clock == b.clock && a.callers == b.callers;
 }
 
 void absorb(TraceEntry& earlier, const TraceEntry& later) {

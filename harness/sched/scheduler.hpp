@@ -314,10 +314,11 @@ class Scheduler final : public Runner, private Switcher::Client {
   std::uint32_t first_minute_ = 0;
   bool polled_ = false;  // some thread has given way or looked at the time, since time last passed
   // For tests.
-  std::uint64_t clock_read_at_ = 0;  // the step
-  std::uint64_t gave_way_at_ = 0;    // likewise, of a yield or a timed wait
-  std::uint64_t idle_at_ = 0;        // likewise, of the latest time that every thread waited
-  std::uint64_t next_passing_ = 0;   // the step at which work next takes time
+  std::uint64_t clock_read_at_ = 0;        // the step
+  std::uint64_t gave_way_at_ = 0;          // likewise, of a yield or a timed wait
+  std::uint64_t idle_at_ = 0;              // likewise, of the latest time that every thread waited
+  std::uint64_t next_passing_ = 0;         // the step at which work next takes time
+  std::uint64_t births_at_last_look_ = 0;  // whether it should
   Nanoseconds pace_ = 0;
   RepeatWatch repeats_;
   Random random_{0};

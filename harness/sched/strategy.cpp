@@ -5,7 +5,8 @@
 namespace refrace {
 
 Guided::Guided(Schedule schedule) : schedule_(std::move(schedule)), followed_(schedule_.size()) {
-  for (const Decision& decision : schedule_) by_step_.emplace_back(decision.at.step, by_step_.size());
+  for (const Decision& decision : schedule_)
+    by_step_.emplace_back(decision.at.step, by_step_.size());
   std::ranges::sort(by_step_);
 }
 

@@ -36,7 +36,7 @@ struct Offer {
   ThreadId by_default;
   bool may_suspend;  // it is inside an operation that is declared lock-free
   const ThreadSet& runnable;
-  std::uint64_t code_digest = 0;  // of the places in the code of all accesses so far
+  std::uint64_t code_digest = 0;         // of the places in the code of all accesses so far
   std::span<const Intent> intents = {};  // by thread
 };
 

@@ -62,7 +62,9 @@ bool fibers_available();
 Switcher& fiber_switcher();
 
 // The one that has the pooled carriers. Either can pass to and from them.
-inline Switcher& pool_switcher() { return fibers_available() ? fiber_switcher() : thread_switcher(); }
+inline Switcher& pool_switcher() {
+  return fibers_available() ? fiber_switcher() : thread_switcher();
+}
 
 // Calls `function` with the thread-local storage of a thread that is stopped. It needs fibers to be
 // available.

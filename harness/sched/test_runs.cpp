@@ -14,6 +14,7 @@ void Scheduler::run_test(void (*main)(ScheduledThread&)) {
   begin_run(0);
   next_passing_ = setup_.conditions.patience;
   pace_ = kMillisecond;
+  births_at_last_look_ = UINT64_MAX;
   clock_read_at_ = gave_way_at_ = idle_at_ = 0;
   log_.switches = 0;
   ScheduledThread& thread = at(0);
@@ -83,6 +84,7 @@ void Scheduler::before_plain_access(const volatile void* address, bool writes, v
     steps_ += kLongRun / kAccessesPerStep;
     log_.heartbeat += kLongRun / kAccessesPerStep;
     turn_ += kLongRun / kAccessesPerStep;
+    running().step_as_time_passed -= kLongRun / kAccessesPerStep;
     step();
   }
 }
@@ -96,9 +98,12 @@ void Scheduler::let_work_take_time() {
   if (is_recent(clock_read_at_, kStepsPerPassing)) {
     until = std::min(until, virtual_clock.read() + pace_);
   }
+  // Each thread has had its share, unless it is one of many that come and go.
+  const std::uint64_t last_old_birth = std::exchange(births_at_last_look_, births_);
   bool is_fair = true;
   runnable_.for_each([&](ThreadId id) {
-    is_fair &= at(id).gave_way || at(id).step - at(id).step_as_time_passed >= kFairShare;
+    is_fair &= at(id).gave_way || at(id).own.birth > last_old_birth ||
+               at(id).step - at(id).step_as_time_passed >= kFairShare;
   });
   if (until == kNever || !is_fair) return;
   runnable_.for_each([&](ThreadId id) { at(id).step_as_time_passed = at(id).step; });

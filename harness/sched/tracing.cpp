@@ -54,8 +54,11 @@ void Scheduler::add_to_trace(const Access& access) {
   constexpr std::uint32_t kMostUnwound = 4096;
   static const Executable kExecutable = find_executable();
 
-  TraceEntry entry{
-      .access = access, .thread = log_.running, .name = running().name, .clock = *setup_.trace_clock, .ordinal = ++traced_};
+  TraceEntry entry{.access = access,
+                   .thread = log_.running,
+                   .name = running().name,
+                   .clock = *setup_.trace_clock,
+                   .ordinal = ++traced_};
   const void* const top = memory_.stack_top();
   const std::uintptr_t address = number_of(access.address);
   entry.in_own_memory = (address >= number_of(&entry) && address < number_of(top)) ||

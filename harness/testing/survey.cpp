@@ -72,8 +72,8 @@ bool Survey::observe(ThreadId thread, const Access& access) {
 }
 
 bool Survey::reached_new_code() {
-  const std::size_t count =
-      std::min<std::size_t>(__stop___sancov_cntrs - __start___sancov_cntrs, knowledge_.edges.size());
+  const std::size_t count = std::min<std::size_t>(__stop___sancov_cntrs - __start___sancov_cntrs,
+                                                  knowledge_.edges.size());
   std::uint8_t any = 0;
   for (std::size_t i = 0; i < count; ++i) {
     const std::uint8_t reached = __start___sancov_cntrs[i] != 0 ? 1 : 0;

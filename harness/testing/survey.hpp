@@ -43,9 +43,9 @@ class Survey {
   bool note_feature(std::uint64_t feature);
 
   Knowledge& knowledge_;
-  std::vector<ThreadName> names_;                    // in the order of their births
+  std::vector<ThreadName> names_;                     // in the order of their births
   std::array<std::uint32_t, kThreadSlots> births_{};  // by slot
-  Shadow numbers_;                                   // of the locations, from 1
+  Shadow numbers_;                                    // of the locations, from 1
   std::vector<Location> locations_;
   std::vector<Event> events_;
 };

@@ -67,8 +67,8 @@ Conditions TestSearch::plan() {
     const Novelty& novelty =
         knowledge_.novelties[(knowledge_.novelty_count - 1 - back) % knowledge_.novelties.size()];
     conditions = novelty.conditions;
-    prefix_.emplace(Schedule(novelty.decisions.begin(),
-                             novelty.decisions.begin() + novelty.decision_count));
+    prefix_.emplace(
+        Schedule(novelty.decisions.begin(), novelty.decisions.begin() + novelty.decision_count));
     prefix_end_ = novelty.shown_at != 0 && random_.percent(70)
                       ? novelty.shown_at - std::min(novelty.shown_at, random_.below(3))
                       : random_.below(novelty.offers + 1);

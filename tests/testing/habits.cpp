@@ -150,6 +150,8 @@ void works_for_a_time() {
   on_threads(2, [](int) {
     for (const auto end = Clock::now() + 300ms; Clock::now() < end;) ++count;
   });
+  for (const auto end = Clock::now() + 300ms; Clock::now() < end;)
+    on_threads(1, [](int) { ++count; });
 }
 
 void loses_an_update_in_timed_work() {

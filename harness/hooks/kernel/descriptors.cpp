@@ -105,7 +105,9 @@ bool has_children() {
   return result == 0;
 }
 
-bool awaits_descriptors(const ScheduledThread& thread) { return thread.wait.address == &any_change; }
+bool awaits_descriptors(const ScheduledThread& thread) {
+  return thread.wait.address == &any_change;
+}
 
 Woken await_descriptors(Nanoseconds deadline, void* pc) {
   Nanoseconds next_look = fire_timers();

@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
-#include "hooks/locks/held_locks.hpp"
 #include "hooks/leftovers.hpp"
+#include "hooks/locks/held_locks.hpp"
 #include "hooks/locks/lock.hpp"
 #include "hooks/process.hpp"
 #include "memory/arena.hpp"
