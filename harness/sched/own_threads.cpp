@@ -200,7 +200,7 @@ void Scheduler::seat_threads(std::uint32_t count) {
   if (!aside_) log_.last_thread = 0;
   for (const auto& [thread, runnable, blocked, timed] : lasting) {
     if (thread->name.root != kOracleRoot) thread->name = *ThreadName{}.child(++at(0).children);
-    thread->step = thread->children = thread->waiting_since = 0;
+    thread->step = thread->step_as_it_gave_way = thread->children = thread->waiting_since = 0;
     thread->spin.reset();
     seat(*thread, ++last_, false);
     if (runnable) runnable_.add(last_);
@@ -225,6 +225,16 @@ void Scheduler::take_in_lasting_threads() {
     if (at(id).own.is_running() && on_lasting_thread != nullptr) on_lasting_thread(at(id).own);
   }
   if (!timed_.empty()) advance_clock(virtual_clock.read(), false);
+}
+
+// It completes no operation, however much it does, so it is stuck only past a test's limit.
+bool Scheduler::own_thread_has_backlog() const {
+  constexpr std::uint32_t kLongWork = 1000;
+  bool works = false;
+  for (ThreadId id = count_ + 1; id <= last_; ++id) {
+    works |= runnable_.has(id) && at(id).step - at(id).step_as_it_gave_way > kLongWork;
+  }
+  return works && steps_ < kMaxTestSteps;
 }
 
 bool Scheduler::let_own_threads_work(bool time_passes) {

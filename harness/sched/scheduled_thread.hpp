@@ -63,6 +63,7 @@ struct ScheduledThread {
   std::uint32_t step = 0;
   ThreadName name;
   std::uint32_t step_as_time_passed = 0;  // see Scheduler::let_work_take_time
+  std::uint32_t step_as_it_gave_way = 0;  // by a yield, a spin or a timed wait
   std::uint32_t children = 0;             // in this run
   SpinDetector spin;
   std::uint32_t pauses = 0;          // since its last access

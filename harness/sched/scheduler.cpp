@@ -281,6 +281,7 @@ void Scheduler::note_site(void* pc) {
 }
 
 void Scheduler::give_way() {
+  running().step_as_it_gave_way = running().step;
   gave_way_at_ = steps_;
   polled_ = true;
   point(Offer::Reason::Yield);
@@ -340,6 +341,8 @@ void Scheduler::handle_stall() {
   if (setup_.is_test) return handle_stall_in_test();
   // A recursion is no livelock: it ends, if only by overflowing its stack.
   if (stalled_ > kLivelockSteps / 2 && has_gone_deeper()) stalled_ = kLivelockSteps / 2;
+  if (stalled_ >= kLivelockSteps && !suspended_ && own_thread_has_backlog())
+    stalled_ = kLivelockSteps / 2;
   if (suspended_ && (stalled_ % kSuspensionCheck == 0 || stalled_ >= kLivelockSteps)) {
     if (!others_are_lock_free()) {
       end_suspension();
@@ -397,6 +400,7 @@ void Scheduler::observe(const Access& access) {
     windows_.add(site, thread.next_point());
   }
   if (access.act != Act::Fence) thread.spin.observe(access);
+  if (thread.spin.spinning()) thread.step_as_it_gave_way = thread.step;
   if (is_atomic(access.act)) memory_.atomic(access);
   if (access.act == Act::Fence) memory_.fence(access.order);
   if (access.changes() && access.act != Act::Lock) step();

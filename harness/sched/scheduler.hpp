@@ -260,6 +260,7 @@ class Scheduler final : public Runner, private Switcher::Client {
   void seat_threads(std::uint32_t count);
   void order_in(ScheduledThread& thread);
   void take_in_lasting_threads();
+  bool own_thread_has_backlog() const;
   void release(ScheduledThread& thread, std::optional<ThreadId> heir);
 
   // In test_runs.cpp.

@@ -118,6 +118,7 @@ Woken Scheduler::block(const Wait& wait) {
         (resumes && thread.waits_long) || wait.deadline - virtual_clock.read() >= kGenerous;
     polled_ = true;
     gave_way_at_ = steps_;
+    thread.step_as_it_gave_way = thread.step;
     // Or a loop of sleeps would never be a livelock.
     count_step();
     if (wait.deadline <= virtual_clock.read() || times_out_early(wait)) {

@@ -28,7 +28,10 @@ class Reclaimer {
   Reclaimer() {
     std::thread([this] {
       for (;;) {
-        for (const Node* node : take()) delete node;
+        for (const Node* node : take()) {
+          for (int i = 0; i < 150'000 && mode("toils"); ++i) ++toil_;
+          delete node;
+        }
       }
     }).detach();
   }
@@ -56,6 +59,7 @@ class Reclaimer {
   std::condition_variable ready_;
   std::vector<Node*> retired_;
   bool is_busy_ = false;
+  std::atomic<int> toil_ = 0;
 };
 
 Reclaimer& reclaimer() {

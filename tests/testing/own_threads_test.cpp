@@ -18,6 +18,11 @@ TEST_F(OwnThreads, AreScheduledHoweverTheyStartAndEnd) {
       exits(check(pointer, 100, {}, {{"MODE", "in-process"}, {"REFRACE_NO_FIBERS", "1"}}), 0));
 }
 
+TEST_F(OwnThreads, ALongBacklogIsNoLivelock) {
+  const std::string program = write("one.ops", "refrace 2\nthread 1:\n  a = make\n  drop a\n");
+  EXPECT_TRUE(exits(check(pointer, 3, {"--programs", program}, {{"MODE", "toils"}}), 0));
+}
+
 TEST_F(OwnThreads, TheirBugsAreFoundReplayedAndExplored) {
   for (const char* mode : {"waits", "detaches", "before-main"}) {
     const Environment bug = {{"MODE", mode}, {"BUG", "looks-again"}};
