@@ -10,6 +10,7 @@
 #include "cli/search/older_reproducer.hpp"
 #include "cli/search/reproducer.hpp"
 #include "cli/search/triage.hpp"
+#include "cli/testing/test_list.hpp"
 #include "cli/testing/test_triage.hpp"
 #include "report/older_signatures.hpp"
 
