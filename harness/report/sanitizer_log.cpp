@@ -189,7 +189,9 @@ std::vector<std::string> last_words(std::string_view log) {
   constexpr std::size_t kMost = 4;
   std::vector<std::string> words;
   for (const std::string_view line : trimmed_lines(log)) {
-    if (title_of(line) || line.ends_with("DEADLYSIGNAL") || line.starts_with("==")) break;
+    if (title_of(line) || line.ends_with("DEADLYSIGNAL")) break;
+    // A sanitizer's rule, or a banner of the target's.
+    if (line.starts_with("==")) continue;
     if (!line.empty() && !line.starts_with("INFO: ")) words.emplace_back(line);
     if (words.size() > kMost) words.erase(words.begin());
   }

@@ -330,7 +330,11 @@ const std::map<std::string, void (*)()> kHabits = {
        for (;;) ++count;
      }},
 
-    {"always", [] { on_threads(1, [](int) { assert(count == 1); }); }},
+    {"always",
+     [] {
+       std::puts("=== start ===");
+       on_threads(1, [](int) { assert(count == 1); });
+     }},
     {"grandchild", loses_an_update_of_grandchild},
     {"timed-work", loses_an_update_in_timed_work},
     {"after-a-spin", loses_an_update_after_a_spin},
