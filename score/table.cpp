@@ -10,21 +10,6 @@
 namespace refrace::score {
 namespace {
 
-// The measurements of several runs.
-struct Samples {
-  void add(const Result& run) {
-    seconds.push_back(run.found() ? run.seconds : kNever);
-    executions.push_back(run.found() ? static_cast<double>(run.executions) : kNever);
-    if (run.found()) ops.push_back(static_cast<double>(run.ops));
-  }
-  std::size_t runs() const { return seconds.size(); }
-  std::size_t found() const { return ops.size(); }
-
-  std::vector<double> seconds;
-  std::vector<double> executions;
-  std::vector<double> ops;
-};
-
 std::string kinds_cell(const Row& row) {
   std::set<std::string> kinds;
   for (const Result& run : row.checks) {
@@ -49,7 +34,7 @@ std::string comparison_cell(const Result& run) {
 
 std::string line_of(const Row& row) {
   Samples samples;
-  for (const Result& run : row.checks) samples.add(run);
+  samples.add(row.checks, &Result::ops);
   std::vector<std::string> cells = {"`" + row.fault.name + "`",
                                     row.fault.fault_class,
                                     row.fault.design,
@@ -58,7 +43,7 @@ std::string line_of(const Row& row) {
                                     number(median(samples.seconds), 2),
                                     number(std::ranges::max(samples.seconds), 2),
                                     number(median(samples.executions), 0),
-                                    number(median(samples.ops), 0),
+                                    number(median(samples.sizes), 0),
                                     twin_cell(row)};
   for (const Result& run : row.comparisons) cells.push_back(comparison_cell(run));
   return line(cells);
@@ -68,14 +53,14 @@ std::string totals(const std::vector<Row>& rows) {
   Samples all;
   std::size_t always_found = 0;
   for (const Row& row : rows) {
-    for (const Result& run : row.checks) all.add(run);
+    all.add(row.checks, &Result::ops);
     always_found += std::ranges::all_of(row.checks, &Result::found) ? 1 : 0;
   }
   return fmt::format(
       "Found with every seed: {} of {} faults ({} of {} runs).\n"
       "Medians over all runs: {} s, {} executions, {} operations.\n",
       always_found, rows.size(), all.found(), all.runs(), number(median(all.seconds), 2),
-      number(median(all.executions), 0), number(median(all.ops), 0));
+      number(median(all.executions), 0), number(median(all.sizes), 0));
 }
 
 std::string twin_totals(const std::vector<Row>& rows) {

@@ -10,23 +10,6 @@
 namespace refrace::score::suite {
 namespace {
 
-// The measurements of several searches.
-struct Samples {
-  void add(const std::vector<Search>& searches) {
-    for (const Search& search : searches) {
-      seconds.push_back(search.found() ? search.seconds : kNever);
-      executions.push_back(search.found() ? static_cast<double>(search.executions) : kNever);
-      if (search.found()) decisions.push_back(static_cast<double>(search.decisions));
-    }
-  }
-  std::size_t runs() const { return seconds.size(); }
-  std::size_t found() const { return decisions.size(); }
-
-  std::vector<double> seconds;
-  std::vector<double> executions;
-  std::vector<double> decisions;
-};
-
 std::string kinds_cell(const Row& row) {
   std::set<std::string> kinds;
   for (const Search& search : row.searches) {
@@ -50,7 +33,7 @@ std::string native_cell(const Reruns& native) {
 
 std::string line_of(const Row& row) {
   Samples samples;
-  samples.add(row.searches);
+  samples.add(row.searches, &Search::decisions);
   std::vector<std::string> cells = {"`" + row.test.name() + "`",
                                     row.test.description,
                                     fmt::format("{}/{}", samples.found(), samples.runs()),
@@ -58,7 +41,7 @@ std::string line_of(const Row& row) {
                                     number(median(samples.seconds), 2),
                                     number(std::ranges::max(samples.seconds), 2),
                                     number(median(samples.executions), 0),
-                                    number(median(samples.decisions), 0),
+                                    number(median(samples.sizes), 0),
                                     twin_cell(row.twin)};
   if (row.native) {
     cells.insert(cells.end(), {native_cell(*row.native), std::to_string(row.native->runs),
@@ -72,7 +55,7 @@ std::string totals(const std::vector<Row>& rows) {
   std::size_t always_found = 0;
   std::size_t clean_twins = 0;
   for (const Row& row : rows) {
-    all.add(row.searches);
+    all.add(row.searches, &Search::decisions);
     always_found += std::ranges::all_of(row.searches, &Search::found) ? 1 : 0;
     clean_twins += row.twin.clean() ? 1 : 0;
   }
@@ -81,8 +64,7 @@ std::string totals(const std::vector<Row>& rows) {
       "Medians over all runs: {} s, {} executions, {} lines of schedule.\n"
       "Clean twins: {} of {}.\n",
       always_found, rows.size(), all.found(), all.runs(), number(median(all.seconds), 2),
-      number(median(all.executions), 0), number(median(all.decisions), 0), clean_twins,
-      rows.size());
+      number(median(all.executions), 0), number(median(all.sizes), 0), clean_twins, rows.size());
 }
 
 std::string native_totals(const std::vector<Row>& rows) {
