@@ -1,5 +1,5 @@
 # From the lowest layer up. See docs/architecture.md.
-foreach(layer base targets workers search testing bench campaign nightly commands)
+foreach(layer base targets workers search proving testing bench campaign nightly commands)
   add_subdirectory(${layer})
 endforeach()
 

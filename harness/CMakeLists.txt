@@ -5,7 +5,7 @@ add_subdirectory(pass)
 add_subdirectory(spelling)
 
 # From the lowest layer up. See docs/architecture.md.
-foreach(layer program generate shrink model memory sched hooks exec families declared protocol worker testing
+foreach(layer program generate enumerate shrink model memory sched proof hooks exec families declared protocol worker testing
         text report pages)
   add_subdirectory(${layer})
 endforeach()

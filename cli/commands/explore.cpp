@@ -4,6 +4,7 @@
 #include "cli/base/terminal.hpp"
 #include "cli/campaign/reproducer_paths.hpp"
 #include "cli/commands/explore_report.hpp"
+#include "cli/search/complete.hpp"
 #include "cli/search/reproducer.hpp"
 #include "cli/search/search.hpp"
 
@@ -13,7 +14,8 @@ namespace {
 class Explore final : public Command {
  public:
   About about() const override {
-    return {"explore", "Run one program under every schedule within a bound; list the outcomes",
+    return {"explore",
+            "Run one program under every schedule, or all within a bound; list the outcomes",
             "refrace explore upgrade.ops --preemptions 3 --target std-shared-ptr"};
   }
 
@@ -29,6 +31,9 @@ class Explore final : public Command {
                   "At most this many stale loads, spurious events, early timeouts and choices of "
                   "waiter (default: 1)",
                   [this](Text text) { request_.bounds.weak_choices = parse_bound(text); });
+    options.flag("--complete",
+                 "Every behaviour, with no bound; exit with 0 only if it gets to the end",
+                 complete_);
     options.flag("--fresh", "Give each schedule a new process", request_.fresh);
     options.flag("--random", "Draw schedules at random, with no bound", request_.random);
     options_.generates_programs = false;
@@ -38,6 +43,12 @@ class Explore final : public Command {
   int run(const Arguments& compiler_arguments) override {
     if (request_.random && (bounded_ || request_.fresh)) {
       throw UsageError("--random does not go with --preemptions, --weak-choices or --fresh");
+    }
+    if (complete_) {
+      if (bounded_ || request_.random)
+        throw UsageError("--complete does not go with --preemptions, --weak-choices or --random");
+      require_full_profile(options_, "--complete");
+      options_.default_seconds = kDefaultSecondsToComplete;
     }
     const GivenFile given = with_target(path_, load_reproducer(path_), target_, compiler_arguments);
     if (given.target.is_test) throw UsageError(path_.string() + kIsOfTest);
@@ -55,6 +66,8 @@ class Explore final : public Command {
     plan.at_end = [&](const Worker& worker) { outcomes.add(worker); };
     plan.request.job.assign("explore");
     plan.request.explore = request_;
+    plan.request.complete = complete_;
+    plan.request.fresh_processes = request_.fresh;
     Summary summary = search(built, options_, plan);
     if (summary.findings.empty() && !summary.interrupted) require_weakened_site(built, path_);
     for (const std::string& note : outcomes.notes()) summary.notes.push_back(note);
@@ -76,6 +89,7 @@ class Explore final : public Command {
   std::string target_;
   ExploreRequest request_;
   bool bounded_ = false;
+  bool complete_ = false;
   SearchOptions options_;
 };
 

@@ -47,12 +47,13 @@ void Outcomes::add(const Worker& worker) {
   unlisted_ += found.unlisted;
   weak_memory_ |= worker.record().statistics.weak_executions != 0;
   finished_ &= found.finished;
-  keeps_state_ |= found.keeps_state;
+  keeps_state_ |= found.keeps_state || worker.record().complete.keeps_state;
   unrepeatable_ |= found.unrepeatable;
   overflowed_ |= found.path.overflowed;
 }
 
 std::string Outcomes::why_incomplete(const Summary& summary) const {
+  if (summary.completeness) return summary.completeness->why_not;
   if (!summary.findings.empty()) return "it stopped at a finding";
   if (!summary.no_verdict.empty()) return "there is no verdict";
   if (request_.random) return "the schedules were drawn at random";
@@ -115,14 +116,16 @@ std::string Outcomes::print_results(const Results& results, const Results& place
 }
 
 std::string Outcomes::print(const Summary& summary) const {
+  constexpr std::size_t kBoundsWidth = 8;
   const std::string why = why_incomplete(summary);
   std::string text = wrapped(fmt::format(
       "{}: {}; the search is {}", clipped(summary.target, kColumns),
       counted(outcomes_.size(), "outcome"), why.empty() ? "complete" : "incomplete: " + why));
-  text += wrapped(print_bounds(), "  bounds  ");
+  if (!summary.completeness) text += wrapped(print_bounds(), "  bounds  ");
   text += wrapped(print_counts(schedules_), "  ran     ");
   for (const std::string& gap : print_unchecked(summary)) text += wrapped(gap, "  note    ");
   for (const std::string& note : all_notes(summary)) text += wrapped(note, "  note    ");
+  if (summary.completeness) text += summary.completeness->print(kBoundsWidth);
   text += wrapped(fmt::format("{}", fmt::join(limits(summary), "; ")), "  limits  ");
 
   std::map<OpResult, std::size_t> outcomes_with;
@@ -152,7 +155,7 @@ std::string Outcomes::json(const Summary& summary) const {
   json["limits"] = limits(summary);
   json["complete"] = why.empty();
   if (!why.empty()) json["incomplete_because"] = why;
-  if (!request_.random) {
+  if (!request_.random && !summary.completeness) {
     json["preemptions"] = request_.bounds.preemptions;
     json["weak_choices"] = weak_memory_ ? request_.bounds.weak_choices : 0;
   }

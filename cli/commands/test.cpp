@@ -1,4 +1,5 @@
 #include "cli/base/errors.hpp"
+#include "cli/search/complete.hpp"
 #include "cli/search/search.hpp"
 #include "cli/testing/junit.hpp"
 #include "cli/testing/test_search.hpp"
@@ -23,6 +24,9 @@ class Test final : public Command {
     options_.declare(options);
     options.flag("--no-race-check", "Look past data races, for code that has harmless ones",
                  no_race_check_);
+    options.flag("--complete",
+                 "Every behaviour, not a sample; exit with 0 only if it gets to the end",
+                 plan_.complete);
     options.flag("--keep-going", "Report every distinct finding of a test, not only its first",
                  plan_.keep_going);
     options.value("--junit", "FILE", "Write the result there as JUnit XML too",
@@ -36,6 +40,12 @@ class Test final : public Command {
         throw UsageError("give --no-race-check or --profile race, not both");
       }
       options_.profiles = {Profile::Memory};
+    }
+    if (plan_.complete) {
+      require_full_profile(options_, "--complete");
+      options_.default_seconds = kDefaultSecondsToComplete;
+      // A depth-first search is one worker's job.
+      options_.jobs = 1;
     }
     BuiltTarget built(find_test(files_, compiler_arguments, "."), options_.profiles);
     const Summary summary = search_tests(built, options_, plan_);

@@ -8,6 +8,7 @@
 
 #include "cli/base/errors.hpp"
 #include "cli/base/terminal.hpp"
+#include "cli/search/complete.hpp"
 #include "cli/search/enough.hpp"
 #include "cli/search/reproducer.hpp"
 #include "cli/search/second_opinion.hpp"
@@ -74,7 +75,9 @@ class Search {
     for (const Worker* worker : workers_) {
       if (plan_.at_end) plan_.at_end(*worker);
     }
-    return summarise();
+    summarise();
+    if (plan_.request.complete) judge_completeness(summary_, built_, workers_);
+    return std::move(summary_);
   }
 
  private:
@@ -121,11 +124,13 @@ class Search {
     for (WorkerSlot& slot : slots_) {
       if (slot.has_job && slot.worker->state() == Worker::State::Idle) job_ended(slot);
     }
-    show_progress(fmt::format(
-        "{}: {:.0f} s, {} executions, {} a second, {} found",
-        plan_.label.empty() ? built_.name() : plan_.label, seconds(), with_commas(executions()),
-        with_commas(std::llround(static_cast<double>(executions()) / seconds())),
-        summary_.findings.size()));
+    const std::string pace =
+        plan_.progress ? plan_.progress(workers_, seconds())
+                       : with_commas(std::llround(static_cast<double>(executions()) / seconds())) +
+                             " a second";
+    show_progress(fmt::format("{}: {:.0f} s, {} executions, {}, {} found",
+                              plan_.label.empty() ? built_.name() : plan_.label, seconds(),
+                              with_commas(executions()), pace, summary_.findings.size()));
   }
 
   void attend() {
@@ -153,6 +158,8 @@ class Search {
       }
       JobRequest request = plan_.request;
       request.seed = mix(mix(options_.seed, index), slot.starts++);
+      request.worker = index;
+      request.workers = slots_.size();
       request.executions = slot.executions;
       request.slice = slots_.size() > options_.jobs ? plan_.executions_per_turn : 0;
       request.excluded = options_.excluded();
@@ -230,7 +237,7 @@ class Search {
     if (!plan_.keep_going) abandon_all();
   }
 
-  Summary summarise() {
+  void summarise() {
     summary_.target = built_.name();
     summary_.seed = options_.seed;
     summary_.interrupted = interrupted();
@@ -241,12 +248,11 @@ class Search {
         plan_.request.job.view() == "fuzz" || plan_.request.job.view() == "stress";
     for (const Worker* worker : workers_) add_work(summary_, *worker);
     // That is for the search of all the tests to judge.
-    if (built_.target().is_test) return std::move(summary_);
+    if (built_.target().is_test) return;
     if (summary_.findings.empty() && summary_.no_verdict.empty() && !interrupted()) {
       judge_clean_run();
     }
     note_unmatched_entries(summary_, options_.accepted);
-    return std::move(summary_);
   }
 
   void judge_clean_run() {
@@ -369,22 +375,24 @@ void note_unmatched_entries(Summary& summary, const std::vector<KnownFinding>& e
 }
 
 int conclude(const Summary& summary, const SearchOptions& options) {
-  if (options.json) {
-    print_result_text(summary_json(summary));
+  if (!options.json) return conclude_in_text(summary, print_summary(summary));
+  print_result_text(summary_json(summary));
+  return exit_status(summary);
+}
+
+int conclude_in_text(const Summary& summary, const std::string& text) {
+  // A finding leads with its verdict and ends with its replay command, so it has the output to
+  // itself.
+  if (summary.findings.empty()) {
+    print_report(text, summary.no_verdict.empty() ? Tone::Good : Tone::Bad);
   } else {
-    // A finding leads with its verdict and ends with its replay command, so it has the output to
-    // itself.
-    if (summary.findings.empty()) {
-      print_report(print_summary(summary), summary.no_verdict.empty() ? Tone::Good : Tone::Bad);
-    } else {
-      std::vector<std::string> signatures(summary.findings.size());
-      std::ranges::transform(summary.findings, signatures.begin(), signature);
-      print_aside(print_summary(summary) + "\n" + how_to_accept(signatures) + "\n");
-    }
-    for (const Finding& finding : summary.findings) {
-      if (&finding != summary.findings.data()) print_result_text("\n\n");
-      print_report(print_finding(finding), Tone::Bad);
-    }
+    std::vector<std::string> signatures(summary.findings.size());
+    std::ranges::transform(summary.findings, signatures.begin(), signature);
+    print_aside(text + "\n" + how_to_accept(signatures) + "\n");
+  }
+  for (const Finding& finding : summary.findings) {
+    if (&finding != summary.findings.data()) print_result_text("\n\n");
+    print_report(print_finding(finding), Tone::Bad);
   }
   return exit_status(summary);
 }

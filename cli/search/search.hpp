@@ -26,6 +26,8 @@ struct SearchPlan {
   std::function<std::optional<Finding>(BuiltTarget&, const Worker&)> examine;
   std::function<Finding(BuiltTarget&, Finding)> confirm;
   std::function<void(const Worker&)> at_end = {};  // sees each worker once the search is over
+  // For the line of progress, in place of the rate. It is given the seconds so far.
+  std::function<std::string(std::span<Worker* const>, double)> progress = {};
 };
 
 inline constexpr std::uint32_t kDefaultStressThreads = 4;
@@ -49,5 +51,7 @@ void note_unmatched_entries(Summary& summary, const std::vector<KnownFinding>& e
 int exit_status(const Summary& summary);
 // Prints the summary and the findings as the options ask, and returns the exit status.
 int conclude(const Summary& summary, const SearchOptions& options);
+// The same without JSON, and with this text as the summary.
+int conclude_in_text(const Summary& summary, const std::string& text);
 
 }  // namespace refrace

@@ -23,6 +23,7 @@ Summary search_test(BuiltTarget& built, SearchOptions options, const ProbedTest&
                   .patience = kPatienceWithTests};
   plan.request.job.assign("test");
   plan.request.fresh_processes = test.needs_fresh_processes;
+  plan.request.complete = wanted.complete;
   plan.request.liberties = options.liberties;
   bool met_what_was_left = false;
   plan.examine = [&](BuiltTarget&, const Worker& worker) {
@@ -47,6 +48,7 @@ Summary search_test(BuiltTarget& built, SearchOptions options, const ProbedTest&
     options.seconds = std::max(*options.seconds - summary.seconds, *options.seconds / 2);
   Summary alone = search(built, options, plan);
   summary.no_verdict = std::exchange(alone.no_verdict, {});
+  summary.completeness.reset();
   summary.add(std::move(alone));
   summary.note(plan.label +
                " had a failure that no fresh process repeated. From then on each execution had a "
@@ -90,7 +92,7 @@ class Tests {
     // A short round comes first, so that no plain bug waits behind the tests before it.
     constexpr double kFirstShare = 0.1;
     const std::optional<double> seconds = options_.time_limit();
-    if (to_search.size() > 1 && options_.executions == 0 &&
+    if (to_search.size() > 1 && !plan_.complete && options_.executions == 0 &&
         *seconds * kFirstShare > kLeastSeconds * static_cast<double>(to_search.size())) {
       search_each(to_search, *seconds * kFirstShare);
       std::erase_if(to_search, [&](const Pending& test) {
@@ -179,12 +181,20 @@ class Tests {
   void judge(TestResult& result) const {
     if (!result.no_verdict.empty() || !summary_.findings_of(result).empty() || interrupted())
       return;
-    result.no_verdict = why_no_verdict(result, options_);
+    if (!plan_.complete) result.no_verdict = why_no_verdict(result, options_);
     result.passed = result.no_verdict.empty();
   }
 
   std::string label_of(const TestResult& result) const {
     return result.name == kWholeProgram ? built_.name() : result.name;
+  }
+
+  // A test with no thread has had no search, nor has one whose first run gave no verdict.
+  void conclude_completeness() {
+    if (!summary_.completeness) summary_.completeness.emplace();
+    if (!summary_.no_verdict.empty())
+      summary_.completeness->add({.why_not = "there is no verdict"});
+    if (summary_.interrupted) summary_.completeness->add({.why_not = "it was interrupted"});
   }
 
   Summary conclude() {
@@ -200,6 +210,7 @@ class Tests {
     } else if (std::ranges::none_of(summary_.tests, &TestResult::has_threads)) {
       summary_.note("no test started a thread, so each had only one schedule");
     }
+    if (plan_.complete) conclude_completeness();
     note_unmatched_entries(summary_, options_.accepted);
     if (!plan_.saves_reproducers) return std::move(summary_);
     for (Finding& finding : summary_.findings) save_reproducer(finding, built_, options_.out);

@@ -13,6 +13,7 @@ namespace refrace {
 struct TestsPlan {
   std::string filter;       // see list_tests()
   bool keep_going = false;  // within one test; the other tests are searched in any case
+  bool complete = false;
   bool saves_reproducers = true;
   std::function<void()> on_failure = {};              // of any execution
   std::function<bool(const Finding&)> is_known = {};  // such a one is not shrunk

@@ -11,12 +11,6 @@ namespace {
 constexpr const char* kHowToAdd =
     "To check it, give its sources after `--`, or build it with `refrace flags`";
 
-std::string place_of(const Worker& worker, const void* pc) {
-  const CodeAddress address = address_of_call(worker.record(), pc);
-  if (address.module.empty()) return "an unknown line";
-  return print_own_place(symbolize({address})[address]);
-}
-
 bool is_assembly(const CodeRange& range) { return (range.begin & kAssemblyBit) != 0; }
 
 std::string name_of(const Worker& worker, const CodeRange& range) {
@@ -53,6 +47,12 @@ std::string note_on(const Worker& worker, const CodeRange& range) {
 }
 
 }  // namespace
+
+std::string place_of(const Worker& worker, const void* pc) {
+  const CodeAddress address = address_of_call(worker.record(), pc);
+  if (address.module.empty()) return "an unknown line";
+  return print_own_place(symbolize({address})[address]);
+}
 
 void add_work(Summary& summary, const Worker& worker) {
   const Record& record = worker.record();

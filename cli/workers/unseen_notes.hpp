@@ -6,6 +6,9 @@
 
 namespace refrace {
 
+// The source line of a call of a hook.
+std::string place_of(const Worker& worker, const void* pc);
+
 // Adds the worker's figures to the summary, and a note for each thing that was unseen.
 void add_work(Summary& summary, const Worker& worker);
 

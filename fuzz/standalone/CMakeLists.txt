@@ -19,7 +19,8 @@ add_library(refrace_warnings INTERFACE)
 add_library(refrace_api INTERFACE)
 target_include_directories(refrace_api INTERFACE "${root}/harness/api")
 
-foreach(folder harness/program harness/generate harness/model harness/memory harness/sched
+foreach(folder harness/program harness/generate harness/enumerate harness/model harness/memory harness/sched
+        harness/proof
         harness/hooks harness/exec harness/families harness/declared harness/protocol harness/worker
         targets/runtime/families fuzz)
   add_subdirectory("${root}/${folder}" ${folder} EXCLUDE_FROM_ALL)

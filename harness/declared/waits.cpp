@@ -170,6 +170,7 @@ std::optional<ThreadId> fall_idle(Execution& execution, Doing next) {
     std::vector<Request> waiters;
     std::optional<Snapshot> snapshot;
     std::uint32_t returns = 0;
+    execution.runner().consult_shared_records();
     {
       const Execution::Lock lock(execution);
       waits.doing[Execution::current_thread()] = next;
@@ -259,6 +260,7 @@ void begin_wait(Execution& execution, const Request& request) {
 
 void end_wait(Execution& execution) {
   if (!is_helped(execution)) return;
+  execution.runner().consult_shared_records();
   waits.doing[Execution::current_thread()] = Doing::Work;
   ++waits.busy_threads;
   ++waits.returns;

@@ -37,7 +37,10 @@ std::uint64_t Action::new_token() {
   const Execution::Lock lock(execution_);
   Ledger& ledger = execution_.ledger();
   const ObjectId numbered = std::exchange(new_object_, 0);
-  if (numbered == 0) return ledger.token_of(ledger.add());
+  if (numbered == 0) {
+    execution_.runner().consult_shared_records();
+    return ledger.token_of(ledger.add());
+  }
   if (const std::uint32_t script = script_of(op_); script != 0) {
     ledger[numbered].script = script;
     ledger.link(numbered, Ledger::script_node(script));
@@ -46,6 +49,7 @@ std::uint64_t Action::new_token() {
 }
 
 bool Action::may_own(ObjectId holder, ObjectId held) {
+  execution_.runner().consult_shared_records();
   const Execution::Lock lock(execution_);
   return execution_.ledger().link(holder, held);
 }

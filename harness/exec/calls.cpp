@@ -22,12 +22,14 @@ Execution::Outer Execution::begin(Call& call) {
     const Lock lock(*this);
     history_.begin(call);
   }
+  if (StepWatcher* watcher = runner_->watcher()) watcher->call_begins();
   if (call.id == stop_at_call_) refrace_stop_for_debugger();
   return {runner_->set_lock_free(lock_free_[call.code]), this_thread.synchronisations,
           this_thread.unseen_calls};
 }
 
 void Execution::end(Call& call, const Outer& outer) {
+  if (StepWatcher* watcher = runner_->watcher()) watcher->call_ends();
   runner_->set_lock_free(outer.lock_free);
   runner_->progress();
   const Lock lock(*this);
@@ -84,6 +86,7 @@ VariableState* Execution::borrow_handle_of(ObjectId object) {
   const Lock lock(*this);
   const std::uint32_t script = ledger_[object].script;
   if (script == 0) return nullptr;
+  runner_->consult_shared_records();
   const BlockId block = program_->script_block(script);
   const auto handle = std::ranges::find_if(variables_, [&](const VariableState& variable) {
     return variable.owner == block && variable.kind == strong_kind() && variable.full &&
@@ -240,6 +243,7 @@ ObjectId Execution::payload_dying(const void* payload) {
       died_on_own_thread_.store(true, std::memory_order_relaxed);
     }
   }
+  if (StepWatcher* watcher = runner_->watcher()) watcher->object_dies();
   runner_->progress();
   runner_->step();
   return object;
@@ -253,6 +257,7 @@ void Execution::payload_called_back(const void* payload) {
   {
     const Lock lock(*this);
     ObjectState& object = ledger_[ledger_.at(payload)];
+    if (program_->scripts() != 0) runner_->consult_shared_records();
     if (object.script == 0 || object.dying) return;
     block = program_->script_block(object.script);
     if (borrowers_[block]) return;

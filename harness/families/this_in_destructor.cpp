@@ -50,22 +50,31 @@ Objection store_step(Model& model, const Call& call) {
   return nullptr;
 }
 
-const Family kDying(
-    {},
-    {
-        {{.name = "retain_this", .operands = {}, .needs = {"retain_this"}, .weight = 6},
-         retain_this,
-         {},
-         in_destructor},
-        {{.name = "weak_this", .operands = {result(kWeak)}, .needs = {"weak_this"}, .weight = 8},
-         weak_this,
-         {.at_end = weak_step},
-         in_destructor},
-        {{.name = "store_weak_this", .operands = {reads(kWeakSlot)}, .needs = {"store_weak_this"}},
-         store_weak_this,
-         {.atomic = store_step},
-         in_destructor},
-    });
+const Family kDying({}, {
+                            {{.name = "retain_this",
+                              .operands = {},
+                              .needs = {"retain_this"},
+                              .weight = 6,
+                              .needs_script = true},
+                             retain_this,
+                             {},
+                             in_destructor},
+                            {{.name = "weak_this",
+                              .operands = {result(kWeak)},
+                              .needs = {"weak_this"},
+                              .weight = 8,
+                              .needs_script = true},
+                             weak_this,
+                             {.at_end = weak_step},
+                             in_destructor},
+                            {{.name = "store_weak_this",
+                              .operands = {reads(kWeakSlot)},
+                              .needs = {"store_weak_this"},
+                              .needs_script = true},
+                             store_weak_this,
+                             {.atomic = store_step},
+                             in_destructor},
+                        });
 
 }  // namespace
 }  // namespace refrace

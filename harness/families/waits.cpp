@@ -34,6 +34,11 @@ struct Waiting {
 };
 constinit Waiting waiting;
 
+OpCode wait_op() {
+  static const OpCode code = ops_named("wait")[0];
+  return code;
+}
+
 void* storage_of(Execution& execution, std::uint32_t slot) {
   return execution.variables()[slot].storage;
 }
@@ -109,6 +114,7 @@ void fall_idle(Execution& execution) {
   std::optional<std::uint32_t> settled_at;
   for (;;) {
     std::vector<Waiter> waiters;
+    if (execution.ops_used()[wait_op()]) execution.runner().consult_shared_records();
     {
       const Execution::Lock lock(execution);
       if (waiting.busy_threads > 1 || waiting.waiters.empty() || settled_at == waiting.returns) {
@@ -136,6 +142,7 @@ std::int64_t wait(Action& action) {
   }
   fall_idle(execution);
   kWait(action.storage(0), action.storage(1));
+  execution.runner().consult_shared_records();
   const Execution::Lock lock(execution);
   std::erase_if(waiting.waiters, [&](const Waiter& each) { return each.thread == waiter.thread; });
   ++waiting.busy_threads;

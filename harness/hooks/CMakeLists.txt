@@ -1,7 +1,7 @@
 # Apart, since a file that defines a function of libc must not see the others call it.
 refrace_layer(hooks APART USES sched SOURCES
   annotations.cpp atomics.cpp heap_reuse.cpp large_atomics.cpp new_blocks.cpp plain_accesses.cpp
-  private_memory.cpp process.cpp stock_atomics.cpp unseen_code.cpp
+  private_memory.cpp process.cpp steady_heap.cpp stock_atomics.cpp unseen_code.cpp
 
   kernel/descriptors.cpp kernel/futex.cpp kernel/futex_pi.cpp kernel/polling.cpp
   kernel/randomness.cpp kernel/remote_fences.cpp kernel/signal_state.cpp kernel/signals.cpp

@@ -210,10 +210,15 @@ extern "C" {
 
 Word128 refrace_atomic(volatile void* address, detail::AtomicKind kind, Word128 operand,
                        Word128 expected) {
+  note_entry([&] {
+    const auto folded = [](Word128 word) { return mix(word >> 64, word); };
+    return mix(mix(reinterpret_cast<std::uintptr_t>(address), folded(operand)), folded(expected));
+  });
   return perform(address, kind, operand, expected, REFRACE_CALLER);
 }
 
 int refrace_fails_spuriously() {
+  note_entry([] { return 0U; });
   Scheduler* scheduler = current_scheduler();
   if (scheduler == nullptr || !scheduler->has_weak_memory() ||
       scheduler->choose_value(Decision::Kind::Fail, 2) == 0) {

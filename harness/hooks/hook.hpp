@@ -40,6 +40,26 @@ inline Scheduler* current_scheduler() {
   return this_thread.scheduled != nullptr ? this_thread.scheduled->scheduler : nullptr;
 }
 
+// Only for the function that the target calls, or one that is inlined into it. `arguments` gives a
+// digest of those that are in registers which a call need not preserve.
+template <class Digest>
+[[gnu::always_inline]] inline void note_entry([[maybe_unused]] Digest arguments) {
+#ifdef __x86_64__
+  // Makes the function save rbx and r12 to r15, just beneath its frame pointer.
+  __builtin_unwind_init();
+  constexpr std::size_t kSavedBytes = 5 * sizeof(void*);
+  // A coroutine's stack may be anywhere.
+  constexpr std::size_t kDeepest = std::size_t{1} << 20;
+  Scheduler* scheduler = current_scheduler();
+  if (scheduler == nullptr || scheduler->watcher() == nullptr) return;
+  const auto* bottom = static_cast<const std::byte*>(__builtin_frame_address(0)) - kSavedBytes;
+  const std::size_t size = reinterpret_cast<std::uintptr_t>(scheduler->memory().stack_top()) -
+                           reinterpret_cast<std::uintptr_t>(bottom);
+  if (size < kDeepest)
+    scheduler->watcher()->is_entering({REFRACE_CALLER, arguments(), {bottom, size}});
+#endif
+}
+
 // The point before an act of synchronisation. Returns the scheduler, if the thread has one.
 inline Scheduler* before_synchronising(const volatile void* address = nullptr, void* pc = nullptr) {
   ++this_thread.synchronisations;

@@ -5,6 +5,7 @@
 
 #include "hooks/hook.hpp"
 #include "hooks/new_blocks.hpp"
+#include "hooks/steady_heap.hpp"
 
 extern "C" int __sanitizer_install_malloc_and_free_hooks(void (*on_malloc)(const volatile void*,
                                                                            std::size_t),
@@ -23,7 +24,23 @@ constinit void (*refusal_handler)(const char*) = nullptr;
 constinit void (*double_free_handler)() = nullptr;
 constinit void (*misuse_handler)(const char*, const CallStack&) = nullptr;
 
-void on_malloc(const volatile void* block, std::size_t size) {
+void on_free(const volatile void* block) {
+  if (block == nullptr) return;
+  const bool owned = __sanitizer_get_ownership(block) != 0;
+  const std::size_t size = owned ? __sanitizer_get_allocated_size(block) : 0;
+  // TSan has no such check: it would hand the block out twice, and some later execution would fail.
+  // A block of its start-up allocator has no size either, but is not one that it owns.
+  const bool in_program = current_scheduler() != nullptr || this_thread.on_free_step != nullptr;
+  if ((sanitizer::detects_races() && in_program && owned && size == 0) ||
+      (steady_heap != nullptr && steady_heap->forget(block))) {
+    double_free_handler();
+  }
+  count_free(block, size);
+}
+
+}  // namespace
+
+void count_allocation(const volatile void* block, std::size_t size) {
   const std::int64_t blocks = live_blocks.fetch_add(1, std::memory_order_relaxed);
   const std::int64_t bytes =
       live_bytes.fetch_add(static_cast<std::int64_t>(size), std::memory_order_relaxed);
@@ -34,31 +51,23 @@ void on_malloc(const volatile void* block, std::size_t size) {
   if (Scheduler* scheduler = current_scheduler()) {
     scheduler->memory().forget(block, size);
     note_allocation(block);
+    if (StepWatcher* watcher = scheduler->watcher()) watcher->allocated(block, size);
     if (heap_watcher != nullptr) heap_watcher->allocated(block, size);
   }
 }
 
-void on_free(const volatile void* block) {
-  if (block == nullptr) return;
+void count_free(const volatile void* block, std::size_t size) {
   note_free(block);
   if (heap_watcher != nullptr) heap_watcher->freed(block);
-  const bool owned = __sanitizer_get_ownership(block) != 0;
-  const std::size_t size = owned ? __sanitizer_get_allocated_size(block) : 0;
-  // TSan has no such check: it would hand the block out twice, and some later execution would fail.
-  // A block of its start-up allocator has no size either, but is not one that it owns.
-  const bool in_program = current_scheduler() != nullptr || this_thread.on_free_step != nullptr;
-  if (sanitizer::detects_races() && in_program && owned && size == 0) double_free_handler();
-  if (Scheduler* scheduler = current_scheduler();
-      scheduler != nullptr && scheduler->memory().checks_races() && owned) {
-    scheduler->memory().freed(block, size, nullptr);
+  if (Scheduler* scheduler = current_scheduler(); scheduler != nullptr && size != 0) {
+    if (StepWatcher* watcher = scheduler->watcher()) watcher->freed(block, size);
+    if (scheduler->memory().checks_races()) scheduler->memory().freed(block, size, nullptr);
   }
   live_bytes.fetch_sub(static_cast<std::int64_t>(size), std::memory_order_relaxed);
   live_blocks.fetch_sub(1, std::memory_order_relaxed);
 }
 
-}  // namespace
-
-void watch_heap() { __sanitizer_install_malloc_and_free_hooks(on_malloc, on_free); }
+void watch_heap() { __sanitizer_install_malloc_and_free_hooks(count_allocation, on_free); }
 std::int64_t live_heap_blocks() { return live_blocks.load(std::memory_order_relaxed); }
 std::int64_t live_heap_bytes() { return live_bytes.load(std::memory_order_relaxed); }
 

@@ -9,6 +9,10 @@ namespace refrace {
 
 // Starts to count heap blocks. The engine's own are not among them.
 void watch_heap();
+// As the sanitizer's allocator does from then on, for a block that it did not hand out or take
+// back.
+void count_allocation(const volatile void* block, std::size_t size);
+void count_free(const volatile void* block, std::size_t size);
 // Allocated less freed, since watch_heap().
 std::int64_t live_heap_blocks();
 std::int64_t live_heap_bytes();
@@ -38,7 +42,7 @@ class HeapCeiling {
 };
 void on_heap_ceiling(void (*handler)());
 
-// Under TSan only; ASan reports it by itself.
+// Where ASan does not report it by itself.
 void on_double_free(void (*handler)());
 
 // For a call whose behaviour is undefined. `handler` ends the job with a finding.

@@ -28,6 +28,11 @@ class Arena {
     __atomic_store_n(&has_any_lock_, true, __ATOMIC_RELAXED);
   }
 
+  static bool has(const volatile void* address) {
+    return reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(bytes_) <
+           kBytes;
+  }
+
   // Leaves `gap` bytes unused first. Null when it is full.
   void* allocate(std::size_t size, std::size_t alignment, std::size_t gap = 0) {
     alignment = alignment < kGrain ? kGrain : alignment;

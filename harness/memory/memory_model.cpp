@@ -29,6 +29,7 @@ void MemoryModel::start_thread(ThreadId thread) {
 }
 
 void MemoryModel::order_after(ThreadId later, ThreadId earlier) {
+  if (watcher_ != nullptr) watcher_->ordered_after(later, earlier);
   if (weak_) weak_memory_.catch_up(later, earlier);
   if (races_) order_.order_after(later, earlier);
   threads_[later].loads = threads_[earlier].loads = 0;
@@ -111,6 +112,7 @@ void MemoryModel::forget(const volatile void* begin, std::size_t size) {
 }
 
 void MemoryModel::fence(Order order) {
+  if (watcher_ != nullptr && weak_ && order == Order::SeqCst) watcher_->fenced_with_seq_cst();
   if (weak_) weak_memory_.fence(running_, order);
   if (races_ && order != Order::Relaxed) order_.fence(running_, order);
 }
@@ -120,6 +122,7 @@ void MemoryModel::compiler_barrier() {
 }
 
 void MemoryModel::drain_all_threads() {
+  if (watcher_ != nullptr) watcher_->reached_all_threads();
   if (weak_) weak_memory_.fence_all_threads();
 }
 
@@ -129,17 +132,22 @@ void MemoryModel::fence_all_threads() {
 }
 
 void MemoryModel::drain() {
+  if (watcher_ != nullptr && weak_) watcher_->drained();
   if (weak_) weak_memory_.drain(running_);
   compiler_barrier();
 }
 
 void MemoryModel::release(const volatile void* key) {
+  consult(key, true);
+  if (watcher_ != nullptr && weak_) watcher_->drained();
   if (weak_) weak_memory_.release(running_, key);
   if (races_) order_.release(running_, key);
   threads_[running_].loads = 0;
 }
 
 void MemoryModel::acquire(const volatile void* key) {
+  consult(key, false);
+  if (watcher_ != nullptr && weak_) watcher_->drained();
   if (weak_) weak_memory_.acquire(running_, key);
   if (races_) order_.acquire(running_, key);
   threads_[running_].loads = 0;

@@ -8,6 +8,7 @@
 
 #include "memory/access_table.hpp"
 #include "memory/happens_before.hpp"
+#include "memory/memory_watcher.hpp"
 #include "memory/weak_memory.hpp"
 
 namespace refrace {
@@ -21,6 +22,8 @@ class MemoryModel {
   };
 
   void on_race(std::function<void(const Race&)> handler) { on_race_ = std::move(handler); }
+
+  void set_watcher(MemoryWatcher* watcher) { watcher_ = watcher; }
 
   // Around the time in which several of the threads 0 to `last` may run. All that comes before it
   // happens before all of it, and that before all that follows, so nothing else need be watched.
@@ -41,6 +44,7 @@ class MemoryModel {
   bool offers_old_values() const { return weak_; }
   // See WeakMemory.
   const std::vector<Word128>& older_values(const Access& load, Word128 newest) {
+    if (watcher_ != nullptr) watcher_->may_read_old_value(load);
     return weak_memory_.older_values(running_, load, newest);
   }
   WeakMemory::Clock tick() { return weak_ ? weak_memory_.tick(running_) : WeakMemory::Clock{}; }
@@ -51,12 +55,19 @@ class MemoryModel {
   // After it has happened.
   void atomic(const Access& access);
   void plain(const volatile void* address, std::size_t size, bool writes, void* pc) {
+    if (watcher_ != nullptr) [[unlikely]]
+      watcher_->accessed_plainly(address, size, writes);
     if (races_) use({address, size, pc, running_, writes, false});
   }
   // A primitive's use of its own memory, which orders nothing and races only with a plain access.
   // It goes after the acquire, and before the release.
   void touch(const volatile void* address, std::size_t size, bool writes, void* pc) {
+    if (watcher_ != nullptr) watcher_->used(address, size, writes);
     if (races_) use({address, size, pc, running_, writes, true});
+  }
+  // A primitive's use of state that is known by this address, and is no access of the target's.
+  void consult(const volatile void* key, bool changes) const {
+    if (watcher_ != nullptr && key != nullptr) watcher_->used(key, 1, changes);
   }
   void freed(const volatile void* block, std::size_t size, void* pc);
   // The memory is being used anew.
@@ -108,6 +119,7 @@ class MemoryModel {
   void follow_volatile_updates(const Access& access, const MemoryUse& use);
 
   std::function<void(const Race&)> on_race_;
+  MemoryWatcher* watcher_ = nullptr;
   ThreadId running_ = 0;
   std::uint64_t phases_ = 0;
   bool concurrent_ = false;

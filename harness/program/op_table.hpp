@@ -79,6 +79,7 @@ struct OpInfo {
   bool must_synchronise = false;  // a target with no atomic or lock in these was not instrumented
   bool fits_under_guard = false;  // even without `writes_under_guard`
   bool blocks = false;            // it may wait for another thread, so never runs under a guard
+  bool needs_script = false;      // it does nothing in a program that has none
   Declaration* declaration = nullptr;  // for an operation that an adapter declares
 
   bool has_result() const { return !operands.empty() && operands[0].role == Role::Result; }

@@ -14,6 +14,7 @@
 #include "protocol/exploration.hpp"
 #include "protocol/free_run_log.hpp"
 #include "protocol/order_table.hpp"
+#include "protocol/proof.hpp"
 #include "sched/run_log.hpp"
 
 namespace refrace {
@@ -65,6 +66,8 @@ inline constexpr std::int64_t kFullLeakRoom = std::int64_t{384} << 20;
 struct JobRequest {
   FixedText<32> job;
   std::uint64_t seed = 0;
+  std::uint32_t worker = 0;  // its number among those of a search
+  std::uint32_t workers = 1;
   std::uint64_t executions = 0;  // stop when Statistics has this many; 0 is never
   std::uint64_t slice = 0;       // pause after each so many; 0 is never
   OpSet excluded;
@@ -77,6 +80,8 @@ struct JobRequest {
   bool trace = false;
   DebuggerStop debugger_stop;
   ExploreRequest explore;
+  bool complete = false;            // every behaviour of the program or the test
+  Scope scope;                      // for `prove`
   bool brief_leak_check = false;    // enough to tell that a known leak is still there
   std::uint32_t guided_runs = 0;    // of `input` by its own schedule
   std::uint32_t shifted_runs = 0;   // of `input` after those, by its schedule with other steps
@@ -84,9 +89,9 @@ struct JobRequest {
   bool keeps_conditions = false;    // the random runs have those of `input`
   bool seeks_leak = false;          // a replay then follows up all that a `deferred` target keeps
   bool seeks_only_objects = false;  // and no blocks, which would take a long wait for their deaths
-  // These three are for tests.
+  bool fresh_processes = false;     // one for each execution of a test or of a complete search
+  // These two are for tests.
   bool probes_twice = false;
-  bool fresh_processes = false;                 // one for each execution
   std::optional<std::uint32_t> most_decisions;  // in a search for a shorter schedule
   // How far a check for leaks may let the heap grow, in bytes. The Worker sets it.
   std::int64_t leak_room = kFullLeakRoom;
@@ -189,6 +194,8 @@ struct Record {
   std::array<Module, 128> modules;
   Statistics statistics;
   Exploration exploration;
+  CompleteSearchState complete;
+  ProofProgress proof;
   OrderTable order_table;
   UnseenCode unseen;
   std::array<TestProbe, 2> probes;

@@ -31,6 +31,10 @@ std::string print_verdict(const Summary& summary) {
                             : summary.no_verdict.empty()
                                 ? (summary.accepted.empty() ? "nothing found" : "nothing new found")
                                 : "no verdict";
+  if (summary.completeness && summary.completeness->is_complete()) {
+    return fmt::format("{}: {} in {:.1f} s; the search is complete",
+                       clipped(summary.target, kColumns), found, summary.seconds);
+  }
   return fmt::format("{}: {} in {:.1f} s{} (seed {})", clipped(summary.target, kColumns), found,
                      summary.seconds, summary.interrupted ? ", when interrupted" : "",
                      summary.seed);
@@ -109,6 +113,8 @@ void Summary::add(Summary stage) {
   blind_executions += stage.blind_executions;
   if (x86_place.empty()) x86_place = stage.x86_place;
   liberties = stage.liberties;
+  if (stage.completeness)
+    (completeness ? *completeness : completeness.emplace()).add(*stage.completeness);
   generated_programs |= stage.generated_programs;
   for (const std::string& text : stage.notes) {
     note(stage.target == target ? text : stage.target + ": " + text);
@@ -169,11 +175,30 @@ void Summary::add(const Statistics& more) {
   statistics.counts.did_synchronise += more.counts.did_synchronise;
 }
 
+std::string print_caveats(const Summary& summary, std::size_t label_width) {
+  std::string text;
+  const auto row = [&](std::string_view label, const std::string& value) {
+    text += wrapped(value, fmt::format("  {:<{}}", label, label_width));
+  };
+  for (const std::string& gap : print_unchecked(summary)) row("unchecked", gap);
+  for (const auto& [finding, reason] : summary.accepted) {
+    row("accepted", signature(finding) + " -- " + reason);
+    if (!finding.reproducer.empty()) row("", replay_command(finding.reproducer));
+  }
+  for (const std::string& note : all_notes(summary)) row("note", note);
+  if (summary.findings.empty() && summary.completeness)
+    text += summary.completeness->print(label_width);
+  if (summary.findings.empty())
+    row("limits", fmt::format("{}", fmt::join(limits_of(summary), "; ")));
+  return text;
+}
+
 std::string print_summary(const Summary& summary) {
+  constexpr std::size_t kLabelWidth = 15;
   const Statistics& statistics = summary.statistics;
   std::string text = wrapped(print_verdict(summary));
   const auto row = [&](std::string_view label, const std::string& value) {
-    text += wrapped(value, fmt::format("  {:<15}", label));
+    text += wrapped(value, fmt::format("  {:<{}}", label, kLabelWidth));
   };
   for (const TestResult& test : summary.tests) {
     if (test.name == kWholeProgram) break;
@@ -193,7 +218,7 @@ std::string print_summary(const Summary& summary) {
                                with_commas(comparison->sequential_programs)));
     text += print_throughputs(*comparison);
   }
-  if (summary.findings.empty()) {
+  if (summary.findings.empty() && !summary.completeness) {
     row("interleavings", fmt::format("about {} distinct", with_commas(interleavings(statistics))));
   }
   if (summary.findings.empty() && summary.tests.empty()) {
@@ -204,15 +229,7 @@ std::string print_summary(const Summary& summary) {
   }
   if (summary.tests.empty())
     row("capabilities", fmt::format("{}", fmt::join(summary.capabilities, ", ")));
-  for (const std::string& gap : print_unchecked(summary)) row("unchecked", gap);
-  for (const auto& [finding, reason] : summary.accepted) {
-    row("accepted", signature(finding) + " -- " + reason);
-    if (!finding.reproducer.empty()) row("", replay_command(finding.reproducer));
-  }
-  for (const std::string& note : all_notes(summary)) row("note", note);
-  if (summary.findings.empty())
-    row("limits", fmt::format("{}", fmt::join(limits_of(summary), "; ")));
-  return text;
+  return text + print_caveats(summary, kLabelWidth);
 }
 
 std::string summary_json(const Summary& summary) {
@@ -264,6 +281,7 @@ std::string summary_json(const Summary& summary) {
     if (test.skipped) json["tests"].back()["skipped"] = true;
     if (!test.no_verdict.empty()) json["tests"].back()["no_verdict"] = test.no_verdict;
   }
+  if (summary.completeness) summary.completeness->add_to(json);
   if (summary.comparison) json["against"] = comparison_json(*summary.comparison);
   for (const auto& [finding, reason] : summary.accepted) {
     json["accepted"].push_back({{"kind", name_of(finding.kind)},

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "protocol/record.hpp"
+#include "report/completeness.hpp"
 #include "report/finding.hpp"
 
 namespace refrace {
@@ -55,7 +56,8 @@ struct Summary {
   bool generated_programs = false;
   std::uint32_t free_threads = 0;  // under stress
   std::optional<Comparison> comparison;
-  std::vector<TestResult> tests;  // of `refrace test`
+  std::optional<Completeness> completeness;  // of a search that was to see everything
+  std::vector<TestResult> tests;             // of `refrace test`
   std::vector<Finding> findings;
   std::vector<AcceptedFinding> accepted;
   std::string no_verdict;  // why not, if there is none
@@ -78,6 +80,8 @@ std::vector<std::string> print_unchecked(const Summary& summary);
 std::vector<std::string> all_notes(const Summary& summary);
 // What no execution of this search could have shown. docs/clean-run.md explains each.
 std::vector<std::string> limits_of(const Summary& summary);
+// The rows on what was not checked, whose labels take so many columns.
+std::string print_caveats(const Summary& summary, std::size_t label_width);
 // Leaves out the findings themselves.
 std::string print_summary(const Summary& summary);
 std::string summary_json(const Summary& summary);

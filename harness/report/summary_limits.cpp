@@ -71,7 +71,7 @@ std::vector<std::string> limits_of(const Summary& summary) {
     limits.emplace_back(scheduled ? "a sample of programs, with up to 4 threads and no retain cycle"
                                   : "a sample of programs, with no retain cycle");
   }
-  if (!summary.tests.empty()) limits.emplace_back("a sample of schedules");
+  if (!summary.tests.empty() && !summary.completeness) limits.emplace_back("a sample of schedules");
   const auto has = [&](const char* name) {
     return std::ranges::count(summary.capabilities, name) != 0;
   };
@@ -87,9 +87,11 @@ std::vector<std::string> limits_of(const Summary& summary) {
     limits.emplace_back(ran("race") ? "races only as ThreadSanitizer sees them" : "no race check");
   if (ran("full") && !ran("race")) limits.emplace_back("no races inside the C and C++ libraries");
   if (!ran("full") && !ran("memory")) limits.emplace_back("no AddressSanitizer");
-  limits.emplace_back(summary.statistics.weak_executions == 0
-                          ? "no weak memory"
-                          : "weak memory within one order of execution");
+  if (!summary.completeness) {
+    limits.emplace_back(summary.statistics.weak_executions == 0
+                            ? "no weak memory"
+                            : "weak memory within one order of execution");
+  }
   if (!scheduled || !summary.liberties.early_timeouts) limits.emplace_back("no early timeouts");
   if (!scheduled || !summary.liberties.spurious_wakeups)
     limits.emplace_back("no spurious wake-ups");

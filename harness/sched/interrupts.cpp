@@ -7,6 +7,7 @@ namespace refrace {
 
 void Scheduler::interrupt(ThreadId id, void (*handle)()) {
   ScheduledThread& thread = at(id);
+  if (watcher_ != nullptr) watcher_->reached_all_threads();
   thread.interruption = handle;
   if (blocked_.has(id)) {
     make_runnable(thread, Woken::Interrupted);

@@ -46,7 +46,8 @@ Carrier Scheduler::live(ScheduledThread& thread) {
   thread.own.life = Life::Ended;
   if (thread.own.detached) release(thread, std::nullopt);
   wake(&thread, INT_MAX);
-  wake(&unreleased_, 1);
+  // Not by wake(), for which the order of any two threads' ends would matter.
+  wake_blocked({&unreleased_}, 1);
   if (setup_.is_test) progress();
   set_running(stop_running());
   return running().carrier;
@@ -141,7 +142,8 @@ Woken Scheduler::await_end(ScheduledThread& other, Nanoseconds deadline, void* p
                 .pc = pc,
                 .deadline = deadline,
                 .joins = other.name,
-                .awaits = identity_of(other).kernel_id});
+                .awaits = identity_of(other).kernel_id,
+                .only_tries_again = true});
 }
 
 void Scheduler::join(ScheduledThread& other, void* pc) {
@@ -241,7 +243,7 @@ bool Scheduler::let_own_threads_work(bool time_passes) {
   if (!has_own_threads()) return false;
   progress();
   if (runnable_.has_several()) {
-    point(Offer::Reason::Yield);
+    point(Offer::Reason::Yield, Point::Idle);
     let_others_settle();
   }
   if (time_passes && jump_to_next_deadline(false)) let_others_settle();

@@ -5,6 +5,7 @@
 
 #include "memory/weak_memory.hpp"
 #include "program/schedule.hpp"
+#include "sched/step_watcher.hpp"
 
 namespace refrace {
 
@@ -60,6 +61,16 @@ class Runner {
   virtual bool parallel() const = 0;
   // Whether threads really exit, running their thread-local destructors.
   virtual bool threads_exit() const = 0;
+
+  // Null unless the search follows every step.
+  StepWatcher* watcher() const { return watcher_; }
+  // The harness decides what this thread does by records that other threads change too.
+  void consult_shared_records() const {
+    if (watcher_ != nullptr) watcher_->used(Facility::Records);
+  }
+
+ protected:
+  StepWatcher* watcher_ = nullptr;
 };
 
 }  // namespace refrace

@@ -28,6 +28,8 @@ struct Wait {
   std::span<WaitKey> also = {};  // a wake of any of these ends it too
   ThreadName joins = {};
   int awaits = 0;  // the kernel's id of the one thread that can end it, if there is just one
+  // No other thread can tell that it waits, and once woken it does what it could have done at once.
+  bool only_tries_again = false;
 };
 
 enum class Woken : std::uint8_t { Notified, TimedOut, Spuriously, Interrupted };

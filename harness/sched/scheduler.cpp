@@ -32,7 +32,18 @@ Scheduler::Scheduler(RunLog& log, std::function<void(Stuck)> on_stuck)
   instance_ = this;
 }
 
+void Scheduler::set_watcher(StepWatcher* watcher) {
+  watcher_ = watcher;
+  memory_.set_watcher(watcher);
+}
+
+void Scheduler::tell_watcher(Point kind, bool all_waited) {
+  watcher_->reached(
+      {kind, log_.running, runnable_, memory_.is_concurrent(), strategy_decides(), all_waited});
+}
+
 void Scheduler::begin_run(std::uint32_t count) {
+  set_watcher(setup_.strategy->watcher());
   seat_threads(count);
   ++runs_begun_;
   rouse(at(0));
@@ -69,6 +80,7 @@ void Scheduler::run(Threads& threads, std::uint32_t count) {
   switcher_->run(*this, count);
   sanitizer::acquire(&at(0).stopped);
   memory_.end_concurrency();
+  set_watcher(nullptr);
   weak_ = false;
   log_.clock_is_old = virtual_clock.is_old();
   freed_blocks_.release_all();
@@ -249,15 +261,19 @@ void Scheduler::count_step() {
   if (setup_.is_test) watch_test();
 }
 
-[[gnu::always_inline]] inline void Scheduler::point(Offer::Reason reason) {
+[[gnu::always_inline]] inline void Scheduler::point(Offer::Reason reason, Point kind) {
   ScheduledThread& thread = running();
   const Position at = thread.next_point();
   ++thread.step;
   count_step();
+  if (watcher_ != nullptr) [[unlikely]]
+    tell_watcher(thread.fresh || indivisible_ != 0 ? Point::Idle : kind);
   if (!std::exchange(thread.fresh, false) && runnable_.has_several()) offer_a_switch(at, reason);
 }
 
-void Scheduler::step() { point(Offer::Reason::Step); }
+void Scheduler::step() { point(Offer::Reason::Step, Point::BeforeAct); }
+
+void Scheduler::step_after_long_run() { point(Offer::Reason::Step, Point::LongRun); }
 
 void Scheduler::let_others_settle() {
   constexpr int kMostTurns = 256;
@@ -265,7 +281,8 @@ void Scheduler::let_others_settle() {
     bool settled = true;
     runnable_.without(running().id).for_each([&](ThreadId id) { settled &= at(id).gave_way; });
     if (settled) return;
-    point(Offer::Reason::Yield);
+    point(Offer::Reason::Yield, Point::Settle);
+    if (watcher_ != nullptr && watcher_->leads()) return;
   }
 }
 
@@ -280,11 +297,11 @@ void Scheduler::note_site(void* pc) {
   met = true;
 }
 
-void Scheduler::give_way() {
+void Scheduler::give_way(Point kind) {
   running().step_as_it_gave_way = running().step;
   gave_way_at_ = steps_;
   polled_ = true;
-  point(Offer::Reason::Yield);
+  point(Offer::Reason::Yield, kind);
 }
 
 void Scheduler::offer_a_switch(Position at, Offer::Reason reason) {
@@ -308,7 +325,9 @@ ThreadId Scheduler::stop_running() {
   const Position at = thread.next_point();
   ++thread.step;
   runnable_.remove(at.thread);
-  if (runnable_.empty()) handle_idle();
+  const bool all_wait = runnable_.empty();
+  if (all_wait) handle_idle();
+  if (watcher_ != nullptr) tell_watcher(Point::Stop, all_wait);
   const ThreadId next = runnable_.after(at.thread);
   turn_ = 0;
   return runnable_.has_several() ? decide(at, Offer::Reason::Stop, next) : next;
@@ -367,9 +386,9 @@ void Scheduler::handle_idle() {
   }
 }
 
-void Scheduler::yield(void* pc) {
+void Scheduler::yield(void* pc, Point kind) {
   trace({.act = Act::Yield, .pc = pc});
-  give_way();
+  give_way(kind);
 }
 
 // A back-off is many in a row, and one yield.
@@ -403,7 +422,9 @@ void Scheduler::observe(const Access& access) {
   if (thread.spin.spinning()) thread.step_as_it_gave_way = thread.step;
   if (is_atomic(access.act)) memory_.atomic(access);
   if (access.act == Act::Fence) memory_.fence(access.order);
-  if (access.changes() && access.act != Act::Lock) step();
+  if (watcher_ != nullptr) [[unlikely]]
+    watcher_->observed(access);
+  if (access.changes() && access.act != Act::Lock) point(Offer::Reason::Step, Point::AfterWrite);
 }
 
 }  // namespace refrace

@@ -147,7 +147,7 @@ class Scheduler final : public Runner, private Switcher::Client {
   // After each access. A write is followed by a point, since the plain accesses behind it may be
   // what another thread must get ahead of.
   void observe(const Access& access);
-  void yield(void* pc);
+  void yield(void* pc, Point kind = Point::Idle);
   void pause(void* pc);
   // A long run of them may be a wait on a plain flag, which ends only if another thread runs.
   void count_plain_access(void* pc) {
@@ -155,7 +155,7 @@ class Scheduler final : public Runner, private Switcher::Client {
     // After that the thread takes no more steps, so that the driver sees an endless loop as one.
     constexpr std::uint32_t kMostYields = 32;
     if (++running().plain_accesses == kLongRun && ++running().plain_yields <= kMostYields)
-      yield(pc);
+      yield(pc, Point::LongRun);
   }
   // Before one that `speculative_reads` may excuse. Its harm is a torn value, which takes a switch.
   void before_speculative_read(void* pc);
@@ -165,6 +165,7 @@ class Scheduler final : public Runner, private Switcher::Client {
   Woken block(const Wait& wait);
   // By default the longest waiter first. Both return how many they reached.
   int wake(const volatile void* address, int most, std::uint64_t bits = ~std::uint64_t{0}) {
+    memory_.consult(address, true);
     return blocked_.empty() ? 0 : wake_blocked({address, bits}, most);
   }
   int requeue(WaitKey from, const volatile void* to, int most);
@@ -177,7 +178,10 @@ class Scheduler final : public Runner, private Switcher::Client {
   // Has another thread call `handle` before it does anything else. A wait of its ends for that.
   void interrupt(ThreadId thread, void (*handle)());
   // The target's random numbers, which follow Conditions::layout.
-  Random& random() { return random_; }
+  Random& random() {
+    if (watcher_ != nullptr) watcher_->used(Facility::RandomNumbers);
+    return random_;
+  }
   // A decision that switches no thread. It counts as a step of its own, also if it is not
   // `offered`, so that turning a behaviour off renumbers nothing.
   std::uint32_t choose_value(Decision::Kind kind, std::uint32_t options, bool offered = true);
@@ -212,8 +216,11 @@ class Scheduler final : public Runner, private Switcher::Client {
   std::optional<Carrier> thread_ended(ThreadId thread) override;
 
   void count_step();
-  void point(Offer::Reason reason);
-  void give_way();
+  void set_watcher(StepWatcher* watcher);
+  void tell_watcher(Point kind, bool all_waited = false);
+  void point(Offer::Reason reason, Point kind);
+  void give_way(Point kind = Point::Idle);
+  void step_after_long_run();
   void offer_a_switch(Position at, Offer::Reason reason);
   ThreadId decide(Position at, Offer::Reason reason, ThreadId by_default);
   bool strategy_decides() const;

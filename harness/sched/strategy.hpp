@@ -11,6 +11,7 @@
 #include "program/limits.hpp"
 #include "program/random.hpp"
 #include "program/schedule.hpp"
+#include "sched/step_watcher.hpp"
 #include "sched/thread_set.hpp"
 
 namespace refrace {
@@ -56,6 +57,7 @@ class Strategy {
   virtual void thread_started(ThreadId, const ThreadName&) {}
   // Only in a test: after each access.
   virtual void observe(ThreadId, const Access&) {}
+  virtual StepWatcher* watcher() { return nullptr; }
 };
 
 // Follows a schedule as far as it applies.

@@ -23,6 +23,7 @@ void Scheduler::run_test(void (*main)(ScheduledThread&)) {
   sanitizer::release(&thread.resumed);
   switcher_->pass(kCaller, thread.carrier);
   memory_.end_concurrency();
+  set_watcher(nullptr);
 }
 
 void Scheduler::visit_threads(const Visit& visit) {
@@ -85,7 +86,7 @@ void Scheduler::before_plain_access(const volatile void* address, bool writes, v
     log_.heartbeat += kLongRun / kAccessesPerStep;
     turn_ += kLongRun / kAccessesPerStep;
     running().step_as_time_passed -= kLongRun / kAccessesPerStep;
-    step();
+    step_after_long_run();
   }
 }
 

@@ -1,9 +1,12 @@
 // A set of threads, by their slots.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <functional>
+#include <optional>
 
 #include "program/limits.hpp"
 #include "program/program.hpp"
@@ -24,6 +27,13 @@ class ThreadSet {
   bool empty() const { return size_ == 0; }
   bool has_several() const { return size_ > 1; }
   std::uint32_t size() const { return size_; }
+
+  // A bit for each, unless one has this slot or a later one. It is less than 64.
+  std::optional<std::uint64_t> as_bits_below(std::size_t slot) const {
+    const bool fits = words_[0] >> slot == 0 &&
+                      std::all_of(words_.begin() + 1, words_.end(), std::logical_not<>());
+    return fits ? std::optional(words_[0]) : std::nullopt;
+  }
 
   ThreadSet without(ThreadId thread) const {
     ThreadSet rest = *this;

@@ -40,6 +40,7 @@ void Scheduler::advance_clock(Nanoseconds to, bool early) {
   timed_.for_each([&](ThreadId id) {
     if (at(id).wait.deadline > to) return;
     log_.generous_timeout |= early && at(id).waits_long;
+    if (early) memory_.consult(at(id).wait.address, true);
     make_runnable(at(id), Woken::TimedOut);
   });
 }
@@ -108,6 +109,7 @@ Woken Scheduler::block(const Wait& wait) {
          .before = wait.joins.root,
          .after = wait.joins.path});
   memory_.drain();
+  if (watcher_ != nullptr) watcher_->blocks(wait);
   const bool timed = virtual_clock.will_reach(wait.deadline);
   if (timed) {
     // One that goes back to waiting, for what is left of its time, has the timeout that it began
@@ -169,6 +171,7 @@ int Scheduler::reach_waiters(WaitKey key, int most, Reach reach) {
 }
 
 std::optional<ThreadId> Scheduler::wake_one(WaitKey key) {
+  memory_.consult(key.address, true);
   std::optional<ThreadId> woken;
   reach_waiters(key, 1, [&](ScheduledThread& thread) {
     make_runnable(thread, Woken::Notified);
@@ -183,6 +186,8 @@ int Scheduler::wake_blocked(WaitKey key, int most) {
 }
 
 int Scheduler::requeue(WaitKey from, const volatile void* to, int most) {
+  memory_.consult(from.address, true);
+  memory_.consult(to, true);
   return reach_waiters(from, most, [&](ScheduledThread& thread) {
     Wait& wait = thread.wait;
     (thread.woken_by == 0 ? wait.address : wait.also[thread.woken_by - 1].address) = to;

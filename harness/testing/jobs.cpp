@@ -4,6 +4,7 @@
 #include <refrace/detail/abi.hpp>
 
 #include "testing/test_search.hpp"
+#include "worker/complete_search.hpp"
 #include "worker/job.hpp"
 
 extern "C" [[gnu::weak]] void* google_test() asm("_ZN7testing8UnitTest11GetInstanceEv");
@@ -51,8 +52,20 @@ class Probe final : public Strategy {
   end_job(record, JobEnd::Clean);
 }
 
+void search_test_completely(Record& record, TestRun& run) {
+  Reduction reduction(record.complete.reduction, {});
+  CompleteSearch(record, reduction, OnStray::UseNewProcesses)
+      .run([&](Reduction& strategy, bool reuses_heap) {
+        obey_request(record);
+        return run.execute(strategy,
+                           {.weak_memory = run.offers_weak_memory(), .reuses_heap = reuses_heap});
+      });
+  record.complete.job_is_done = true;
+}
+
 void search_test(Record& record) {
   TestRun run(record, given_programs().at(0));
+  if (record.request.complete) return search_test_completely(record, run);
   search(record, run, UINT64_MAX);
 }
 

@@ -1,9 +1,11 @@
-// The job that runs one program under every schedule within a bound, and counts its outcomes.
+// The job that runs one program under every schedule, or all within a bound, and counts its
+// outcomes.
 #include <algorithm>
 #include <map>
 
 #include "program/calls.hpp"
 #include "sched/exhaustive.hpp"
+#include "worker/complete_search.hpp"
 #include "worker/job.hpp"
 #include "worker/session.hpp"
 
@@ -27,6 +29,7 @@ class Explorer {
 
   void run() {
     if (request_.random) sample();
+    if (record_.request.complete) return search_completely();
     if (state_.under_way) state_.finished = !Exhaustive::advance(state_.path);
     if (state_.finished) return;
     if (request_.fresh || state_.keeps_state) return try_one_schedule();
@@ -132,6 +135,35 @@ class Explorer {
     state_.finished = !strategy.advance();
     if (!state_.finished) end_job(record_, JobEnd::Restart);
     session_.settle();
+  }
+
+  std::uint64_t digest_of_default_schedule() {
+    Guided by_default({});
+    return execute(by_default);
+  }
+
+  // The default schedule shows a cache that any execution fills, as a second run of each would.
+  void search_completely() {
+    Reduction reduction(record_.complete.reduction,
+                        {.tracks_plain_accesses = binding::trait("speculative_reads").has_value()});
+    CompleteSearch search(record_, reduction, OnStray::UseNewProcesses);
+    const bool has_one_process = !record_.request.fresh_processes && !record_.complete.keeps_state;
+    const std::uint64_t at_first = has_one_process ? digest_of_default_schedule() : 0;
+    const auto look_for_state = [&] {
+      if (has_one_process && digest_of_default_schedule() != at_first)
+        search.begin_again_in_new_processes();
+    };
+    look_for_state();
+    search.run([&](Reduction& strategy, bool reuses_heap) {
+      Conditions conditions = file_.conditions;
+      conditions.reuses_heap = reuses_heap;
+      session_.execute(strategy, conditions, 0);
+      count_outcome();
+      return true;
+    });
+    look_for_state();
+    session_.settle();
+    record_.complete.job_is_done = true;
   }
 
   [[noreturn]] void sample() {

@@ -82,9 +82,11 @@ int wait_for_mutex(Scheduler& scheduler, pthread_mutex_t* mutex, Until until, vo
   const MutexState state(mutex);
   if (state.checks_errors() && state.owner() == own_kernel_id()) return EDEADLK;
   if (!until.is_valid()) return EINVAL;
-  return scheduler.block(
-             {.address = mutex, .pc = pc, .deadline = until.deadline(), .awaits = state.owner()}) ==
-                 Woken::TimedOut
+  return scheduler.block({.address = mutex,
+                          .pc = pc,
+                          .deadline = until.deadline(),
+                          .awaits = state.owner(),
+                          .only_tries_again = true}) == Woken::TimedOut
              ? ETIMEDOUT
              : EBUSY;
 }
@@ -206,8 +208,12 @@ int pthread_mutex_init(pthread_mutex_t* mutex, const pthread_mutexattr_t* attrib
 int pthread_mutex_destroy(pthread_mutex_t* mutex) noexcept {
   return destroy(mutex, REFRACE_CALLER);
 }
-int pthread_mutex_lock(pthread_mutex_t* mutex) noexcept { return lock(mutex, REFRACE_CALLER); }
+int pthread_mutex_lock(pthread_mutex_t* mutex) noexcept {
+  note_entry([&] { return reinterpret_cast<std::uintptr_t>(mutex); });
+  return lock(mutex, REFRACE_CALLER);
+}
 int pthread_mutex_trylock(pthread_mutex_t* mutex) noexcept {
+  note_entry([&] { return reinterpret_cast<std::uintptr_t>(mutex); });
   return try_lock(mutex, REFRACE_CALLER);
 }
 int pthread_mutex_timedlock(pthread_mutex_t* mutex, const timespec* until) noexcept {

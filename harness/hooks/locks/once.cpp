@@ -107,7 +107,7 @@ class Once {
         return seen == 0;
       }
       if (scheduler != nullptr) {
-        scheduler->block({flag_, pc_});
+        scheduler->block({.address = flag_, .pc = pc_, .only_tries_again = true});
       } else {
         sched_yield();
       }

@@ -129,8 +129,13 @@ int conclude(Scheduler& scheduler, pthread_rwlock_t* lock, Mode mode, int error,
   if (mode == Mode::Write) awaited.push_back(lock);
   int error = EBUSY;
   while (error == EBUSY) {
-    error = scheduler.block({lock, pc, deadline}) == Woken::TimedOut ? ETIMEDOUT
-                                                                     : attempt(lock, mode, pc);
+    const bool only_tries_again = mode == Mode::Read || !holds_readers_back(lock);
+    error = scheduler.block({.address = lock,
+                             .pc = pc,
+                             .deadline = deadline,
+                             .only_tries_again = only_tries_again}) == Woken::TimedOut
+                ? ETIMEDOUT
+                : attempt(lock, mode, pc);
   }
   if (mode == Mode::Write) {
     awaited.erase(std::ranges::find(awaited, lock));

@@ -30,7 +30,7 @@ namespace {
   } else {
     while (attempt(lock, pc) != 0) {
       if (!waits) return note_not_taken(*scheduler, lock, EBUSY, pc);
-      scheduler->block({lock, pc});
+      scheduler->block({.address = lock, .pc = pc, .only_tries_again = true});
     }
     note_taken(*scheduler, lock, pc);
   }

@@ -53,11 +53,13 @@ constinit int notifications = 0;
 
 int watch(Scheduler& scheduler) {
   scheduler.memory().fence(Order::SeqCst);
+  scheduler.memory().consult(&notifications, false);
   return notifications;
 }
 
 void notify(Scheduler& scheduler, const volatile void* address, int most, void* pc) {
   scheduler.memory().fence(Order::SeqCst);
+  scheduler.memory().consult(&notifications, true);
   notifications = (notifications + 1) & INT_MAX / 2;
   scheduler.wake(address, most);
   scheduler.observe({.act = Act::Wake, .address = address, .pc = pc});
@@ -65,6 +67,7 @@ void notify(Scheduler& scheduler, const volatile void* address, int most, void* 
 
 void wait_while(Scheduler& scheduler, const volatile int& word, int old,
                 const volatile void* address, void* pc) {
+  scheduler.memory().consult(&word, false);
   if (word == old) scheduler.block({address, pc});
   scheduler.memory().fence(Order::SeqCst);
 }

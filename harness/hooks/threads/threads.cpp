@@ -170,6 +170,8 @@ int join(pthread_t handle, void** result, std::optional<Until> until, void* pc, 
   if (thread == this_thread.scheduled) return EDEADLK;
   if (thread->own.detached || (until && !until->is_valid())) return EINVAL;
   Scheduler& scheduler = *thread->scheduler;
+  // Only a join that may fail can tell whether the thread had ended.
+  if (!until || until->deadline() != kNever) scheduler.memory().consult(thread, false);
   if (!until && thread->own.is_running()) {
     scheduler.observe({.act = Act::Poll, .address = thread, .pc = pc});
     return EBUSY;

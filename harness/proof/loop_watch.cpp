@@ -1,0 +1,143 @@
+#include "proof/loop_watch.hpp"
+
+#include <algorithm>
+#include <string_view>
+
+#include "memory/frames.hpp"
+#include "program/random.hpp"
+#include "sched/this_thread.hpp"
+
+namespace refrace {
+namespace {
+
+// Fewer are searched one by one.
+constexpr std::uint32_t kRoundsOfLoop = 8;
+// Each may need two lines of a schedule, which has room for kMaxDecisions.
+constexpr std::uint32_t kEndlessAccesses = 700;
+
+std::uint64_t place_of_loop(void* pc, const void* stack_top) {
+  std::array<void*, 3> callers{};
+  walk_frames(pc, stack_top, callers);
+  auto place = reinterpret_cast<std::uint64_t>(pc);
+  for (const void* caller : callers) place = mix(place, reinterpret_cast<std::uintptr_t>(caller));
+  return place;
+}
+
+Word128 change_by(const Access& access) {
+  if (is_atomic(access.act)) return access.after - access.before;
+  return access.act == Act::Lock ? 1 : access.act == Act::Unlock ? -Word128{1} : 0;
+}
+
+bool undo_each_other(std::span<const LoopWatch::Change> changes) {
+  return std::ranges::all_of(changes, [&](const LoopWatch::Change& one) {
+    Word128 sum = 0;
+    for (const LoopWatch::Change& other : changes) {
+      if (other.address == one.address && other.size == one.size) sum += other.by;
+    }
+    return sum == 0;
+  });
+}
+
+}  // namespace
+
+std::optional<KnownLoops::Kind> KnownLoops::kind_at(std::uint64_t place) const {
+  const auto known = std::ranges::find(loops(), place, &Loop::place);
+  if (known != loops().end()) return known->kind;
+  return count_ == loops_.size() ? std::optional(Kind::Work) : std::nullopt;
+}
+
+void KnownLoops::add(const Loop& loop) {
+  const std::size_t index = std::ranges::find(loops(), loop.place, &Loop::place) - loops().begin();
+  if (index == loops_.size()) return;
+  loops_[index] = loop;
+  count_ += index == count_ ? 1 : 0;
+}
+
+void LoopWatch::clear() {
+  sites_.clear();
+  visits_.clear();
+  changes_.clear();
+  prints_.clear();
+  run_.reset();
+  moved_on_ = true;
+}
+
+LoopWatch::Seen LoopWatch::end_run(KnownLoops& known) {
+  const std::optional<Run> run = std::exchange(run_, std::nullopt);
+  if (!run || run->is_known) return Seen::Nothing;
+  known.add({run->loop.place, run->loop.pc,
+             run->changes ? KnownLoops::Kind::Work : KnownLoops::Kind::Bounded});
+  return Seen::NewLoop;
+}
+
+LoopWatch::Seen LoopWatch::had_effect(KnownLoops& known) {
+  const Seen seen = end_run(known);
+  clear();
+  return seen;
+}
+
+LoopWatch::Seen LoopWatch::run_on(KnownLoops& known, std::uint64_t print) {
+  if (run_->is_known && run_->loop.kind == KnownLoops::Kind::Endless) {
+    return print == run_->first_print ? Seen::Waiting : Seen::Nothing;
+  }
+  if (++run_->accesses < kEndlessAccesses) return Seen::Nothing;
+  known.add({run_->loop.place, run_->loop.pc, KnownLoops::Kind::Endless});
+  return Seen::NewLoop;
+}
+
+LoopWatch::Seen LoopWatch::observe(KnownLoops& known, const Access& access, std::uint32_t move,
+                                   const void* stack_top) {
+  // A store ends a release sequence even if it changes no value.
+  const bool changes = access.changes() || access.act == Act::Store;
+  if (changes) changes_.push_back({access.address, access.size, move, change_by(access)});
+  const std::uint64_t print = mix(mix(reinterpret_cast<std::uintptr_t>(access.pc),
+                                      reinterpret_cast<std::uintptr_t>(access.address)),
+                                  static_cast<std::uint64_t>(access.before ^ access.before >> 64));
+  const auto earlier = std::ranges::find(prints_, print, &Print::of_access);
+  if (earlier == prints_.end()) {
+    prints_.push_back({print, 1});
+    moved_on_ = true;
+    return end_run(known);
+  }
+  ++earlier->times;
+  if (run_) {
+    run_->changes |= changes;
+    return run_on(known, print);
+  }
+  if (known.loops().empty() && earlier->times < kRoundsOfLoop) return Seen::Nothing;
+  const std::uint64_t place = place_of_loop(access.pc, stack_top);
+  const std::optional<KnownLoops::Kind> kind = known.kind_at(place);
+  if (kind ? kind != KnownLoops::Kind::Work : earlier->times >= kRoundsOfLoop) {
+    run_ = Run{{place, access.pc, kind.value_or(KnownLoops::Kind::Work)},
+               kind.has_value(),
+               print,
+               0,
+               changes};
+  }
+  return Seen::Nothing;
+}
+
+std::optional<std::span<const LoopWatch::Change>> LoopWatch::round_ended_by(
+    KnownLoops& known, const CallerState& caller) {
+  if (caller.stack.empty()) return std::nullopt;
+  if (!known.may_begin_round(caller.pc)) {
+    if (std::ranges::count(sites_, caller.pc) != 0) known.add_head(caller.pc);
+    sites_.push_back(caller.pc);
+    return std::nullopt;
+  }
+  // Code that we cannot see may keep a count of its own.
+  const std::uint64_t state =
+      mix(caller.arguments + this_thread.unseen_calls,
+          std::hash<std::string_view>()(
+              {reinterpret_cast<const char*>(caller.stack.data()), caller.stack.size()}));
+  const auto earlier = std::ranges::find(visits_, state, &Visit::state);
+  if (earlier == visits_.end()) {
+    visits_.push_back({state, changes_.size()});
+    return std::nullopt;
+  }
+  const auto changes =
+      std::span<const Change>(changes_).subspan(std::exchange(earlier->changes, changes_.size()));
+  return undo_each_other(changes) ? std::optional(changes) : std::nullopt;
+}
+
+}  // namespace refrace
