@@ -13,7 +13,7 @@ configure = cmake -S . -B $(BUILD) -G Ninja -DCMAKE_C_COMPILER=clang-$(CLANG) \
 # One more than the cores, since some tests wait for a time limit.
 ctest = ctest --test-dir $(BUILD) --output-on-failure --no-tests=error -j $$(($(JOBS) + 1))
 
-.PHONY: build install run test test-all test-extended nightly nightly-scale score score-tests bench bench-docs coverage lint format clean
+.PHONY: build install run test test-all test-extended nightly nightly-scale score score-tests bench bench-proof bench-docs coverage lint format clean
 
 build:
 	@scripts/install-packages.sh build
@@ -66,6 +66,11 @@ bench: build
 	@scripts/install-packages.sh bench
 	@cmake --build $(BUILD) -j $(JOBS) --target refrace-ratios
 	@$(BUILD)/bin/refrace-ratios
+
+bench-proof: build
+	@scripts/install-packages.sh bench
+	@cmake --build $(BUILD) -j $(JOBS) --target refrace-ratios
+	@$(BUILD)/bin/refrace-ratios --proof
 
 bench-docs: bench
 	@$(BUILD)/bin/refrace-ratios --publish docs/performance.md

@@ -4,22 +4,24 @@ if(NOT REFRACE_EXTENDED_TESTS)
 endif()
 
 # Relacy is older than C++17, and replaces only the unsized operator delete.
-add_executable(relacy_scenario relacy_scenario.cpp)
-set_target_properties(relacy_scenario PROPERTIES CXX_STANDARD 14)
-target_compile_options(relacy_scenario PRIVATE -fno-sized-deallocation)
-target_link_libraries(relacy_scenario PRIVATE refrace_warnings)
+add_executable(relacy_search relacy_search.cpp)
+set_target_properties(relacy_search PROPERTIES CXX_STANDARD 14)
+target_compile_options(relacy_search PRIVATE -fno-sized-deallocation)
+target_link_libraries(relacy_search PRIVATE refrace_warnings)
+
+refrace_lint_adapters(refrace_ported_protocol ported_protocol.cpp)
 
 add_executable(fork_loop fork_loop.cpp three_threads.cpp)
 target_compile_options(fork_loop PRIVATE -O1 -fsanitize=thread)
 target_link_options(fork_loop PRIVATE -fsanitize=thread -Wl,--wrap=main)
 target_link_libraries(fork_loop PRIVATE refrace_warnings)
 
-add_executable(refrace-ratios harness_ratios.cpp main.cpp runtime_ratios.cpp sheet.cpp)
+add_executable(refrace-ratios harness_ratios.cpp main.cpp proof_ratios.cpp runtime_ratios.cpp sheet.cpp)
 refrace_link_layers(refrace-ratios cli/base pages)
 refrace_use_precompiled(refrace-ratios driver)
 target_link_libraries(refrace-ratios PRIVATE refrace::runtime)
 target_compile_definitions(refrace-ratios PRIVATE REFRACE_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
-                           REFRACE_RELACY_SCENARIO="$<TARGET_FILE:relacy_scenario>"
+                           REFRACE_RELACY_SEARCH="$<TARGET_FILE:relacy_search>"
                            REFRACE_FORK_LOOP="$<TARGET_FILE:fork_loop>")
 set_target_properties(refrace-ratios PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
-add_dependencies(refrace-ratios refrace relacy_scenario fork_loop)
+add_dependencies(refrace-ratios refrace relacy_search fork_loop)

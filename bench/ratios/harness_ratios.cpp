@@ -1,8 +1,7 @@
-// Executions a second: of scenario.ops under `refrace check` and under Relacy, of a real
-// search, and of a test under `refrace test` and natively.
+// Executions a second: of scenario.ops under `refrace check`, of a real search,
+// and of a test under `refrace test` and natively.
 #include <fmt/format.h>
 #include <sched.h>
-#include <sys/resource.h>
 
 #include <algorithm>
 #include <cmath>
@@ -17,16 +16,6 @@ namespace refrace::ratios {
 namespace {
 
 constexpr int kRounds = 7;
-
-// Of the processes that have ended, and of all that they waited for.
-double children_seconds() {
-  rusage usage{};
-  getrusage(RUSAGE_CHILDREN, &usage);
-  const auto seconds = [](timeval time) {
-    return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_usec) / 1e6;
-  };
-  return seconds(usage.ru_utime) + seconds(usage.ru_stime);
-}
 
 // While it lives, what we start runs on the core that we are on.
 class OneCore {
@@ -83,13 +72,6 @@ struct Search {
   }
 };
 
-double relacy_rate() {
-  constexpr int kExecutions = 400'000;
-  const double before = children_seconds();
-  output_of({.arguments = {REFRACE_RELACY_SCENARIO, std::to_string(kExecutions)}});
-  return kExecutions / (children_seconds() - before);
-}
-
 // The median of each, from rounds in which they take turns.
 std::vector<double> interleaved(const std::vector<std::function<double()>>& rivals) {
   std::vector<std::vector<double>> samples(rivals.size());
@@ -125,25 +107,22 @@ void add_one_core(Sheet& sheet) {
   const auto rate_of = [](const char* profile, bool fibers) {
     return [=] { return Search{profile, fibers}.rate_on_one_core(); };
   };
-  const std::vector<double> rates =
-      interleaved({relacy_rate, rate_of("race", true), rate_of("full", true),
-                   rate_of("race", false), rate_of("full", false)});
-  const double relacy = rates[0];
-  sheet.ratios.push_back({"race profile / Relacy", rates[1], relacy, "/s", Bound::AtLeast, 0.33});
-  sheet.ratios.push_back({"full profile / Relacy", rates[2], relacy, "/s", Bound::AtLeast, 1});
+  const std::vector<double> rates = interleaved({rate_of("race", true), rate_of("full", true),
+                                                 rate_of("race", false), rate_of("full", false)});
   const auto add = [&](const char* name, double rate) {
-    sheet.figures.push_back({name, fmt::format("{} /s, {:.3f} of Relacy",
-                                               with_commas(std::llround(rate)), rate / relacy)});
+    sheet.figures.push_back({name, with_commas(std::llround(rate)) + " /s"});
   };
-  add("race profile on real threads alone", rates[3]);
-  add("full profile on real threads alone", rates[4]);
+  add("one program, race profile", rates[0]);
+  add("one program, full profile", rates[1]);
+  add("race profile on real threads alone", rates[2]);
+  add("full profile on real threads alone", rates[3]);
 
   std::map<std::string, double> real_rates;
   for (const std::string target : {"std-shared-ptr", "runtime-lockfree", "boost-lockfree-queue"}) {
     const double rate = real_rates[target] = real_check_rate(target);
     sheet.figures.push_back({"a real check of " + target,
                              fmt::format("{} /s, {:.2f} of the one program's",
-                                         with_commas(std::llround(rate)), rate / rates[2])});
+                                         with_commas(std::llround(rate)), rate / rates[1])});
   }
   sheet.ratios.push_back({"real check: Boost's queue / std-shared-ptr",
                           real_rates["boost-lockfree-queue"], real_rates["std-shared-ptr"], "/s",

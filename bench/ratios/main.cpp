@@ -11,7 +11,7 @@ void measure(const fs::path& out) {
   Sheet sheet;
   fmt::print(stderr, "Timing the runtime and its peers\n");
   measure_runtime(sheet);
-  fmt::print(stderr, "Timing the harness and Relacy\n");
+  fmt::print(stderr, "Timing the harness\n");
   measure_harness(sheet);
   write_file(out / "ratios.json", as_json(sheet));
   write_file(out / "ratios.md", as_markdown(sheet));
@@ -42,10 +42,14 @@ int main(int argc, char** argv) {
     const fs::path out = installation() / "bench";
     if (argc == 1) {
       ratios::measure(out);
+    } else if (argc == 2 && std::string_view(argv[1]) == "--proof") {
+      ratios::Sheet sheet{.setting = "by processor time"};
+      ratios::measure_proof(sheet);
+      fmt::print("{}", as_markdown(sheet));
     } else if (argc == 3 && std::string_view(argv[1]) == "--publish") {
       ratios::publish(out, argv[2]);
     } else {
-      throw UsageError("give no argument, to measure; or --publish docs/performance.md");
+      throw UsageError("give no argument, to measure; --proof; or --publish docs/performance.md");
     }
   } catch (const std::exception& error) {
     fmt::print(stderr, "refrace-ratios: {}\n", error.what());

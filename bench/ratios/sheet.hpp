@@ -39,6 +39,7 @@ struct Sheet {
 // Each throws std::runtime_error if a program fails.
 void measure_runtime(Sheet& sheet);
 void measure_harness(Sheet& sheet);
+void measure_proof(Sheet& sheet);
 
 std::string as_json(const Sheet& sheet);
 // Fits a terminal too.

@@ -52,7 +52,8 @@ class Explore final : public Command {
     }
     const GivenFile given = with_target(path_, load_reproducer(path_), target_, compiler_arguments);
     if (given.target.is_test) throw UsageError(path_.string() + kIsOfTest);
-    BuiltTarget built(given.target, options_.profiles);
+    BuiltTarget built(complete_ ? for_complete_search(given.target) : given.target,
+                      options_.profiles);
     require_support(built, given.file, path_);
     const std::size_t profiles = built.profiles().size();
     if (options_.executions != 0 && options_.executions < profiles) {

@@ -30,7 +30,8 @@ class Prove final : public Command {
   int run(const Arguments& compiler_arguments) override {
     if (ops_ == 0) throw UsageError("say how large the programs may be, as in --ops 4");
     require_full_profile(options_, "`prove`");
-    BuiltTarget built(find_target(target_, compiler_arguments, "."), options_.profiles);
+    BuiltTarget built(for_complete_search(find_target(target_, compiler_arguments, ".")),
+                      options_.profiles);
     Proof proof = prove(built, options_, ops_, threads_);
     describe_programs(proof, built, options_.excluded());
     if (!options_.json) return conclude_in_text(proof.summary, print_proof(proof));

@@ -47,7 +47,8 @@ class Test final : public Command {
       // A depth-first search is one worker's job.
       options_.jobs = 1;
     }
-    BuiltTarget built(find_test(files_, compiler_arguments, "."), options_.profiles);
+    const Target test = find_test(files_, compiler_arguments, ".");
+    BuiltTarget built(plan_.complete ? for_complete_search(test) : test, options_.profiles);
     const Summary summary = search_tests(built, options_, plan_);
     const int status = conclude(summary, options_);
     if (!junit_.empty()) write_file(junit_, junit_of_tests(summary));

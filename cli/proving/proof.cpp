@@ -100,7 +100,7 @@ class Prover {
     if (share.executions != 0) share.jobs = std::min<std::uint64_t>(share.jobs, share.executions);
     Proof::Size size;
     ShapesByForm shapes;
-    bool objects_are_apart = proof_.threads > 1;
+    bool objects_are_apart = proof_.threads > 1 && built_.has("Strong");
     bool has_all_shapes = true;
     bool has_ended = true;
     SearchPlan plan{
@@ -115,6 +115,7 @@ class Prover {
     plan.at_end = [&](const Worker& worker) {
       const Record& record = worker.record();
       size.programs += record.proof.programs;
+      proof_.threads_are_alike = record.proof.threads_are_alike;
       has_ended &= record.complete.job_is_done;
       keeps_state_ |= record.complete.keeps_state;
       objects_are_apart &= !record.proof.strangers_met;

@@ -21,6 +21,7 @@ struct Proof {
   std::uint32_t threads = 0;
   std::vector<Size> sizes;  // from 1, as far as the search came
   Learnt learnt;
+  bool threads_are_alike = false;
   bool has_new_processes = false;
   Summary summary;
 

@@ -72,18 +72,19 @@ void describe_programs(Proof& proof, const BuiltTarget& built, const OpSet& excl
   const auto is_bulk = [](const OpInfo& info) {
     return std::ranges::count(info.operands, Role::Count, &Operand::role) != 0;
   };
-  omit("bulk operations", [&](OpCode code) { return is_bulk(op_info(code)); });
   omit("what --without names", [&](OpCode code) { return excluded[code]; });
   omit("operations that no such program can call", [&](OpCode code) {
     return is_enumerable(op_info(code)) && !excluded[code] && calls[code] == 0 &&
            claim.is_complete();
   });
   if (built.has("Strong")) {
+    omit("bulk operations", [&](OpCode code) { return is_bulk(op_info(code)); });
     claim.omits.emplace_back("destructor scripts");
     claim.model.emplace_back("a set-up with up to 2 objects, and one cell of each kind");
     claim.assumed.emplace_back("a thread's handles to one object are alike");
   }
   if (built.has("new_shared")) {
+    claim.omits.emplace_back("a container that is larger, as when it must grow");
     claim.model.emplace_back(
         "a set-up with up to 2 calls, keys 0 and 1, and one order of the values");
   }
@@ -93,7 +94,7 @@ void describe_programs(Proof& proof, const BuiltTarget& built, const OpSet& excl
     claim.assumed.emplace_back("threads run one after another, as `confined` says");
   if (!proof.has_new_processes)
     claim.omits.emplace_back("races in what the target does only once in a process");
-  if (!built.has("Thread")) claim.assumed.emplace_back("threads are alike");
+  if (proof.threads_are_alike) claim.assumed.emplace_back("threads are alike");
   describe_likenesses(claim.assumed, proof.learnt);
 }
 

@@ -88,7 +88,7 @@ void describe_model(Completeness& claim, const Summary& summary, const BuiltTarg
                  "a freed block is reused at once, or never"};
   if (!disturbances.empty()) {
     claim.model.push_back(
-        fmt::format("at most one {} in an execution", fmt::join(disturbances, " or ")));
+        fmt::format("in an execution at most one of these: {}", fmt::join(disturbances, ", ")));
   }
   if (liberties.weak_memory)
     claim.omits.emplace_back(
@@ -121,6 +121,11 @@ void require_full_profile(SearchOptions& options, const std::string& what) {
     throw UsageError(what + " needs the race check of the `full` profile");
   }
   options.profiles = {Profile::Full};
+}
+
+Target for_complete_search(Target target) {
+  target.is_for_complete_search = true;
+  return target;
 }
 
 void judge_completeness(Summary& summary, BuiltTarget& built, std::span<Worker* const> workers) {

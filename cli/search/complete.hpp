@@ -14,6 +14,8 @@ inline constexpr double kDefaultSecondsToComplete = 600;
 // The reduction rests on our own race check. Throws UsageError for another profile.
 void require_full_profile(SearchOptions& options, const std::string& what);
 
+Target for_complete_search(Target target);
+
 // Once the summary has all else. A search that is clean but incomplete gets no verdict.
 void judge_completeness(Summary& summary, BuiltTarget& built, std::span<Worker* const> workers);
 

@@ -132,6 +132,8 @@ std::vector<CompiledProgram> compile_programs(const Target& target,
 Recipe recipe_of_worker(const Target& target, Profile profile) {
   Arguments compile = {toolchain::kCompiler, "-Qunused-arguments", "-fno-color-diagnostics", "-O1"};
   append(compile, instrumentation_flags(profile));
+  // With a copy of a loop's first round in front of it, that round could not be seen to be futile.
+  if (target.is_for_complete_search) append(compile, {"-mllvm", "-rotation-max-header-size=0"});
   return {profile, compile, [profile, &target](const Arguments& objects, SortedArguments given) {
             if (target.is_test) append(given.link, link_arguments_of_test(objects));
             return link_worker(objects, given, profile);

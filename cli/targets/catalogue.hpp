@@ -31,6 +31,7 @@ struct Target {
   Arguments user_flags;                      // from the command line or a reproducer
   std::map<std::string, std::string> notes;  // by kind of finding
   std::optional<Weakening> weakening;
+  bool is_for_complete_search = false;
 
   fs::path catalogue;  // the file that names it, if one does
   bool built_in = false;

@@ -69,15 +69,20 @@ class LikenessSearch {
     const bool is_across = into_of(form) == Into::OtherObject;
     if (is_across && !learnt_.likenesses.redundant[form_of(code_of(form), Into::SameObject)])
       return false;
-    const Ownership own(form);
+    Ownership own(form);
     const std::set<CallShape>& shapes = shapes_.at(form);
+    const bool does_nothing = own.gains.empty() && shapes == std::set{CallShape{}};
+    // A move onto itself may be a drop.
+    if (const Operand& source = op_info(code_of(form)).operands.back();
+        into_of(form) == Into::Source && source.role == Role::Consumed) {
+      own.gains[source.kind] = -1;
+    }
     const auto stand_in = std::ranges::find_if(kept_, [&](FormId other) {
       const Ownership others(other);
       return may_be_like_another(other) && (!is_across || into_of(other) == Into::NewHandle) &&
              others.gains == own.gains && own.has_all_that_is_needed_by(others) &&
              std::ranges::includes(shapes_.at(other), shapes);
     });
-    const bool does_nothing = own.gains.empty() && shapes == std::set{CallShape{}};
     if (!does_nothing && stand_in == kept_.end()) return false;
     learnt_.likenesses.redundant[form] = true;
     learnt_.stand_ins[form] = does_nothing ? std::nullopt : std::optional(*stand_in);

@@ -19,12 +19,16 @@ endif()
 if(REFRACE_BUILD_TESTS)
   refrace_test(litmus SOURCES tests/axioms.cpp tests/instructions.cpp tests/litmus.cpp
                tests/litmus_test.cpp tests/machine.cpp tests/race_rules_test.cpp
-               tests/synchronisation_test.cpp LAYERS hooks SUITES X86)
+               tests/random_programs.cpp tests/reduction_test.cpp
+               tests/synchronisation_test.cpp LAYERS hooks proof SUITES X86 Reduced)
   if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
     target_sources(litmus_test PRIVATE tests/store_buffers.cpp tests/x86_test.cpp)
   endif()
   refrace_use_pass(litmus_test tests/instructions.cpp tests/race_rules_test.cpp
-                   tests/synchronisation_test.cpp)
+                   tests/random_programs.cpp tests/synchronisation_test.cpp)
   set_source_files_properties(tests/race_rules_test.cpp PROPERTIES COMPILE_FLAGS -Wno-atomic-alignment)
+  # As a complete search has it: see recipe_of_worker().
+  set_source_files_properties(tests/random_programs.cpp PROPERTIES
+                              COMPILE_FLAGS "-O1 -mllvm -rotation-max-header-size=0")
   add_subdirectory(tests/primitives)
 endif()

@@ -1,7 +1,8 @@
 #include "proof/loop_watch.hpp"
 
 #include <algorithm>
-#include <string_view>
+#include <bit>
+#include <cstring>
 
 #include "memory/frames.hpp"
 #include "program/random.hpp"
@@ -21,6 +22,21 @@ std::uint64_t place_of_loop(void* pc, const void* stack_top) {
   auto place = reinterpret_cast<std::uint64_t>(pc);
   for (const void* caller : callers) place = mix(place, reinterpret_cast<std::uintptr_t>(caller));
   return place;
+}
+
+// In four lanes, since a library's hash of bytes would take a fifth of a search.
+std::uint64_t digest_of_stack(std::span<const std::byte> stack) {
+  std::array<std::uint64_t, 4> lanes{};
+  std::array<std::uint64_t, 4> words{};
+  const auto absorb = [&](std::size_t at, std::size_t size) {
+    std::memcpy(words.data(), stack.data() + at, size);
+    for (std::size_t i = 0; i < lanes.size(); ++i)
+      lanes[i] = std::rotl((lanes[i] ^ words[i]) * kGoldenGamma, 29);
+  };
+  std::size_t at = 0;
+  for (; at + sizeof words <= stack.size(); at += sizeof words) absorb(at, sizeof words);
+  absorb(at, stack.size() - at);
+  return mix(mix(lanes[0], lanes[1]), mix(lanes[2], lanes[3]));
 }
 
 Word128 change_by(const Access& access) {
@@ -127,9 +143,7 @@ std::optional<std::span<const LoopWatch::Change>> LoopWatch::round_ended_by(
   }
   // Code that we cannot see may keep a count of its own.
   const std::uint64_t state =
-      mix(caller.arguments + this_thread.unseen_calls,
-          std::hash<std::string_view>()(
-              {reinterpret_cast<const char*>(caller.stack.data()), caller.stack.size()}));
+      mix(caller.arguments + this_thread.unseen_calls, digest_of_stack(caller.stack));
   const auto earlier = std::ranges::find(visits_, state, &Visit::state);
   if (earlier == visits_.end()) {
     visits_.push_back({state, changes_.size()});

@@ -54,6 +54,7 @@ struct ProofProgress {
   std::uint64_t programs;
   double fraction;
   bool is_within_program;
+  bool threads_are_alike;
   bool strangers_met;  // threads that share no object
   ShapeTable shapes;
 };

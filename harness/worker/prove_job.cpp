@@ -29,7 +29,8 @@ class Prover {
         progress_(record.proof),
         session_(record),
         vocabulary_(binding::supported_ops(), session_.allowed()),
-        enumerator_(vocabulary_, request_.scope, threads_are_alike(session_.allowed()),
+        enumerator_(vocabulary_, request_.scope,
+                    progress_.threads_are_alike = threads_are_alike(session_.allowed()),
                     [this] { look_up(); }),
         reduction_(make_reduction()),
         search_(record, *reduction_, OnStray::TryAgain) {}

@@ -1,8 +1,11 @@
 #include "litmus.hpp"
 
-#include <array>
+#include <gtest/gtest.h>
 
-#include "machine.hpp"
+#include <array>
+#include <utility>
+
+#include "searches.hpp"
 
 namespace refrace::test {
 
@@ -32,7 +35,16 @@ std::set<Values> observed_outcomes(const Litmus& litmus, Perform perform) {
     outcomes.insert(values);
   };
   run_every_schedule(threads, [&] { memory = {}; }, collect);
-  return outcomes;
+  std::set<Values> unreduced = std::exchange(outcomes, {});
+  Machine machine(threads);
+  Reduction reduction(reduction_state(), {});
+  run_reduced(reduction, [&] {
+    memory = {};
+    machine.run(reduction);
+    collect();
+  });
+  EXPECT_EQ(outcomes, unreduced) << "by the complete search";
+  return unreduced;
 }
 
 }  // namespace refrace::test

@@ -28,7 +28,7 @@ int with_assembly(const Instruction& instruction, int* memory);
 // With __sync built-ins for the rest.
 int with_volatile(const Instruction& instruction, int* memory);
 
-// Under every schedule and every weak choice.
+// Under every schedule and every weak choice. It expects the complete search to give the same.
 std::set<Values> observed_outcomes(const Litmus& litmus, Perform perform = with_built_ins);
 
 }  // namespace refrace::test

@@ -1,6 +1,6 @@
-// scenario.ops for Relacy, which checks only code that is written with its own atomics. So the
-// counting protocol of libstdc++'s shared_ptr is written out here, with the same memory orders.
-// Runs EXECUTIONS random schedules.
+// Relacy's full search of a program that is given as one word for each thread, and prints how many
+// schedules it has. proof_ratios.cpp has the letters. Relacy checks only code that is written with
+// its own atomics, so the counting protocol of libstdc++'s shared_ptr is written out here.
 #include <relacy/relacy.hpp>
 
 namespace {
@@ -41,32 +41,26 @@ struct Block {
   }
 };
 
-struct Scenario : rl::test_suite<Scenario, 3> {
+char** words = nullptr;
+
+template <unsigned Threads>
+struct Program : rl::test_suite<Program<Threads>, Threads> {
   Block* block = nullptr;
 
   // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): that is how Relacy finds it
   void before() {
     block = new Block;
-    block->retain();
-    block->retain_weak();
+    for (unsigned index = 1; index < Threads; ++index) {
+      words[index][0] == 'u' ? block->retain_weak() : block->retain();
+    }
   }
 
   void thread(unsigned index) {
-    if (index == 0) {
-      block->retain();
-      block->release();
-      block->release();
-    } else if (index == 1) {
-      block->retain_weak();
-      block->release();
-      if (block->upgrade()) block->release();
-      block->release_weak();
-    } else {
-      if (block->upgrade()) {
-        RL_ASSERT(block->value($) == 1);
-        block->release();
-      }
-      block->release_weak();
+    for (const char* letter = words[index]; *letter != '\0'; ++letter) {
+      if (*letter == 'c') block->retain();
+      if (*letter == 'w') block->retain_weak();
+      if (*letter == 'd' || (*letter == 'u' && block->upgrade())) block->release();
+      if (*letter == 'x') block->release_weak();
     }
   }
 };
@@ -74,9 +68,13 @@ struct Scenario : rl::test_suite<Scenario, 3> {
 }  // namespace
 
 int main(int argc, char** argv) {
-  if (argc != 2) return 2;
+  if (argc != 3 && argc != 4) return 2;
+  words = argv + 1;
   rl::test_params parameters;
-  parameters.search_type = rl::sched_random;
-  parameters.iteration_count = std::strtoull(argv[1], nullptr, 10);
-  return rl::simulate<Scenario>(parameters) ? 0 : 1;
+  parameters.search_type = rl::sched_full;
+  parameters.output_stream = parameters.progress_stream = &std::cerr;
+  const bool is_clean =
+      argc == 3 ? rl::simulate<Program<2>>(parameters) : rl::simulate<Program<3>>(parameters);
+  std::cout << parameters.stop_iteration << '\n';
+  return is_clean ? 0 : 1;
 }
