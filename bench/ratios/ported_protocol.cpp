@@ -54,7 +54,8 @@ struct Handle {
   ~Handle() {
     if (block != nullptr) (block->*Release)();
   }
-  refrace::Payload* get() const { return block != nullptr ? &*block->value : nullptr; }
+  explicit operator bool() const { return block != nullptr; }
+  refrace::Payload& operator*() const { return *block->value; }
 };
 
 struct PortedProtocol {

@@ -44,6 +44,12 @@ Word128 change_by(const Access& access) {
   return access.act == Act::Lock ? 1 : access.act == Act::Unlock ? -Word128{1} : 0;
 }
 
+Word128 bytes_at(const volatile void* address, std::size_t size) {
+  Word128 bytes = 0;
+  std::memcpy(&bytes, const_cast<const void*>(address), size);
+  return bytes;
+}
+
 bool undo_each_other(std::span<const LoopWatch::Change> changes) {
   return std::ranges::all_of(changes, [&](const LoopWatch::Change& one) {
     Word128 sum = 0;
@@ -73,6 +79,7 @@ void LoopWatch::clear() {
   sites_.clear();
   visits_.clear();
   changes_.clear();
+  overwritten_.clear();
   prints_.clear();
   run_.reset();
   moved_on_ = true;
@@ -90,6 +97,25 @@ LoopWatch::Seen LoopWatch::had_effect(KnownLoops& known) {
   const Seen seen = end_run(known);
   clear();
   return seen;
+}
+
+LoopWatch::Seen LoopWatch::writes_plainly(KnownLoops& known, const volatile void* address,
+                                          std::size_t size) {
+  constexpr std::size_t kMostInRound = 32;
+  if (size > sizeof(Word128) || overwritten_.size() == kMostInRound) return had_effect(known);
+  if (!visits_.empty()) overwritten_.push_back({address, size, bytes_at(address, size)});
+  prints_.clear();
+  moved_on_ = true;
+  return end_run(known);
+}
+
+bool LoopWatch::is_as_before(std::span<const Overwritten> writes) {
+  return std::ranges::all_of(writes, [&](const Overwritten& write) {
+    const Overwritten& first = *std::ranges::find_if(writes, [&](const Overwritten& other) {
+      return other.address == write.address && other.size == write.size;
+    });
+    return bytes_at(first.address, first.size) == first.bytes;
+  });
 }
 
 LoopWatch::Seen LoopWatch::run_on(KnownLoops& known, std::uint64_t print) {
@@ -111,16 +137,17 @@ LoopWatch::Seen LoopWatch::observe(KnownLoops& known, const Access& access, std:
                                   static_cast<std::uint64_t>(access.before ^ access.before >> 64));
   const auto earlier = std::ranges::find(prints_, print, &Print::of_access);
   if (earlier == prints_.end()) {
-    prints_.push_back({print, 1});
+    prints_.push_back({print, 1, prints_.size() + 1});
     moved_on_ = true;
     return end_run(known);
   }
+  if (std::exchange(earlier->known, prints_.size()) != prints_.size()) earlier->times = 0;
   ++earlier->times;
   if (run_) {
     run_->changes |= changes;
     return run_on(known, print);
   }
-  if (known.loops().empty() && earlier->times < kRoundsOfLoop) return Seen::Nothing;
+  if (earlier->times < (known.loops().empty() ? kRoundsOfLoop : 2)) return Seen::Nothing;
   const std::uint64_t place = place_of_loop(access.pc, stack_top);
   const std::optional<KnownLoops::Kind> kind = known.kind_at(place);
   if (kind ? kind != KnownLoops::Kind::Work : earlier->times >= kRoundsOfLoop) {
@@ -137,8 +164,10 @@ std::optional<std::span<const LoopWatch::Change>> LoopWatch::round_ended_by(
     KnownLoops& known, const CallerState& caller) {
   if (caller.stack.empty()) return std::nullopt;
   if (!known.may_begin_round(caller.pc)) {
-    if (std::ranges::count(sites_, caller.pc) != 0) known.add_head(caller.pc);
-    sites_.push_back(caller.pc);
+    if (std::ranges::count(sites_, caller.pc) != 0)
+      known.add_head(caller.pc);
+    else
+      sites_.push_back(caller.pc);
     return std::nullopt;
   }
   // Code that we cannot see may keep a count of its own.
@@ -146,12 +175,14 @@ std::optional<std::span<const LoopWatch::Change>> LoopWatch::round_ended_by(
       mix(caller.arguments + this_thread.unseen_calls, digest_of_stack(caller.stack));
   const auto earlier = std::ranges::find(visits_, state, &Visit::state);
   if (earlier == visits_.end()) {
-    visits_.push_back({state, changes_.size()});
+    visits_.push_back({state, changes_.size(), overwritten_.size()});
     return std::nullopt;
   }
   const auto changes =
       std::span<const Change>(changes_).subspan(std::exchange(earlier->changes, changes_.size()));
-  return undo_each_other(changes) ? std::optional(changes) : std::nullopt;
+  const auto writes =
+      std::span(overwritten_).subspan(std::exchange(earlier->overwritten, overwritten_.size()));
+  return undo_each_other(changes) && is_as_before(writes) ? std::optional(changes) : std::nullopt;
 }
 
 }  // namespace refrace

@@ -66,6 +66,8 @@ class LoopWatch {
 
   void clear();
   Seen had_effect(KnownLoops& known);
+  // Before it happens.
+  Seen writes_plainly(KnownLoops& known, const volatile void* address, std::size_t size);
   Seen observe(KnownLoops& known, const Access& access, std::uint32_t move, const void* stack_top);
   // If the thread has been just so before, gives the changes since, which add up to none.
   std::optional<std::span<const Change>> round_ended_by(KnownLoops& known,
@@ -79,10 +81,17 @@ class LoopWatch {
   struct Visit {
     std::uint64_t state;
     std::size_t changes;
+    std::size_t overwritten;
+  };
+  struct Overwritten {
+    const volatile void* address;
+    std::size_t size;
+    Word128 bytes;
   };
   struct Print {
     std::uint64_t of_access;
-    std::uint32_t times;
+    std::uint32_t times;  // with nothing new between
+    std::size_t known;    // how many prints there were at the last of them
   };
   struct Run {
     KnownLoops::Loop loop;
@@ -92,12 +101,14 @@ class LoopWatch {
     bool changes;
   };
 
+  static bool is_as_before(std::span<const Overwritten> writes);
   Seen end_run(KnownLoops& known);
   Seen run_on(KnownLoops& known, std::uint64_t print);
 
   std::vector<void*> sites_;
   std::vector<Visit> visits_;
   std::vector<Change> changes_;
+  std::vector<Overwritten> overwritten_;
   std::vector<Print> prints_;
   std::optional<Run> run_;
   bool moved_on_ = false;

@@ -56,9 +56,9 @@ ReducedPath::Growth ReducedPath::add_move(ThreadMask enabled, ThreadId preferred
   return Growth::Added;
 }
 
-bool ReducedPath::add_value(std::uint32_t options) {
+bool ReducedPath::add_value(std::uint32_t options, std::uint32_t exchange) {
   if (value_count_ == values_.size()) return false;
-  values_[value_count_++] = {size_, 0, static_cast<std::uint16_t>(options)};
+  values_[value_count_++] = {size_, 0, static_cast<std::uint16_t>(options), exchange, false};
   return true;
 }
 
@@ -159,7 +159,7 @@ bool ReducedPath::advance() {
     repeated_ = std::max(size_, 1U) - 1;
     for (; value_count_ != 0 && values_[value_count_ - 1].moves_before == size_; --value_count_) {
       Value& value = values_[value_count_ - 1];
-      if (++value.taken < value.options) return true;
+      if (!value.is_spent && ++value.taken < value.options) return true;
     }
     if (size_ == 0) return false;
     if (try_another_thread(moves_[size_ - 1])) return true;

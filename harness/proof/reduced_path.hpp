@@ -69,6 +69,8 @@ class ReducedPath {
     std::uint32_t moves_before;
     std::uint16_t taken;
     std::uint16_t options;
+    std::uint32_t exchange;  // which weak compare-exchange it lets fail; else 0
+    bool is_spent;           // its other options add nothing
   };
   enum class Growth : std::uint8_t { Added, Redundant, Full };
 
@@ -77,12 +79,12 @@ class ReducedPath {
   Move& operator[](std::uint32_t place) { return moves_[place]; }
   // Whether an earlier execution has made this move just so.
   bool is_repeated(std::uint32_t place) const { return place < repeated_; }
-  std::span<const Value> values() const { return {values_.data(), value_count_}; }
+  std::span<Value> values() { return {values_.data(), value_count_}; }
   const HotSpots& hot_spots() const { return hot_spots_; }
 
   // `after_all` is whether the move can come only once no other is possible.
   Growth add_move(ThreadMask enabled, ThreadId preferred, bool after_all);
-  bool add_value(std::uint32_t options);
+  bool add_value(std::uint32_t options, std::uint32_t exchange);
   // Ends the last move, whose `made` is set, and whose `past` is so far only its thread's.
   // Returns whether it raced with another in memory.
   bool close(bool is_futile);

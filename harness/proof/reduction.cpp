@@ -34,6 +34,8 @@ void Reduction::begin_execution() {
   met_ = mask_of(0);
   disturbances_left_ = rules_.disturbances;
   passes_next_point_ = false;
+  exchanges_ = {};
+  before_exchange_ = 0;
 }
 
 void Reduction::end_execution() {
@@ -58,16 +60,36 @@ Choice Reduction::choose_thread(const Offer& offer) {
   return {mode_ == Mode::Moving ? thread_ : offer.by_default};
 }
 
-std::uint32_t Reduction::pick(std::uint32_t options) {
+std::uint32_t Reduction::pick(std::uint32_t options, std::uint32_t exchange) {
   if (options < 2) return 0;
   if (values_ == path_.values().size()) {
     if (moves_ < path_.size()) return stray(), 0;
-    if (!path_.add_value(options)) return run_too_long(), 0;
+    if (!path_.add_value(options, exchange)) return run_too_long(), 0;
   }
   const ReducedPath::Value& value = path_.values()[values_];
   if (value.options != options || value.moves_before != moves_) return stray(), 0;
   ++values_;
   return value.taken;
+}
+
+// That is asked before the exchange's point, and so within the move before. As a choice of that
+// move it would double all that follows. So it is the exchange's own, and is looked up ahead of
+// time.
+bool Reduction::will_fail_spuriously() {
+  before_exchange_ |= mask_of(thread_);
+  ++exchanges_[thread_];
+  const auto ahead = path_.values().subspan(values_);
+  const auto value =
+      std::ranges::find(ahead, last_exchange_of(thread_), &ReducedPath::Value::exchange);
+  return value != ahead.end() && value->taken != 0;
+}
+
+void Reduction::may_read_old_value(const Access& load) {
+  load_ = load;
+  if (mode_ != Mode::Moving || (before_exchange_ & mask_of(thread_)) == 0 ||
+      disturbances_left_ == 0)
+    return;
+  disturbances_left_ -= pick(2, last_exchange_of(thread_));
 }
 
 std::uint32_t Reduction::choose_value(const Position&, Decision::Kind kind, std::uint32_t options) {
@@ -84,6 +106,7 @@ std::uint32_t Reduction::choose_value(const Position&, Decision::Kind kind, std:
     const std::uint32_t taken = pick(options - skipped);
     return taken != 0 ? skipped + taken : 0;
   }
+  if (kind == Decision::Kind::Fail && mode_ == Mode::Moving) return will_fail_spuriously() ? 1 : 0;
   const bool is_alone = mode_ == Mode::Alone;
   if (disturbances_left_ == 0 ||
       (kind == Decision::Kind::BadAlloc && is_alone && !rules_.fails_allocations_alone &&
@@ -243,9 +266,15 @@ void Reduction::take_note(LoopWatch::Seen seen) {
   }
 }
 
+LoopWatch* Reduction::running_watch() {
+  const ScheduledThread* self = this_thread.scheduled;
+  const bool is_watched = mode_ == Mode::Moving || mode_ == Mode::Quiet;
+  return is_watched && self != nullptr && self->id < kMostReducedThreads ? &loop_watches_[self->id]
+                                                                         : nullptr;
+}
+
 void Reduction::had_effect() {
-  if ((mode_ != Mode::Moving && mode_ != Mode::Quiet) || this_thread.scheduled == nullptr) return;
-  take_note(loop_watches_[this_thread.scheduled->id].had_effect(state_.loops));
+  if (LoopWatch* watch = running_watch()) take_note(watch->had_effect(state_.loops));
 }
 
 void Reduction::is_entering(const CallerState& caller) {
@@ -265,6 +294,16 @@ void Reduction::is_entering(const CallerState& caller) {
   }
   recorder_.add(undone);
   close_move(true);
+}
+
+// One that has failed anyway, on the only value that it could see, need not fail spuriously.
+void Reduction::end_exchange(const Access& access) {
+  const ThreadId thread = this_thread.scheduled->id;
+  if (thread >= kMostReducedThreads || (before_exchange_ & mask_of(thread)) == 0) return;
+  before_exchange_ &= ~mask_of(thread);
+  if (access.act != Act::FailedCas || values_ == 0) return;
+  ReducedPath::Value& last = path_.values()[values_ - 1];
+  last.is_spent |= last.exchange == last_exchange_of(thread);
 }
 
 void Reduction::observed(const Access& access) {
@@ -296,10 +335,12 @@ void Reduction::observed(const Access& access) {
     default:
       if (!is_atomic(access.act)) return reached_all_threads();
       if (mode_ == Mode::Moving) recorder_.add_atomic(access, memory.offers_old_values());
+      end_exchange(access);
       if (mode_ == Mode::Quiet) recorder_.add_settled_write(access);
   }
-  take_note(loop_watches_[this_thread.scheduled->id].observe(state_.loops, access, moves_ - 1,
-                                                             memory.stack_top()));
+  if (LoopWatch* watch = running_watch()) {
+    take_note(watch->observe(state_.loops, access, moves_ - 1, memory.stack_top()));
+  }
 }
 
 void Reduction::blocks(const Wait& wait) {
@@ -326,8 +367,12 @@ void Reduction::used(const volatile void* address, std::size_t size, bool writes
 
 void Reduction::accessed_plainly(const volatile void* address, std::size_t size, bool writes) {
   if ((!writes && !rules_.tracks_plain_accesses) || is_on_own_stack(address)) return;
-  if (rules_.tracks_plain_accesses) used(address, size, writes);
-  if (writes) had_effect();
+  if (rules_.tracks_plain_accesses) {
+    used(address, size, writes);
+    if (writes) had_effect();
+  } else if (LoopWatch* watch = running_watch()) {
+    take_note(watch->writes_plainly(state_.loops, address, size));
+  }
 }
 
 void Reduction::call_begins() {

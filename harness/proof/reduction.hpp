@@ -69,7 +69,7 @@ class Reduction : public Strategy, public StepWatcher {
   void object_dies() override;
   bool leads() const override { return mode_ == Mode::Moving; }
 
-  void may_read_old_value(const Access& load) override { load_ = load; }
+  void may_read_old_value(const Access& load) override;
   void used(const volatile void* address, std::size_t size, bool writes) override;
   void accessed_plainly(const volatile void* address, std::size_t size, bool writes) override;
   void fenced_with_seq_cst() override;
@@ -101,8 +101,14 @@ class Reduction : public Strategy, public StepWatcher {
   bool may_give_up_move() const;
   bool is_in_new_move() const;
   void take_note(LoopWatch::Seen seen);
+  LoopWatch* running_watch();
   void had_effect();
-  std::uint32_t pick(std::uint32_t options);
+  std::uint32_t pick(std::uint32_t options, std::uint32_t exchange = 0);
+  bool will_fail_spuriously();
+  void end_exchange(const Access& access);
+  std::uint32_t last_exchange_of(ThreadId thread) const {
+    return exchanges_[thread] * kMostReducedThreads + thread;
+  }
   void stray();
   void run_too_long();
 
@@ -122,6 +128,9 @@ class Reduction : public Strategy, public StepWatcher {
   ThreadMask met_ = 0;
   bool passes_next_point_ = false;
   Access load_{};
+  // For each thread: its weak compare-exchanges so far, and whether the last has yet to be made.
+  std::array<std::uint32_t, kMostReducedThreads> exchanges_{};
+  ThreadMask before_exchange_ = 0;
   std::array<Past, kMostReducedThreads> pasts_{};
   std::array<LoopWatch, kMostReducedThreads> loop_watches_;
 };

@@ -52,7 +52,8 @@ class Pointer {
   }
   ~Pointer() { release(object_); }
 
-  refrace::Payload* get() const { return object_ != nullptr ? &object_->payload : nullptr; }
+  explicit operator bool() const { return object_ != nullptr; }
+  refrace::Payload& operator*() const { return object_->payload; }
 
  private:
   // Only another thread's two clones, between its two looks, make this lose the object.

@@ -305,7 +305,7 @@ std::uint64_t executions_of(Does kind, std::size_t sections) {
 // Four sections on each of two threads have 70 orders.
 TEST(Reduced, ALockCostsAFewExecutionsForEachOrderOfItsSections) {
   EXPECT_LT(executions_of(Does::UnderMutex, 4), 3 * 70);
-  EXPECT_LT(executions_of(Does::UnderSpinLock, 4), 3 * 70);
+  EXPECT_LT(executions_of(Does::UnderSpinLock, 4), 4 * 70);
 }
 
 }  // namespace
