@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "cli/base/terminal.hpp"
 #include "cli/search/enough.hpp"
@@ -70,6 +71,9 @@ class Prover {
     while (proof_.sizes.size() < proof_.ops && !must_stop()) {
       is_out_of_budget_ = !may_fit_budget();
       if (!is_out_of_budget_) search_next_size();
+      if (proof_.sizes.size() == kOpsToLearnFrom && built_.has("Strong") &&
+          !proof_.has_new_processes)
+        scout();
     }
   }
 
@@ -92,23 +96,65 @@ class Prover {
     return fmt::format("{}, about {} left in all", percent, print_duration(left));
   }
 
-  void search_next_size() {
-    const auto ops = static_cast<std::uint32_t>(proof_.sizes.size() + 1);
-    SearchOptions share = options_;
-    share.seconds = seconds_left();
-    if (options_.executions != 0) share.executions -= proof_.summary.statistics.executions;
-    if (share.executions != 0) share.jobs = std::min<std::uint64_t>(share.jobs, share.executions);
-    Proof::Size size;
-    ShapesByForm shapes;
-    bool objects_are_apart = proof_.threads > 1 && built_.has("Strong");
-    bool has_all_shapes = true;
-    bool has_ended = true;
+  SearchPlan plan_for(std::uint32_t ops) const {
     SearchPlan plan{
         .label = fmt::format("{}, {} of {}", built_.name(), ops, counted(proof_.ops, "operation"))};
     plan.request.job.assign("prove");
     plan.request.complete = true;
     plan.request.fresh_processes = proof_.has_new_processes;
     plan.request.scope = {ops, proof_.threads, proof_.learnt.likenesses};
+    return plan;
+  }
+
+  // With this share of the budget that is left. A gap is no reason not to look on for findings, so
+  // the stage that it returns has the claim, and only another cause is left as no verdict.
+  Summary search_stage(const SearchPlan& plan, double share) {
+    SearchOptions options = options_;
+    Summary& summary = proof_.summary;
+    if (const auto seconds = seconds_left()) options.seconds = *seconds * share;
+    if (options_.executions != 0) {
+      const auto left = static_cast<double>(options_.executions - summary.statistics.executions);
+      options.executions = std::max<std::uint64_t>(std::llround(left * share), 1);
+      options.jobs = std::min<std::uint64_t>(options.jobs, options.executions);
+    }
+    Summary stage = search(built_, options, plan);
+    if (!stage.no_verdict.ends_with(stage.completeness->why_not))
+      summary.no_verdict = stage.no_verdict;
+    stage.no_verdict.clear();
+    for (Finding& finding : stage.findings) {
+      finding.found_after_seconds += summary.seconds;
+      finding.found_after_executions += summary.statistics.executions;
+    }
+    return stage;
+  }
+
+  // The plainest programs are few, and have most bugs. All of one size may take very long.
+  void scout() {
+    constexpr double kShare = 0.25;
+    for (std::uint32_t ops = kOpsToLearnFrom + 1;
+         ops <= proof_.ops && !must_stop() && may_fit_budget(); ++ops) {
+      SearchPlan plan = plan_for(ops);
+      plan.label += ", the plainest first";
+      plan.request.scope.only_plain = true;
+      bool has_ended = true;
+      plan.at_end = [&](const Worker& worker) {
+        has_ended &= worker.record().complete.job_is_done;
+      };
+      Summary stage = search_stage(plan, kShare);
+      stage.completeness.reset();
+      proof_.summary.add(std::move(stage));
+      if (!has_ended) return;
+    }
+  }
+
+  void search_next_size() {
+    const auto ops = static_cast<std::uint32_t>(proof_.sizes.size() + 1);
+    Proof::Size size;
+    ShapesByForm shapes;
+    bool objects_are_apart = proof_.threads > 1 && built_.has("Strong");
+    bool has_all_shapes = true;
+    bool has_ended = true;
+    SearchPlan plan = plan_for(ops);
     plan.progress = [&](std::span<Worker* const> workers, double seconds) {
       return estimate(workers, seconds);
     };
@@ -125,21 +171,13 @@ class Prover {
         if (shape.weight != 0) shapes[form].insert(shape);
       }
     };
-    Summary stage = search(built_, share, plan);
-    // A gap in one size is no reason not to look for findings in the next.
-    const bool only_incomplete = stage.no_verdict.ends_with(stage.completeness->why_not);
-    proof_.summary.no_verdict = only_incomplete ? "" : stage.no_verdict;
-    stage.no_verdict.clear();
+    Summary stage = search_stage(plan, 1);
     is_out_of_budget_ = !has_ended;
     size.executions = stage.statistics.executions;
     size.seconds = stage.seconds;
     size.is_complete =
         stage.completeness->is_complete() && (proof_.has_new_processes || !keeps_state_);
     proof_.sizes.push_back(size);
-    for (Finding& finding : stage.findings) {
-      finding.found_after_seconds += proof_.summary.seconds;
-      finding.found_after_executions += proof_.summary.statistics.executions;
-    }
     proof_.summary.add(std::move(stage));
     if (ops == kOpsToLearnFrom && ops < proof_.ops && has_ended && has_all_shapes &&
         !built_.has("confined")) {
@@ -158,6 +196,7 @@ class Prover {
     if (summary.no_verdict.empty())
       summary.no_verdict = why_threads_could_not_switch(summary.statistics.counts);
     if (!summary.no_verdict.empty()) claim.why_not = "there is no verdict";
+    if (summary.interrupted) claim.why_not = "it was interrupted";
     if (claim.is_complete() && proof_.ops_reached() < proof_.ops) {
       claim.why_not = proof_.has_new_processes
                           ? "the time would not do for a new process for each execution"

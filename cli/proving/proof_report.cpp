@@ -80,7 +80,9 @@ void describe_programs(Proof& proof, const BuiltTarget& built, const OpSet& excl
   if (built.has("Strong")) {
     omit("bulk operations", [&](OpCode code) { return is_bulk(op_info(code)); });
     claim.omits.emplace_back("destructor scripts");
-    claim.model.emplace_back("a set-up with up to 2 objects, and one cell of each kind");
+    claim.model.emplace_back("a set-up with up to 2 objects");
+    claim.omits.emplace_back(
+        "states that take many handles, more than two cells of a kind, or more than two keys");
     claim.assumed.emplace_back("a thread's handles to one object are alike");
   }
   if (built.has("new_shared")) {

@@ -12,6 +12,16 @@ namespace refrace {
 inline constexpr std::uint32_t kMostEnumeratedOps = 12;
 inline constexpr std::uint32_t kMostEnumeratedThreads = 4;
 
+inline constexpr OpCode kMostCellsOfKind = 2;
+
+struct Scope {
+  std::uint32_t ops = 0;
+  std::uint32_t threads = 0;  // at most
+  Likenesses likenesses;
+  // Only those with one object and one cell of a kind, no assignment, and no owner beside them.
+  bool only_plain = false;
+};
+
 // Where a handle's value comes from: one of the set-up's objects, or a line of its own thread.
 using Origin = std::uint8_t;
 inline constexpr Origin kNoObject = 0;
@@ -24,7 +34,7 @@ constexpr Origin origin_of_line(std::size_t place_in_thread) {
 struct Sort {
   KindId kind = 0;
   Origin origin = kNoObject;
-  OpCode variety = 0;  // the optional operation that it comes by, such as `alias`; else 0
+  OpCode variety = 0;  // the optional operation that it comes by, such as `alias`; a cell's number
 
   auto operator<=>(const Sort&) const = default;
 };

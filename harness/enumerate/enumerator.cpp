@@ -74,7 +74,8 @@ Enumerator::Enumerator(const Vocabulary& vocabulary, const Scope& scope, bool th
       scope_(scope),
       threads_are_alike_(threads_are_alike),
       on_work_(std::move(on_work)) {
-  if (keeps_objects_apart(vocabulary, scope.likenesses)) most_objects_ = 1;
+  makes_objects_ = !keeps_objects_apart(vocabulary, scope.likenesses);
+  if (!makes_objects_ || scope.only_plain) most_objects_ = 1;
 }
 
 void Enumerator::for_each_program(const Visit& visit) {
@@ -111,7 +112,7 @@ bool Enumerator::is_first_of_its_like(const Draft& draft) const {
 void Enumerator::extend(const Draft& draft, double share) {
   if (draft.lines.size() == scope_.ops) {
     if (!is_first_of_its_like(draft)) return;
-    return for_each_set_up(draft, vocabulary_, scope_.likenesses,
+    return for_each_set_up(draft, vocabulary_, scope_,
                            [&](const SetUp& set_up) { (*visit_)(draft, set_up); });
   }
   on_work_();
@@ -135,7 +136,7 @@ void Enumerator::extend(const Draft& draft, double share) {
 void Enumerator::add_lines(const Draft& draft, Drafts& drafts) const {
   for (const OpCode code : vocabulary_.of_threads()) {
     const OpInfo& info = op_info(code);
-    if (is_anothers(draft, info) || (info.creates_object && most_objects_ == 1)) continue;
+    if (is_anothers(draft, info) || (info.creates_object && !makes_objects_)) continue;
     Draft longer = draft;
     longer.lines.push_back({.form = form_of(code, Into::NewHandle), .thread = draft.threads});
     choose_operand(longer, info.has_result() ? 1 : 0, drafts);
@@ -200,21 +201,31 @@ void Enumerator::choose_operand(Draft& draft, std::size_t operand, Drafts& draft
   if (is_handle(wanted)) {
     for_each_handle(draft, operand, [&](Draft& to) { choose_operand(to, operand + 1, drafts); });
     if (!wanted.may_be_empty) return;
-  }
-  if (wanted.is_variable()) {
     Draft to = draft;
-    const Sort sort{wanted.kind};
-    const auto cell =
-        is_handle(wanted) ? to.variables.end() : std::ranges::find(to.variables, sort);
-    return with(to,
-                cell != to.variables.end() ? cell - to.variables.begin() : add_variable(to, sort));
+    return with(to, add_variable(to, {wanted.kind}));
   }
+  if (wanted.is_variable()) return choose_cell(draft, operand, drafts);
   const std::uint32_t least = wanted.role == Role::Times ? 1 : 0;
   const std::uint32_t most = wanted.role == Role::Number ? std::min(wanted.maximum, 1U)
                              : wanted.role == Role::Word ? wanted.maximum
                              : wanted.role == Role::List ? kLongestEnumeratedList
                                                          : least;
   for (std::uint32_t argument = least; argument <= most; ++argument) with(draft, argument);
+}
+
+void Enumerator::choose_cell(const Draft& draft, std::size_t operand, Drafts& drafts) const {
+  const KindId kind = op_info(code_of(draft.lines.back().form)).operands[operand].kind;
+  for (OpCode number = 0; number < (scope_.only_plain ? 1 : kMostCellsOfKind); ++number) {
+    Draft to = draft;
+    const Sort sort{kind, kNoObject, number};
+    const auto cell = std::ranges::find(draft.variables, sort);
+    const bool is_new = cell == draft.variables.end();
+    to.lines.back().arguments[operand] =
+        is_new ? add_variable(to, sort) : cell - draft.variables.begin();
+    to.lines.back().sorts[operand] = sort;
+    choose_operand(to, operand + 1, drafts);
+    if (is_new) return;
+  }
 }
 
 void Enumerator::choose_result(Draft& draft, Drafts& drafts) const {
@@ -226,7 +237,7 @@ void Enumerator::choose_result(Draft& draft, Drafts& drafts) const {
   into_new.lines.back().sorts[0] = {};
   finish_line(into_new, false, drafts);
   // A guard is never assigned to.
-  if (!kind_info(kind).lent_by.empty()) return;
+  if (!kind_info(kind).lent_by.empty() || scope_.only_plain) return;
   for (std::size_t i = 1; i < info.operands.size(); ++i) {
     if (!is_handle(info.operands[i]) || info.operands[i].kind != kind) continue;
     Draft::Line& line = draft.lines.back();
@@ -262,7 +273,8 @@ void Enumerator::finish_line(Draft draft, bool is_source, Drafts& drafts) const 
     if (given_up != draft.held.end()) draft.held.erase(given_up);
   }
   if (info.has_result()) draft.held.push_back({result, line.arguments[0]});
-  drafts.push_back(std::move(draft));
+  if (!scope_.only_plain || count_objects(draft, draft.objects) <= 1)
+    drafts.push_back(std::move(draft));
 }
 
 }  // namespace refrace

@@ -8,12 +8,6 @@
 
 namespace refrace {
 
-struct Scope {
-  std::uint32_t ops = 0;
-  std::uint32_t threads = 0;  // at most
-  Likenesses likenesses;
-};
-
 class Enumerator {
  public:
   using Visit = std::function<void(const Draft&, const SetUp&)>;
@@ -32,6 +26,7 @@ class Enumerator {
   void extend(const Draft& draft, double share);
   void add_lines(const Draft& draft, Drafts& drafts) const;
   void choose_operand(Draft& draft, std::size_t operand, Drafts& drafts) const;
+  void choose_cell(const Draft& draft, std::size_t operand, Drafts& drafts) const;
   void choose_result(Draft& draft, Drafts& drafts) const;
   template <class Use>
   void for_each_handle(Draft& draft, std::size_t operand, Use use) const;
@@ -43,7 +38,8 @@ class Enumerator {
   Scope scope_;
   bool threads_are_alike_;
   std::function<void()> on_work_;
-  Origin most_objects_ = kMostObjects;
+  Origin most_objects_ = kMostObjects;  // of the set-up
+  bool makes_objects_ = true;
   const Visit* visit_ = nullptr;
   std::array<Drafts, kMostEnumeratedOps> by_depth_;
   double progress_ = 0;

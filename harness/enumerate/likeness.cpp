@@ -93,13 +93,17 @@ class LikenessSearch {
     const OpInfo& info = op_info(code_of(form));
     if (into_of(form) != Into::OtherObject || !is_of_handles_alone(info)) return false;
     const auto plain = shapes_.find(form_of(code_of(form), Into::NewHandle));
-    const auto drops = shapes_.find(form_of(op_that_ends(info.operands[0].kind), Into::NewHandle));
-    if (plain == shapes_.end() || drops == shapes_.end()) return false;
+    if (plain == shapes_.end()) return false;
     std::set<CallShape> left = shapes_.at(form);
-    for (const CallShape& taking : plain->second) {
-      for (const CallShape& dropping : drops->second) {
-        left.erase(taking.then(dropping));
-        left.erase(dropping.then(taking));
+    for (const FormId other : kept_) {
+      if (!may_be_like_another(other) || into_of(other) == Into::OtherObject ||
+          Ownership(other).gains != Counts{{info.operands[0].kind, -1}})
+        continue;
+      for (const CallShape& taking : plain->second) {
+        for (const CallShape& dropping : shapes_.at(other)) {
+          left.erase(taking.then(dropping));
+          left.erase(dropping.then(taking));
+        }
       }
     }
     return left.empty();

@@ -21,18 +21,23 @@ std::uint8_t keys_in_use(OpCode code) {
   return key != operands.end() && key->maximum != 0 ? 2 : 1;
 }
 
+bool may_be_doubled(const Draft& draft, const SetUp& set_up, std::size_t variable) {
+  return set_up.contents[variable] != kNoObject &&
+         std::ranges::count(draft.variables, draft.variables[variable].kind, &Sort::kind) == 1;
+}
+
 class SetUps {
  public:
-  SetUps(const Draft& draft, const Vocabulary& vocabulary, const Likenesses& likenesses,
+  SetUps(const Draft& draft, const Vocabulary& vocabulary, const Scope& scope,
          const std::function<void(const SetUp&)>& visit)
-      : draft_(draft), vocabulary_(vocabulary), likenesses_(likenesses), visit_(visit) {}
+      : draft_(draft), vocabulary_(vocabulary), scope_(scope), visit_(visit) {}
 
   void fill_cells(SetUp set_up, std::size_t variable) const {
     const auto is_cell = [&](const Sort& sort) {
       return kind_info(sort.kind).shared && vocabulary_.supplier(sort.kind);
     };
     while (variable < draft_.variables.size() && !is_cell(draft_.variables[variable])) ++variable;
-    if (variable == draft_.variables.size()) return choose_owners(set_up);
+    if (variable == draft_.variables.size()) return choose_bystanders(set_up);
     const Origin known = set_up.objects;
     for (Origin content = kNoObject; content <= std::min<Origin>(known + 1, kMostObjects);
          ++content) {
@@ -43,8 +48,21 @@ class SetUps {
   }
 
  private:
+  void choose_bystanders(SetUp& set_up) const {
+    if (scope_.likenesses.objects_are_apart && !is_connected(draft_, set_up, scope_.likenesses))
+      return;
+    if (scope_.only_plain) {
+      if (count_objects(draft_, set_up.objects) <= 1) visit_(set_up);
+      return;
+    }
+    choose_owners(set_up);
+    for (std::size_t variable = 0; variable < draft_.variables.size(); ++variable) {
+      set_up.doubles_cells |= may_be_doubled(draft_, set_up, variable);
+    }
+    if (set_up.doubles_cells) choose_owners(set_up);
+  }
+
   void choose_owners(SetUp& set_up) const {
-    if (likenesses_.objects_are_apart && !is_connected(draft_, set_up, likenesses_)) return;
     const std::uint8_t ways = 1 << set_up.objects;
     const std::uint8_t weak_ways = vocabulary_.supplier(kind_id(kWeak)) ? ways : 1;
     const bool has_container = has_declared_calls(draft_);
@@ -69,7 +87,7 @@ class SetUps {
 
   const Draft& draft_;
   const Vocabulary& vocabulary_;
-  const Likenesses& likenesses_;
+  const Scope& scope_;
   const std::function<void(const SetUp&)>& visit_;
 };
 
@@ -119,7 +137,10 @@ class ProgramBuilder {
     for (std::uint32_t variable = 0; variable < draft_.variables.size(); ++variable) {
       const bool names_it =
           draft_.variables[variable].origin == object || set_up_.contents[variable] == object;
-      if (names_it && variable != first) supply(variable);
+      if (!names_it || variable == first) continue;
+      supply(variable);
+      if (set_up_.doubles_cells && may_be_doubled(draft_, set_up_, variable))
+        supply(add_variable(draft_.variables[variable].kind));
     }
     if (is_kept(set_up_.keeps_weak)) supply(add_variable(weak));
     if (!is_given && !is_kept(set_up_.keeps_strong))
@@ -185,9 +206,15 @@ class ProgramBuilder {
 
 }  // namespace
 
-void for_each_set_up(const Draft& draft, const Vocabulary& vocabulary, const Likenesses& likenesses,
+std::size_t count_objects(const Draft& draft, Origin of_set_up) {
+  return of_set_up + std::ranges::count_if(draft.lines, [](const Draft::Line& line) {
+           return info_of(line).creates_object;
+         });
+}
+
+void for_each_set_up(const Draft& draft, const Vocabulary& vocabulary, const Scope& scope,
                      const std::function<void(const SetUp&)>& visit) {
-  SetUps(draft, vocabulary, likenesses, visit).fill_cells({.objects = draft.objects}, 0);
+  SetUps(draft, vocabulary, scope, visit).fill_cells({.objects = draft.objects}, 0);
 }
 
 bool is_connected(const Draft& draft, const SetUp& set_up, const Likenesses& likenesses) {
