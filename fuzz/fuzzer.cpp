@@ -4,6 +4,7 @@
 #include <array>
 #include <ranges>
 
+#include "generate/bulk.hpp"
 #include "generate/call_programs.hpp"
 #include "generate/generate.hpp"
 #include "program/calls.hpp"
@@ -13,6 +14,7 @@ namespace refrace {
 namespace {
 
 constexpr std::uint32_t kRunsPerInput = 12;
+constexpr std::uint32_t kRepeatsInARow = 4;
 constexpr std::uint64_t kStepsPerInput = 3000;
 // A container's calls are longer, and a fill comes before each schedule.
 constexpr std::uint64_t kStepsPerInputWithCalls = 20'000;
@@ -40,8 +42,11 @@ Fuzzer::Fuzzer(Record& record, std::vector<std::string> seeds, OpsFile blank)
 bool Fuzzer::run(std::string_view text) {
   if (!remember(text)) return false;
   session_.load(file_.program, text_);
-  session_.search(file_.seed, kRunsPerInput,
-                  has_calls(file_.program) ? kStepsPerInputWithCalls : kStepsPerInput);
+  const std::uint64_t steps = session_.search(
+      file_.seed, {.runs = kRunsPerInput,
+                   .steps = has_calls(file_.program) ? kStepsPerInputWithCalls : kStepsPerInput,
+                   .repeats_in_a_row = kRepeatsInARow});
+  bulk_.charge(bulk_repeats(file_.program), steps);
   note_results();
   return true;
 }
@@ -69,6 +74,7 @@ std::string_view Fuzzer::mutate(std::string_view text, std::size_t most, std::ui
   } else if (random.percent(85)) {
     refrace::mutate(file_.program, random, session_.allowed());
   }
+  if (!bulk_.affords(bulk_repeats(file_.program))) shorten_bulk(file_.program, random);
   seal(random);
   // libFuzzer asks for ever less room as it minimises a crash.
   constexpr int kMostTries = 20;

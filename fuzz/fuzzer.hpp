@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "fuzz/bulk_budget.hpp"
 #include "worker/session.hpp"
 
 namespace refrace {
@@ -39,6 +40,7 @@ class Fuzzer {
   Record& record_;
   Session session_;
   std::vector<std::string> seeds_;
+  BulkBudget bulk_;
   OpsFile blank_;
   OpsFile file_;
   std::string text_;

@@ -61,13 +61,12 @@ template <class Filter>
 std::optional<OpCode> Builder::pick_op(const OpSet& among, Filter filter) {
   std::optional<OpCode> picked;
   std::uint32_t total = 0;
-  for (std::size_t code = 0, count = op_count(); code < count; ++code) {
-    if (!among[code]) continue;
-    const OpInfo& info = op_info(static_cast<OpCode>(code));
-    if (info.weight == 0 || !filter(info)) continue;
+  for_each_code(among, [&](OpCode code) {
+    const OpInfo& info = op_info(code);
+    if (info.weight == 0 || !filter(info)) return;
     total += info.weight;
-    if (random_.below(total) < info.weight) picked = static_cast<OpCode>(code);
-  }
+    if (random_.below(total) < info.weight) picked = code;
+  });
   return picked;
 }
 
@@ -76,9 +75,9 @@ std::uint32_t Builder::new_variable(KindId kind) {
   return static_cast<std::uint32_t>(program_.variables.size() - 1);
 }
 
-std::vector<std::uint32_t> Builder::full_handles(const Cursor& at,
+Builder::Variables Builder::full_handles(const Cursor& at,
                                                  std::optional<KindId> kind) const {
-  std::vector<char> full(program_.variables.size());
+  boost::container::small_vector<char, kUsualVariables> full(program_.variables.size());
   const auto run = [&](std::span<const Op> ops) {
     for (const Op& op : ops) {
       for_each_variable(op, [&](const Operand& operand, std::uint32_t variable) {
@@ -95,12 +94,16 @@ std::vector<std::uint32_t> Builder::full_handles(const Cursor& at,
   }
   run(std::span(program_.blocks[at.block]).first(at.position));
 
-  const std::vector<BlockId> owners = owners_of_variables(program_);
-  std::vector<std::uint32_t> handles;
+  for (BlockId other = 1; at.block != kSetup && other < program_.blocks.size(); ++other) {
+    if (other == at.block) continue;
+    for (const Op& op : program_.blocks[other]) {
+      for_each_variable(op, [&](const Operand&, std::uint32_t variable) { full[variable] = 0; });
+    }
+  }
+
+  Variables handles;
   for (std::uint32_t variable = 0; variable < full.size(); ++variable) {
-    const bool nameable =
-        at.block == kSetup || owners[variable] == at.block || owners[variable] == kSetup;
-    if (full[variable] != 0 && nameable && (!kind || program_.variables[variable].kind == *kind)) {
+    if (full[variable] != 0 && (!kind || program_.variables[variable].kind == *kind)) {
       handles.push_back(variable);
     }
   }
@@ -180,7 +183,7 @@ std::optional<std::uint32_t> Builder::provide_compared(Cursor& at, KindId kind,
 }
 
 std::optional<std::uint32_t> Builder::pick_input(Cursor& at, KindId kind, int depth) {
-  const std::vector<std::uint32_t> handles = full_handles(at, kind);
+  const Variables handles = full_handles(at, kind);
   const std::uint32_t another_percent = at.block == kSetup ? new_object_percent_ / 2 : 12;
   if (handles.empty() || random_.percent(another_percent)) {
     if (const auto provided = provide(at, kind, depth)) return provided;
@@ -227,7 +230,7 @@ std::optional<std::uint32_t> Builder::pick_owner(Cursor& at, KindId kind, int de
 }
 
 std::uint32_t Builder::pick_cell(Cursor& at, KindId kind, int depth) {
-  std::vector<std::uint32_t> cells;
+  Variables cells;
   for (std::uint32_t variable = 0; variable < program_.variables.size(); ++variable) {
     if (program_.variables[variable].kind == kind) cells.push_back(variable);
   }
@@ -247,7 +250,7 @@ std::uint32_t Builder::pick_cell(Cursor& at, KindId kind, int depth) {
 
 std::uint32_t Builder::pick_result(const Cursor& at, KindId kind) {
   if (random_.percent(15)) {
-    const std::vector<std::uint32_t> handles = full_handles(at, kind);
+    const Variables handles = full_handles(at, kind);
     if (!handles.empty()) return random_.pick(handles);
   }
   return new_variable(kind);
@@ -265,7 +268,8 @@ std::uint32_t Builder::pick_number(const Operand& operand) {
                              : roll < 80 ? random_.between(4, 7)
                              : roll < 93 ? 8
                              : roll < 98 ? random_.between(9, 12)
-                                         : random_.between(15, 16);
+                                         : random_.percent(25)   ? 15
+ : 16;
   const std::uint32_t near = (1U << bits) + random_.below(8);
   return std::clamp(near > 4 ? near - 4 : near, 1U, operand.maximum);
 }
@@ -427,7 +431,7 @@ void Builder::add_relay(BlockId thread, std::uint32_t hops) {
 
 void Builder::drop_leftovers(BlockId block, std::uint32_t percent) {
   const std::vector<BlockId> owners = owners_of_variables(program_);
-  std::vector<std::uint32_t> handles =
+  Variables handles =
       full_handles({block, program_.blocks[block].size()}, std::nullopt);
   if (random_.percent(50)) std::ranges::reverse(handles);
   for (const std::uint32_t handle : handles) {
@@ -443,7 +447,7 @@ void Builder::drop_leftovers(BlockId block, std::uint32_t percent) {
 void Builder::hand_over_leftovers(std::uint32_t percent) {
   const std::vector<BlockId> owners = owners_of_variables(program_);
   const std::vector<std::uint32_t> origins = origins_of(program_);
-  const std::vector<std::uint32_t> handles =
+  const Variables handles =
       full_handles({kSetup, program_.blocks[kSetup].size()}, std::nullopt);
   const auto keeps_alive = [&](std::uint32_t handle) {
     return kind_info(program_.variables[handle].kind).keeps_alive;

@@ -2,8 +2,8 @@
 // needs is taken from those at hand, or else made for it in the set-up.
 #pragma once
 
+#include <boost/container/small_vector.hpp>
 #include <optional>
-#include <vector>
 
 #include "program/program.hpp"
 #include "program/random.hpp"
@@ -47,6 +47,9 @@ class Builder {
   void spread_keys(std::uint32_t largest) { largest_key_ = largest; }
 
  private:
+  static constexpr std::size_t kUsualVariables = 32;
+  using Variables = boost::container::small_vector<std::uint32_t, kUsualVariables>;
+
   // The place of the next insertion. It moves on past whatever is inserted there.
   struct Cursor {
     BlockId block;
@@ -68,7 +71,7 @@ class Builder {
   std::uint32_t pick_argument_of_call(const Operand& operand);
   std::uint32_t pick_key(const Operand& operand);
   // The handles of a kind that are probably full there, and that the block may name.
-  std::vector<std::uint32_t> full_handles(const Cursor& at, std::optional<KindId> kind) const;
+  Variables full_handles(const Cursor& at, std::optional<KindId> kind) const;
   std::optional<OpCode> pick_plain_make();
   Cursor setup_cursor();
   std::uint32_t new_variable(KindId kind);

@@ -5,6 +5,7 @@
 #include <map>
 #include <utility>
 
+#include "generate/op_shape.hpp"
 #include "generate/swarm.hpp"
 #include "program/calls.hpp"
 
@@ -44,9 +45,7 @@ std::uint32_t keys_of(OpCode code) {
 
 std::vector<OpCode> codes_in(const OpSet& ops) {
   std::vector<OpCode> codes;
-  for (std::size_t code = 0; code < op_count(); ++code) {
-    if (ops[code]) codes.push_back(static_cast<OpCode>(code));
-  }
+  for_each_code(ops, [&](OpCode code) { codes.push_back(code); });
   return codes;
 }
 

@@ -11,9 +11,9 @@ namespace refrace {
 namespace {
 
 template <class Filter>
-OpSet ops_where(Filter filter) {
+OpSet ops_where(const OpSet& among, Filter filter) {
   OpSet ops;
-  for (std::size_t code = 0; code < op_count(); ++code) ops[code] = filter(op_info(code));
+  for_each_code(among, [&](OpCode code) { ops[code] = filter(op_info(code)); });
   return ops;
 }
 
@@ -45,7 +45,7 @@ Program generate_duel(Random& random, const OpSet& allowed) {
   if (builder.add_random_op(first, 0)) {
     const OpInfo& theme = program.blocks[first].back().info();
     const OpSet related =
-        ops_where([&](const OpInfo& info) { return share_a_subject(theme, info); }) & allowed;
+        ops_where(allowed, [&](const OpInfo& info) { return share_a_subject(theme, info); });
     Builder rival =
         sparing_builder(program, random, allowed, related.count() > 1 ? related : allowed);
     append_ops(rival, program, second, random.percent(65) ? 1 : 2);
@@ -64,7 +64,7 @@ Program generate_relay(Random& random, const OpSet& allowed) {
   if (program.blocks[relay].empty()) {
     builder.add_relay(relay, random.percent(20) ? 1 : random.between(2, 3));
   }
-  const OpSet questions = ops_where([&](const OpInfo& info) {
+  const OpSet questions = ops_where(allowed, [&](const OpInfo& info) {
     return info.yields != Yields::Nothing &&
            std::ranges::any_of(info.operands, [&](const Operand& operand) {
              return operand.is_variable() && operand.role != Role::Result &&
@@ -82,9 +82,9 @@ Program generate_relay(Random& random, const OpSet& allowed) {
 // entries side by side, which the other programs avoid so that their threads meet.
 Program generate_table(Random& random, const OpSet& allowed) {
   Program program;
-  const OpSet writers = ops_where(writes_an_entry) & allowed;
+  const OpSet writers = ops_where(allowed, writes_an_entry);
   const OpSet keyed =
-      ops_where([&](const OpInfo& info) { return is_keyed(info) && random.percent(80); });
+      ops_where(allowed, [&](const OpInfo& info) { return is_keyed(info) && random.percent(80); });
   const std::uint32_t largest_key = random.between(2, 16);
   const BlockId first = add_thread(program);
   Builder filling = sparing_builder(program, random, allowed, writers);
@@ -100,7 +100,7 @@ Program generate_table(Random& random, const OpSet& allowed) {
 }
 
 Program generate_for_pointers(Random& random, const OpSet& allowed, std::uint32_t threads) {
-  if (threads == 0 && (ops_where(writes_an_entry) & allowed).any() && random.percent(8)) {
+  if (threads == 0 && random.percent(8) && ops_where(allowed, writes_an_entry).any()) {
     return generate_table(random, allowed);
   }
   if (threads == 0 && random.percent(45)) {

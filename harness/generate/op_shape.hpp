@@ -1,9 +1,24 @@
 // What an operation's operands say about its use. The generator knows operations by this alone.
 #pragma once
 
+#include <array>
+#include <bit>
+
 #include "program/op_table.hpp"
 
 namespace refrace {
+
+// In order of code. A target has few of the table's operations, so this goes a word at a time.
+template <class Visit>
+void for_each_code(const OpSet& ops, Visit visit) {
+  const auto words = std::bit_cast<std::array<std::uint64_t, kMaxOpCodes / 64>>(ops);
+  for (std::size_t word = 0; word < words.size(); ++word) {
+    for (std::uint64_t rest = words[word]; rest != 0; rest &= rest - 1) {
+      const auto code = static_cast<OpCode>(64 * word + std::countr_zero(rest));
+      visit(code);
+    }
+  }
+}
 
 bool takes(const OpInfo& info, KindId kind);
 bool takes_a_handle(const OpInfo& info);

@@ -10,9 +10,10 @@ namespace refrace {
 OpSet pick_swarm(Random& random, const OpSet& allowed) {
   if (random.percent(10)) return allowed;
   std::vector<OpCode> codes;
-  for (std::size_t code = 0; code < op_count(); ++code) {
-    if (allowed[code] && op_info(code).weight != 0) codes.push_back(static_cast<OpCode>(code));
-  }
+  codes.reserve(allowed.count());
+  for_each_code(allowed, [&](OpCode code) {
+    if (op_info(code).weight != 0) codes.push_back(code);
+  });
   OpSet swarm;
   if (codes.empty()) return swarm;
   const std::size_t sprinkled = random.between(0, 4);

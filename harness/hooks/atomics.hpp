@@ -39,7 +39,7 @@ struct AtomicRequest {
   }
   bool writes_over(Word128 old) const {
     const bool compares = access.act == Act::Cas || access.act == Act::Update;
-    return compares ? old == expected : access.act != Act::Load;
+    return compares ? same_value(old, expected) : access.act != Act::Load;
   }
 };
 

@@ -54,6 +54,14 @@ constexpr bool only_reads(Act act) { return act <= Act::FailedCas || act == Act:
 using Word128 = detail::AtomicValue;
 using Source = detail::AtomicSource;
 
+// By halves, as they were just written. The compiler would read each whole, which stalls the
+// processor.
+inline bool same_value(Word128 a, Word128 b) {
+  auto low = static_cast<std::uint64_t>(a) ^ static_cast<std::uint64_t>(b);
+  asm("" : "+r"(low));
+  return (low | (static_cast<std::uint64_t>(a >> 64) ^ static_cast<std::uint64_t>(b >> 64))) == 0;
+}
+
 // How many writes to one location a load may choose from.
 inline constexpr std::uint32_t kWritesKept = 8;
 
@@ -72,7 +80,7 @@ struct Access {
 
   // Whether another thread could tell that it happened.
   bool changes() const {
-    return is_atomic(act) ? before != after
+    return is_atomic(act) ? !same_value(before, after)
                           : act == Act::Lock || act == Act::Unlock || act == Act::Send ||
                                 act == Act::Receive || act == Act::Barrier || act == Act::Spawn;
   }

@@ -43,14 +43,64 @@ void AccessTable::describe_race(const MemoryUse& use, std::uintptr_t granule, st
   std::copy_n(stack, race_.earlier_stack.depth, race_.earlier_stack.return_addresses.begin());
 }
 
+// A loop comes by again and again. Its callers are looked up anew only for a report.
+bool AccessTable::has_stack_of(std::uint32_t index, const MemoryUse& use) const {
+  return stack_depth_ < CallStack::kDeepest && stacks_[std::size_t{index} * stack_depth_] == use.pc;
+}
+
+// The unused entry `same_place`, unless that is 0, has the right stack already.
+[[gnu::always_inline]] inline void AccessTable::add_entry(const MemoryUse& use, std::uint32_t& first, std::uint8_t bytes, std::uint32_t same_place) {
+  std::uint32_t index = unused_entries_;
+  if (index != 0) {
+    unused_entries_ = entries_[index].next;
+  } else {
+    index = entries_.size();
+    entries_.emplace_back();
+  }
+  entries_[index] = {std::exchange(first, index),
+                     order_.epoch(use.thread),
+                     0,
+                     static_cast<std::uint32_t>(use.size),
+                     static_cast<std::uint8_t>(use.thread),
+                     bytes,
+                     use.writes,
+                     use.atomic,
+                     use.speculative};
+  if (index != same_place) save_stack(index, use);
+}
+
+// Most accesses are the first to their granule, or follow only their own thread's of the same shape.
+[[gnu::always_inline]] inline bool AccessTable::add_alone(const MemoryUse& use,
+                                                          std::uint32_t& first,
+                                                          std::uint8_t bytes) {
+  if (first == 0) {
+    add_entry(use, first, bytes, 0);
+    return true;
+  }
+  Entry& entry = entries_[first];
+  if (entry.next != 0 || entry.thread != use.thread || entry.bytes != bytes || entry.atomic ||
+      entry.speculative || use.atomic || use.speculative) {
+    return false;
+  }
+  const Epoch now = order_.epoch(use.thread);
+  if (entry.writes >= use.writes && entry.epoch == now) return true;
+  if (entry.writes > use.writes) return false;
+  entry.epoch = now;
+  entry.size = use.size;
+  entry.writes = use.writes;
+  if (!has_stack_of(first, use)) save_stack(first, use);
+  return true;
+}
+
 [[gnu::always_inline]] inline bool AccessTable::add_part(const MemoryUse& use,
                                                          std::uintptr_t granule,
                                                          std::uint8_t bytes) {
+  std::uint32_t& first = first_entries_[granule];
+  if (add_alone(use, first, bytes)) return false;
   const Epoch now = order_.epoch(use.thread);
   bool races = false;
   bool stood_for = false;
   std::uint32_t same_place = 0;
-  std::uint32_t& first = first_entries_[granule];
   for (std::uint32_t* link = &first; *link != 0;) {
     Entry& entry = entries_[*link];
     if ((entry.bytes & bytes) == 0) {
@@ -61,7 +111,7 @@ void AccessTable::describe_race(const MemoryUse& use, std::uintptr_t granule, st
         (bytes & ~entry.bytes) == 0 && entry.writes >= use.writes && entry.atomic <= use.atomic &&
         entry.speculative <= use.speculative) {
       stood_for = true;
-    } else if (!precedes(entry, use.thread)) {
+    } else if (entry.thread != use.thread && !precedes(entry, use.thread)) {
       if ((entry.writes || use.writes) && !(entry.atomic && use.atomic) && !excuses(entry, use)) {
         describe_race(use, granule, *link);
         races = true;
@@ -69,39 +119,24 @@ void AccessTable::describe_race(const MemoryUse& use, std::uintptr_t granule, st
     } else if ((entry.bytes & ~bytes) == 0 && use.writes >= entry.writes &&
                use.speculative <= entry.speculative &&
                (!use.atomic || (entry.atomic && entry.thread == use.thread))) {
-      // A loop comes by again and again. Its callers are looked up anew only for a report.
-      if (stack_depth_ < CallStack::kDeepest &&
-          stacks_[std::size_t{*link} * stack_depth_] == use.pc) {
-        same_place = *link;
-      }
+      if (has_stack_of(*link, use)) same_place = *link;
       drop(*link);
       continue;
     }
     link = &entry.next;
   }
-  if (stood_for) return races;
-
-  std::uint32_t index = unused_entries_;
-  if (index != 0) {
-    unused_entries_ = entries_[index].next;
-  } else {
-    index = entries_.size();
-    entries_.emplace_back();
-  }
-  entries_[index] = {std::exchange(first, index),
-                     now,
-                     0,
-                     static_cast<std::uint32_t>(use.size),
-                     static_cast<std::uint8_t>(use.thread),
-                     bytes,
-                     use.writes,
-                     use.atomic,
-                     use.speculative};
-  if (index != same_place) save_stack(index, use);
+  if (!stood_for) add_entry(use, first, bytes, same_place);
   return races;
 }
 
 bool AccessTable::add(const MemoryUse& use) {
+  const auto address = reinterpret_cast<std::uintptr_t>(use.address);
+  const std::uintptr_t offset = address % kGranule;
+  if (use.size == 0 || use.size > kGranule - offset || !wide_.empty()) return add_in_parts(use);
+  return add_part(use, address - offset, ((1U << use.size) - 1) << offset);
+}
+
+[[gnu::noinline]] bool AccessTable::add_in_parts(const MemoryUse& use) {
   constexpr std::size_t kWideBytes = std::size_t{32} << 10;
   // Every access looks through them all.
   constexpr std::size_t kMostWide = 256;

@@ -70,6 +70,12 @@ class AccessTable {
   bool add_wide(const MemoryUse& use);
   bool races_with_wide(const MemoryUse& use);
   void forget_wide(std::uintptr_t begin, std::uintptr_t end);
+  bool add_in_parts(const MemoryUse& use);
+  // Returns false, and does nothing, unless it is plain to see that there is no race.
+  bool add_alone(const MemoryUse& use, std::uint32_t& first, std::uint8_t bytes);
+  void add_entry(const MemoryUse& use, std::uint32_t& first, std::uint8_t bytes,
+                 std::uint32_t same_place);
+  bool has_stack_of(std::uint32_t index, const MemoryUse& use) const;
   bool add_part(const MemoryUse& use, std::uintptr_t granule, std::uint8_t bytes);
   bool precedes(const Entry& entry, ThreadId thread) const {
     return order_.precedes(entry.thread, entry.epoch, entry.atomic, thread);

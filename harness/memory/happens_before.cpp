@@ -11,12 +11,17 @@ std::size_t synchronising_size(const Access& access) {
   return std::min<std::size_t>(access.size, sizeof(Word128));
 }
 
+// A clock is a whole number of these, and of just one for up to three threads beside thread 0.
+constexpr std::uint32_t kLanes = 8;
+using Lanes [[gnu::vector_size(kLanes * sizeof(Epoch)), gnu::aligned(alignof(Epoch))]] = Epoch;
+
+Lanes* lanes(Epoch* clock) { return reinterpret_cast<Lanes*>(clock); }
+
 }  // namespace
 
 void HappensBefore::reset(ThreadId last, bool old_values) {
-  constexpr std::uint32_t kVectorWidth = 4;
   static_assert((kWritesKept & (kWritesKept - 1)) == 0);
-  width_ = (place(last, true) + kVectorWidth) / kVectorWidth * kVectorWidth;
+  width_ = (place(last, true) + kLanes) / kLanes * kLanes;
   ring_mask_ = old_values ? kWritesKept - 1 : 0;
   clocks_used_ = 0;
   new_clock();
@@ -60,19 +65,28 @@ HappensBefore::Clock HappensBefore::new_clock() {
   const Clock clock = clocks_used_++;
   const std::size_t needed = std::size_t{clocks_used_} * width_;
   if (needed > clocks_.size()) clocks_.resize(2 * needed);
-  std::fill_n(at(clock), width_, 0);
+  *lanes(at(clock)) = Lanes{};
+  if (width_ > kLanes) std::fill_n(at(clock), width_, 0);
   return clock;
 }
 
-void HappensBefore::copy(Clock into, Clock from) { std::copy_n(at(from), width_, at(into)); }
-
-void HappensBefore::join(Clock into, Clock from) {
-  if (from == 0) return;
-  Epoch* __restrict target = at(into);
-  const Epoch* __restrict source = at(from);
-  for (std::uint32_t i = 0, width = width_; i < width; ++i) {
-    target[i] = std::max(target[i], source[i]);
+[[gnu::always_inline]] inline void HappensBefore::copy(Clock into, Clock from) {
+  if (width_ == kLanes) [[likely]] {
+    *lanes(at(into)) = *lanes(at(from));
+  } else {
+    std::copy_n(at(from), width_, at(into));
   }
+}
+
+[[gnu::always_inline]] inline void HappensBefore::join(Clock into, Clock from) {
+  if (from == 0) return;
+  Lanes* target = lanes(at(into));
+  const Lanes* source = lanes(at(from));
+  const Lanes* const end = source + width_ / kLanes;
+  do {
+    *target = *target > *source ? *target : *source;
+    ++target;
+  } while (++source != end);
 }
 
 void HappensBefore::tick(ThreadId thread) {
@@ -85,8 +99,7 @@ void HappensBefore::compiler_barrier(ThreadId thread) {
   tick(thread);
 }
 
-HappensBefore::Word& HappensBefore::word(std::uintptr_t granule, std::uint16_t name) {
-  std::uint32_t& first = first_words_[granule];
+HappensBefore::Word& HappensBefore::word(std::uint32_t& first, std::uint16_t name) {
   for (std::uint32_t index = first; index != 0; index = words_[index].next) {
     if (words_[index].name == name) return words_[index];
   }
@@ -109,8 +122,8 @@ HappensBefore::Clock HappensBefore::released(const Word& word, std::uint32_t age
 }
 
 // C++ has no atomics of two sizes on one word. A read of such is taken to read each byte's write.
-void HappensBefore::join_newest(Clock into, std::uintptr_t granule, std::uint8_t bytes) {
-  for (std::uint32_t index = first_words_[granule]; index != 0; index = words_[index].next) {
+[[gnu::always_inline]] inline void HappensBefore::join_newest(Clock into, std::uint32_t first, std::uint8_t bytes) {
+  for (std::uint32_t index = first; index != 0; index = words_[index].next) {
     if ((words_[index].current & bytes) != 0) join(into, released(words_[index], 0));
   }
 }
@@ -119,8 +132,9 @@ void HappensBefore::read(ThreadId thread, const Access& access) {
   const Clock into = acquires(access.order) ? threads_[thread].now : threads_[thread].read;
   for_each_granule(reinterpret_cast<std::uintptr_t>(access.address), synchronising_size(access),
                    [&](std::uintptr_t granule, std::uint8_t bytes) {
-                     if (access.age == 0) return join_newest(into, granule, bytes);
-                     join(into, released(word(granule, bytes), access.age));
+                     std::uint32_t& first = first_words_[granule];
+                     if (access.age == 0) return join_newest(into, first, bytes);
+                     join(into, released(word(first, bytes), access.age));
                    });
 }
 
@@ -128,14 +142,15 @@ void HappensBefore::write(ThreadId id, const Access& access) {
   const Thread& thread = threads_[id];
   const bool is_volatile = access.source == Source::Volatile;
   const auto write_part = [&](std::uintptr_t granule, std::uint8_t bytes) {
+    std::uint32_t& first = first_words_[granule];
     copy(scratch_, releases(access.order) ? thread.now : thread.fenced);
     if (is_volatile) at(scratch_)[place(id, false)] = thread.barrier;
     // Only an update carries a release sequence on.
-    if (access.act != Act::Store) join_newest(scratch_, granule, bytes);
-    for (std::uint32_t index = first_words_[granule]; index != 0; index = words_[index].next) {
+    if (access.act != Act::Store) join_newest(scratch_, first, bytes);
+    for (std::uint32_t index = first; index != 0; index = words_[index].next) {
       words_[index].current &= ~bytes;
     }
-    Word& written = word(granule, bytes);
+    Word& written = word(first, bytes);
     written.current = bytes;
     Clock& slot = written.released[written.writes++ & ring_mask_];
     if (slot == 0) slot = new_clock();
@@ -171,7 +186,7 @@ void HappensBefore::fence_all_threads() {
 
 HappensBefore::Clock HappensBefore::lock(const volatile void* key) {
   const auto address = reinterpret_cast<std::uintptr_t>(key);
-  Word& found = word(address & ~(kGranule - 1), 256 + address % kGranule);
+  Word& found = word(first_words_[address & ~(kGranule - 1)], 256 + address % kGranule);
   Clock& clock = found.released[0];
   if (clock == 0) clock = new_clock();
   if (std::exchange(found.writes, 1) == 0) copy(clock, 0);

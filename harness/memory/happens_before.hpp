@@ -83,10 +83,11 @@ class HappensBefore {
   void copy(Clock into, Clock from);
   void join(Clock into, Clock from);
   void tick(ThreadId thread);
-  Word& word(std::uintptr_t granule, std::uint16_t name);
+  // `first` is that of a granule.
+  Word& word(std::uint32_t& first, std::uint16_t name);
   Clock lock(const volatile void* key);
   Clock released(const Word& word, std::uint32_t age) const;
-  void join_newest(Clock into, std::uintptr_t granule, std::uint8_t bytes);
+  void join_newest(Clock into, std::uint32_t first, std::uint8_t bytes);
 
   std::uint32_t width_ = 0;
   std::uint32_t ring_mask_ = 0;

@@ -34,10 +34,9 @@ void MemoryModel::order_after(ThreadId later, ThreadId earlier) {
   threads_[later].loads = threads_[earlier].loads = 0;
 }
 
-void MemoryModel::use(MemoryUse use) {
-  if (speculates_ && !use.writes)
-    use.speculative = use.address != std::exchange(strict_read_, nullptr);
-  if (threads_[running_].ignoring <= 0 && table_.add(use)) on_race_(table_.race());
+void MemoryModel::use_speculatively(MemoryUse use) {
+  use.speculative = use.address != std::exchange(strict_read_, nullptr);
+  check(use);
   if (!use.speculative) return;
   // C++ says nothing of what follows a racing read, so no old value is sure to be legal in the
   // loads that validate it. They see all that the writer has.

@@ -103,7 +103,15 @@ class MemoryModel {
     std::uint32_t loads;
   };
 
-  void use(MemoryUse use);
+  void use(const MemoryUse& use) {
+    if (speculates_ && !use.writes) [[unlikely]]
+      return use_speculatively(use);
+    check(use);
+  }
+  void check(const MemoryUse& use) {
+    if (threads_[running_].ignoring <= 0 && table_.add(use)) on_race_(table_.race());
+  }
+  void use_speculatively(MemoryUse use);
   void check_atomic(const Access& access);
   void follow_volatile_updates(const Access& access, const MemoryUse& use);
 

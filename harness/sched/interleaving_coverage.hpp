@@ -29,7 +29,7 @@ class InterleavingCoverage {
 
   void begin_execution() {
     ++execution_;
-    digest_ = 0;
+    digest_ = behaviour_ = 0;
     contended_ = false;
   }
 
@@ -46,6 +46,9 @@ class InterleavingCoverage {
       hit(mix(last.site, site));
       last.shared = true;
     }
+    const std::uint64_t met = mix(last.writes + (site << 16 | access.age << 8 | thread));
+    behaviour_ += met;
+    if (!only_reads(access.act)) last.writes = met;
     last.site = site;
     last.thread = thread;
     last.written |= !only_reads(access.act);
@@ -63,11 +66,15 @@ class InterleavingCoverage {
 
   // Of the order in which the threads took their turns.
   std::uint64_t digest() const { return digest_; }
+  // Of the write that each access met. Runs that differ only in the order of independent steps have
+  // the same.
+  std::uint64_t behaviour() const { return behaviour_; }
 
  private:
   struct Location {
     const volatile void* address;
     std::uint64_t site;
+    std::uint64_t writes;  // a digest of them all, in order
     std::uint64_t execution;
     ThreadId thread;
     bool shared;
@@ -92,6 +99,7 @@ class InterleavingCoverage {
   Location overflow_{};
   std::uint64_t execution_ = 0;
   std::uint64_t digest_ = 0;
+  std::uint64_t behaviour_ = 0;
   bool contended_ = false;
 };
 

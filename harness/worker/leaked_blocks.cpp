@@ -12,7 +12,8 @@ namespace refrace {
 std::int64_t Session::repeat(const Schedule& schedule, const Conditions& conditions) {
   Guided guided(schedule);
   ++repeats_;
-  return run_once(guided, conditions, 0);
+  // This schedule has had its race check, which only steers a run that has speculative reads.
+  return run_once(guided, conditions, 0, speculates_ || record_.request.trace);
 }
 
 // In repeats. A fresh process has yet to see how many objects the library lets wait.

@@ -42,7 +42,7 @@ void replay(Record& record) {
   }
   if (request.keeps_conditions) session.keep_conditions(file.conditions);
   if (request.random_runs != 0)
-    session.search(request.seed, request.random_runs, request.random_runs * kStepsPerRun);
+    session.search(request.seed, {request.random_runs, request.random_runs * kStepsPerRun});
   if (request.trace || request.seeks_leak) session.settle();
   if (!followed) end_job(record, JobEnd::Diverged);
 }
@@ -64,7 +64,7 @@ void search_given_programs(Record& record) {
   }
   for (std::size_t i = 0;; i = (i + 1) % files.size()) {
     session.load(files[i].program, texts[i]);
-    session.search(random.next(), kRunsPerTurn, kStepsPerTurn);
+    session.search(random.next(), {kRunsPerTurn, kStepsPerTurn});
   }
 }
 

@@ -53,17 +53,18 @@ Session::Session(Record& record)
       judge_(record, execution_),
       allowed_(binding::supported_ops() & ~record.request.excluded),
       hides_atomics_(binding::trait("prebuilt").has_value()),
+      speculates_(binding::trait("speculative_reads").has_value()),
       // Atomics that we cannot see would order things without our clocks' knowing, and only the
       // race check sees which writes a speculative read has met.
       offers_weak_memory_(record.request.liberties.weak_memory && !sanitizer::detects_races() &&
-                          (record.request.checks_races || !binding::trait("speculative_reads")) &&
+                          (record.request.checks_races || !speculates_) &&
                           !hides_atomics_) {
   scheduler_.on_stuck([this](Stuck stuck) {
     if (!record_.in_target && !record_.in_oracle) refuse(kHangsOffstage);
     judge_.end_with_hang(verdict_for(stuck));
   });
   if (binding::trait("deferred")) lost_objects_.emplace(*this, record, execution_);
-  if (binding::trait("speculative_reads")) {
+  if (speculates_) {
     scheduler_.memory().excuse_reads(record.statistics.speculative_races);
   }
   scheduler_.memory().on_race([&record](const Race& race) { report_race(record, race); });
@@ -93,7 +94,7 @@ void Session::load(const Program& program, std::string_view text) {
 }
 
 std::int64_t Session::run_once(Strategy& strategy, const Conditions& conditions,
-                               std::uint64_t salt) {
+                               std::uint64_t salt, bool checks_races) {
   record_.conditions = conditions;
   ++record_.runs;
   const JobRequest& request = record_.request;
@@ -105,7 +106,7 @@ std::int64_t Session::run_once(Strategy& strategy, const Conditions& conditions,
                      .salt = salt,
                      .trace_clock = request.trace ? &record_.history.event_count : nullptr,
                      .stop_at_access = stop.access,
-                     .checks_races = request.checks_races && !hides_atomics_,
+                     .checks_races = checks_races && request.checks_races && !hides_atomics_,
                      .liberties = request.liberties,
                      .generous_timeouts = request.generous_timeouts && generous_timeouts_});
   const std::int64_t blocks = live_heap_blocks();
@@ -162,13 +163,13 @@ void Session::settle() {
 }
 
 Conditions Session::pick_conditions(Random& random) const {
-  // Real threads are some fifty times as dear, and add only thread exit. They get rarer once many
-  // exits have done nothing.
+  // Real threads are some fifty times as dear, and add only thread exit. After the first few they
+  // get about a tenth of the time, and far less if no exit has done anything.
   constexpr std::uint64_t kTellingExits = 50;
   const Statistics& statistics = record_.statistics;
-  const std::uint32_t thread_odds = statistics.counts.eventful_exits > 0           ? 64
-                                    : statistics.thread_executions < kTellingExits ? 400
-                                                                                   : 2000;
+  const std::uint32_t thread_odds = statistics.thread_executions < kTellingExits
+          ? (statistics.counts.eventful_exits > 0 ? 64 : 400)
+          : (statistics.counts.eventful_exits > 0 ? 400 : 4000);
   Conditions conditions;
   conditions.real_threads = random.below(thread_odds) == 0;
   conditions.weak_memory =
@@ -178,8 +179,21 @@ Conditions Session::pick_conditions(Random& random) const {
   return conditions;
 }
 
-void Session::search(std::uint64_t seed, std::uint32_t runs, std::uint64_t step_budget) {
+// Of accesses that the scheduler does not see, or that race with an excuse, the order is unknown.
+bool Session::repeats_a_run(const Conditions& conditions) {
+  if (hides_atomics_ || record_.unseen.blind || speculates_) return false;
+  const std::uint64_t behaviour =
+      scheduler_.coverage().behaviour() + (conditions.reuses_heap ? 1 : 0);
+  if (std::ranges::count(behaviours_, behaviour) != 0) return true;
+  behaviours_.push_back(behaviour);
+  return false;
+}
+
+std::uint64_t Session::search(std::uint64_t seed, const SearchLimits& limits) {
   Random random(seed);
+  const std::uint32_t runs = limits.runs;
+  std::uint32_t repeats = 0;
+  behaviours_.clear();
   // Threads that never meet, like one thread, have only their conditions to vary.
   const std::uint32_t runs_without_contention = std::max(1U, runs / 8);
   bool contended = hides_atomics_ && program_->threads > 1;
@@ -210,9 +224,11 @@ void Session::search(std::uint64_t seed, std::uint32_t runs, std::uint64_t step_
     }
     contended |= scheduler_.coverage().contended() || record_.unseen.blind;
     steps += scheduler_.steps();
-    if (steps >= step_budget) break;
+    if (limits.repeats_in_a_row < runs) repeats = repeats_a_run(conditions) ? repeats + 1 : 0;
+    if (steps >= limits.steps || repeats == limits.repeats_in_a_row) break;
   }
   generous_timeouts_ = true;
+  return steps;
 }
 
 }  // namespace refrace

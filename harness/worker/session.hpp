@@ -15,6 +15,14 @@ namespace refrace {
 // The process's one, which a static initialiser of the target's may have needed already.
 Scheduler& scheduler_of(Record& record);
 
+// Any one of these ends a search of one program's schedules.
+struct SearchLimits {
+  std::uint32_t runs;
+  std::uint64_t steps;
+  // Runs in which every access met the same write as in an earlier one.
+  std::uint32_t repeats_in_a_row = UINT32_MAX;
+};
+
 class Session {
  public:
   explicit Session(Record& record);
@@ -36,8 +44,9 @@ class Session {
   void execute(Strategy& strategy, const Conditions& conditions, std::uint64_t salt);
   // For every search from now on, in place of random ones.
   void keep_conditions(const Conditions& conditions) { kept_conditions_ = permitted(conditions); }
-  // Up to `runs` random schedules; fewer if the program has little to vary, or runs long.
-  void search(std::uint64_t seed, std::uint32_t runs, std::uint64_t step_budget);
+  // Random schedules, fewer than the limits allow if the program has little to vary. Returns the
+  // steps that they took.
+  std::uint64_t search(std::uint64_t seed, const SearchLimits& limits);
   // For the end of a job: follows up the objects that a `deferred` target has not yet destroyed.
   void settle();
 
@@ -46,8 +55,10 @@ class Session {
 
   void switch_to(const Program& program, std::string_view text);
   Conditions pick_conditions(Random& random) const;
+  bool repeats_a_run(const Conditions& conditions);
   // Returns how many more heap blocks are live afterwards.
-  std::int64_t run_once(Strategy& strategy, const Conditions& conditions, std::uint64_t salt);
+  std::int64_t run_once(Strategy& strategy, const Conditions& conditions, std::uint64_t salt,
+ bool checks_races = true);
   void count_limits_met(const Conditions& conditions);
 
   // leaked_blocks.cpp
@@ -65,6 +76,7 @@ class Session {
   Judge judge_;
   OpSet allowed_;
   bool hides_atomics_;
+  bool speculates_;
   bool offers_weak_memory_;
   std::optional<LostObjects> lost_objects_;  // for a `deferred` target
   bool generous_timeouts_ = true;
@@ -73,6 +85,7 @@ class Session {
   const Program* program_ = nullptr;
   std::string_view text_;
   std::uint64_t program_hash_ = 0;
+  std::vector<std::uint64_t> behaviours_;  // of the runs of this search
   std::uint32_t idle_suspicions_ = 0;
   std::uint64_t executions_ = 0;
   std::uint64_t repeats_ = 0;  // in checks for leaked blocks
