@@ -24,10 +24,11 @@ class BulkBudget {
     std::uint64_t advance;  // in steps, so that a short search meets every size too
     std::uint64_t divisor;  // of the steps that ordinary programs have taken
   };
-  static constexpr std::array<Size, 4> kSizes = {{{24, 0, 1},
-                                                  {600, 100'000, 20},
-                                                  {10'000, 50'000, 80},
-                                                  {UINT64_MAX, 1'200'000, 25}}};
+  static constexpr std::array<Size, 5> kSizes = {{{24, 0, 1},
+                                                  {80, 50'000, 12},
+                                                  {600, 100'000, 12},
+                                                  {10'000, 50'000, 60},
+                                                  {UINT64_MAX, 1'200'000, 20}}};
 
   static std::size_t size_of(std::uint64_t repeats) {
     return std::ranges::lower_bound(kSizes, repeats, {}, &Size::most_repeats) - kSizes.begin();

@@ -75,8 +75,7 @@ std::uint32_t Builder::new_variable(KindId kind) {
   return static_cast<std::uint32_t>(program_.variables.size() - 1);
 }
 
-Builder::Variables Builder::full_handles(const Cursor& at,
-                                                 std::optional<KindId> kind) const {
+Builder::Variables Builder::full_handles(const Cursor& at, std::optional<KindId> kind) const {
   boost::container::small_vector<char, kUsualVariables> full(program_.variables.size());
   const auto run = [&](std::span<const Op> ops) {
     for (const Op& op : ops) {
@@ -264,12 +263,12 @@ std::uint32_t Builder::pick_number(const Operand& operand) {
     return random_.between(0, std::min(spread, operand.maximum));
   }
   const std::uint32_t roll = random_.below(100);
-  const std::uint32_t bits = roll < 55   ? random_.between(1, 3)
-                             : roll < 80 ? random_.between(4, 7)
-                             : roll < 93 ? 8
-                             : roll < 98 ? random_.between(9, 12)
-                                         : random_.percent(25)   ? 15
- : 16;
+  const std::uint32_t bits = roll < 55             ? random_.between(1, 3)
+                             : roll < 80           ? random_.between(4, 7)
+                             : roll < 93           ? 8
+                             : roll < 98           ? random_.between(9, 12)
+                             : random_.percent(25) ? 15
+                                                   : 16;
   const std::uint32_t near = (1U << bits) + random_.below(8);
   return std::clamp(near > 4 ? near - 4 : near, 1U, operand.maximum);
 }
@@ -431,8 +430,7 @@ void Builder::add_relay(BlockId thread, std::uint32_t hops) {
 
 void Builder::drop_leftovers(BlockId block, std::uint32_t percent) {
   const std::vector<BlockId> owners = owners_of_variables(program_);
-  Variables handles =
-      full_handles({block, program_.blocks[block].size()}, std::nullopt);
+  Variables handles = full_handles({block, program_.blocks[block].size()}, std::nullopt);
   if (random_.percent(50)) std::ranges::reverse(handles);
   for (const std::uint32_t handle : handles) {
     const OpCode drop = op_that_ends(program_.variables[handle].kind);
@@ -447,8 +445,7 @@ void Builder::drop_leftovers(BlockId block, std::uint32_t percent) {
 void Builder::hand_over_leftovers(std::uint32_t percent) {
   const std::vector<BlockId> owners = owners_of_variables(program_);
   const std::vector<std::uint32_t> origins = origins_of(program_);
-  const Variables handles =
-      full_handles({kSetup, program_.blocks[kSetup].size()}, std::nullopt);
+  const Variables handles = full_handles({kSetup, program_.blocks[kSetup].size()}, std::nullopt);
   const auto keeps_alive = [&](std::uint32_t handle) {
     return kind_info(program_.variables[handle].kind).keeps_alive;
   };

@@ -49,7 +49,9 @@ bool AccessTable::has_stack_of(std::uint32_t index, const MemoryUse& use) const 
 }
 
 // The unused entry `same_place`, unless that is 0, has the right stack already.
-[[gnu::always_inline]] inline void AccessTable::add_entry(const MemoryUse& use, std::uint32_t& first, std::uint8_t bytes, std::uint32_t same_place) {
+[[gnu::always_inline]] inline void AccessTable::add_entry(const MemoryUse& use,
+                                                          std::uint32_t& first, std::uint8_t bytes,
+                                                          std::uint32_t same_place) {
   std::uint32_t index = unused_entries_;
   if (index != 0) {
     unused_entries_ = entries_[index].next;
@@ -69,7 +71,8 @@ bool AccessTable::has_stack_of(std::uint32_t index, const MemoryUse& use) const 
   if (index != same_place) save_stack(index, use);
 }
 
-// Most accesses are the first to their granule, or follow only their own thread's of the same shape.
+// Most accesses are the first to their granule, or follow only their own thread's of the same
+// shape.
 [[gnu::always_inline]] inline bool AccessTable::add_alone(const MemoryUse& use,
                                                           std::uint32_t& first,
                                                           std::uint8_t bytes) {

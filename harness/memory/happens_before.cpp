@@ -122,7 +122,8 @@ HappensBefore::Clock HappensBefore::released(const Word& word, std::uint32_t age
 }
 
 // C++ has no atomics of two sizes on one word. A read of such is taken to read each byte's write.
-[[gnu::always_inline]] inline void HappensBefore::join_newest(Clock into, std::uint32_t first, std::uint8_t bytes) {
+[[gnu::always_inline]] inline void HappensBefore::join_newest(Clock into, std::uint32_t first,
+                                                              std::uint8_t bytes) {
   for (std::uint32_t index = first; index != 0; index = words_[index].next) {
     if ((words_[index].current & bytes) != 0) join(into, released(words_[index], 0));
   }

@@ -57,8 +57,7 @@ Session::Session(Record& record)
       // Atomics that we cannot see would order things without our clocks' knowing, and only the
       // race check sees which writes a speculative read has met.
       offers_weak_memory_(record.request.liberties.weak_memory && !sanitizer::detects_races() &&
-                          (record.request.checks_races || !speculates_) &&
-                          !hides_atomics_) {
+                          (record.request.checks_races || !speculates_) && !hides_atomics_) {
   scheduler_.on_stuck([this](Stuck stuck) {
     if (!record_.in_target && !record_.in_oracle) refuse(kHangsOffstage);
     judge_.end_with_hang(verdict_for(stuck));
@@ -93,8 +92,8 @@ void Session::load(const Program& program, std::string_view text) {
   }
 }
 
-std::int64_t Session::run_once(Strategy& strategy, const Conditions& conditions,
-                               std::uint64_t salt, bool checks_races) {
+std::int64_t Session::run_once(Strategy& strategy, const Conditions& conditions, std::uint64_t salt,
+                               bool checks_races) {
   record_.conditions = conditions;
   ++record_.runs;
   const JobRequest& request = record_.request;
@@ -168,8 +167,8 @@ Conditions Session::pick_conditions(Random& random) const {
   constexpr std::uint64_t kTellingExits = 50;
   const Statistics& statistics = record_.statistics;
   const std::uint32_t thread_odds = statistics.thread_executions < kTellingExits
-          ? (statistics.counts.eventful_exits > 0 ? 64 : 400)
-          : (statistics.counts.eventful_exits > 0 ? 400 : 4000);
+                                        ? (statistics.counts.eventful_exits > 0 ? 64 : 400)
+                                        : (statistics.counts.eventful_exits > 0 ? 400 : 4000);
   Conditions conditions;
   conditions.real_threads = random.below(thread_odds) == 0;
   conditions.weak_memory =

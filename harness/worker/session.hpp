@@ -58,7 +58,7 @@ class Session {
   bool repeats_a_run(const Conditions& conditions);
   // Returns how many more heap blocks are live afterwards.
   std::int64_t run_once(Strategy& strategy, const Conditions& conditions, std::uint64_t salt,
- bool checks_races = true);
+                        bool checks_races = true);
   void count_limits_met(const Conditions& conditions);
 
   // leaked_blocks.cpp
