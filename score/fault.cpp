@@ -27,15 +27,19 @@ std::uint64_t Fault::bound() const {
 
 std::vector<Fault> load_faults(const fs::path& root) {
   std::vector<Fault> faults;
-  for (const char* manifest : {"adapters.json", "containers.json", "runtime.json"}) {
-    for (const auto& entry : nlohmann::json::parse(read_file(root / "targets/faults" / manifest))) {
+  for (const std::string list : {"adapters", "containers", "runtime", "deep"}) {
+    const fs::path manifest = root / "targets/faults" / (list + ".json");
+    // The sources of an earlier revision have fewer lists.
+    if (list != "adapters" && !fs::exists(manifest)) continue;
+    for (const auto& entry : nlohmann::json::parse(read_file(manifest))) {
       Fault fault{.name = entry.at("name"),
                   .fault_class = entry.at("class"),
                   .design = entry.at("design"),
                   .kinds = entry.at("kinds"),
                   .median = entry.value("median", std::uint64_t{0}),
                   .programs = entry.value("programs", ""),
-                  .container = entry.value("container", "")};
+                  .container = entry.value("container", ""),
+                  .is_deep = list == "deep"};
       if (entry.contains("target")) {
         fault.replacement = {entry.at("target"), entry.at("file"), entry.at("old"),
                              entry.at("new")};

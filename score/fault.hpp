@@ -29,6 +29,8 @@ struct Fault {
   std::string programs;
   // The file of targets/faults/containers that has it behind a switch, without `.cpp`, or empty.
   std::string container = {};
+  // Blind search takes long to find it. It has a file of targets/faults/deep, and a switch.
+  bool is_deep = false;
 
   bool expects(const std::string& kind) const;
   // The same code without the fault. The faults of one built-in target or container have one twin.

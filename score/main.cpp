@@ -19,6 +19,7 @@ struct Options {
   std::string root = REFRACE_SOURCE_DIR;
   std::string folder = installation() / "scoreboard";
   Method method;
+  bool deep = false;
   bool again = false;
 };
 
@@ -43,6 +44,8 @@ void declare(CLI::App& app, Options& options) {
                  "Executions for each twin (default: no fewer than its faults' bounds)")
       ->check(CLI::PositiveNumber)
       ->default_str("");
+  app.add_flag("--deep", options.deep, "Measure only the deep faults");
+  app.add_flag("--no-coverage", method.blind, "Search for the faults blindly");
   app.add_flag("--compare", method.compare, "Add plain stress, and check without coverage");
   app.add_flag("--again", options.again, "Ignore the results of earlier runs");
 }
@@ -65,7 +68,8 @@ std::vector<Fault> select_faults(std::vector<Fault> all, const std::vector<std::
 bool print_scoreboard(const Options& options) {
   const fs::path root = fs::canonical(options.root);
   const std::vector<Fault> all = load_faults(root);
-  const std::vector<Fault> selected = select_faults(all, options.names);
+  std::vector<Fault> selected = select_faults(all, options.names);
+  if (options.deep) std::erase_if(selected, [](const Fault& fault) { return !fault.is_deep; });
   // All are planted, whichever are measured, so that every run shares one build.
   const Runner runner(options.refrace, root, plant(all, root, fs::absolute(options.folder)));
   const std::vector<Row> rows = measure(

@@ -47,8 +47,9 @@ class Measurement {
 
   Result search(const Fault& fault, unsigned seed) const {
     const std::uint64_t executions = method_.bounded ? fault.bound() : method_.executions;
-    const Arguments options = executions != 0 ? search_options(seed, "--executions", executions)
-                                              : search_options(seed, "--time", method_.seconds);
+    Arguments options = executions != 0 ? search_options(seed, "--executions", executions)
+                                        : search_options(seed, "--time", method_.seconds);
+    if (method_.blind) options.emplace_back("--no-coverage");
     return run_({fault.name, fmt::format("seed-{}", seed), "check", with_programs(options, fault)});
   }
 

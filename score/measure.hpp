@@ -18,6 +18,7 @@ struct Method {
   unsigned seconds = 60;
   // If 0, a twin gets a fixed number, or the greatest bound of its faults if that is more.
   std::uint64_t twin_executions = 0;
+  bool blind = false;  // the faults are searched without coverage
   bool compare = false;
 };
 

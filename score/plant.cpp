@@ -51,9 +51,10 @@ nlohmann::json switched_target(const nlohmann::json& built_in, const std::string
           {"environment", {{"PLANTED_FAULT", chosen}}}};
 }
 
-nlohmann::json switched_container(const std::string& container, const std::string& chosen,
-                                  const fs::path& root) {
-  return {{"adapter", root / "targets/faults/containers" / (container + ".cpp")},
+nlohmann::json switched_adapter(const Fault& fault, const std::string& chosen,
+                                const fs::path& root) {
+  const std::string file = fault.is_deep ? "deep/" + fault.name : "containers/" + fault.container;
+  return {{"adapter", root / "targets/faults" / (file + ".cpp")},
           {"environment", {{"PLANTED_FAULT", chosen}}}};
 }
 
@@ -66,9 +67,9 @@ nlohmann::json catalogue_of(const std::vector<Fault>& faults, const fs::path& ro
       const auto& original = built_in.at("targets").at(fault.replacement->target);
       targets[fault.name] = switched_target(original, fault.name, root, copy);
       targets[fault.twin()] = switched_target(original, "none", root, copy);
-    } else if (!fault.container.empty()) {
-      targets[fault.name] = switched_container(fault.container, fault.name, root);
-      targets[fault.twin()] = switched_container(fault.container, "none", root);
+    } else if (fault.is_deep || !fault.container.empty()) {
+      targets[fault.name] = switched_adapter(fault, fault.name, root);
+      targets[fault.twin()] = switched_adapter(fault, "none", root);
     } else {
       const fs::path adapter = root / "targets/faults/adapters" / (fault.name + ".cpp");
       targets[fault.name] = {{"adapter", adapter}, {"flags", {"-DFAULT"}}};

@@ -46,7 +46,8 @@ TEST(Faults, TheListHasEveryAdapterAndEveryClass) {
   for (const Fault& fault : load_faults(kRoot)) {
     EXPECT_TRUE(names.insert(fault.name).second) << fault.name << " is listed twice";
     EXPECT_GT(fault.median, 0U) << fault.name << " has not been measured";
-    if (!fault.replacement && fault.container.empty()) adapters.insert(fault.name);
+    if (!fault.replacement && fault.container.empty() && !fault.is_deep)
+      adapters.insert(fault.name);
     classes.insert(fault.fault_class);
   }
   std::set<std::string> files;
@@ -58,18 +59,21 @@ TEST(Faults, TheListHasEveryAdapterAndEveryClass) {
 }
 
 // A name that differs between the list and the code would leave its fault off for good.
-TEST(Faults, TheListHasExactlyTheSwitchesOfTheContainers) {
+TEST(Faults, TheListHasExactlyTheSwitchesOfTheContainersAndDeepFaults) {
   std::set<std::pair<std::string, std::string>> listed;
   for (const Fault& fault : load_faults(kRoot)) {
     if (!fault.container.empty()) listed.emplace(fault.container, fault.name);
+    if (fault.is_deep) listed.emplace(fault.name, fault.name);
   }
   constexpr std::string_view kSwitch = "is_on(\"";
   std::set<std::pair<std::string, std::string>> switches;
-  for (const auto& entry : fs::directory_iterator(kRoot / "targets/faults/containers")) {
-    const std::string text = read_file(entry.path());
-    for (auto at = text.find(kSwitch); at != std::string::npos; at = text.find(kSwitch, at)) {
-      at += kSwitch.size();
-      switches.emplace(entry.path().stem().string(), text.substr(at, text.find('"', at) - at));
+  for (const char* folder : {"containers", "deep"}) {
+    for (const auto& entry : fs::directory_iterator(kRoot / "targets/faults" / folder)) {
+      const std::string text = read_file(entry.path());
+      for (auto at = text.find(kSwitch); at != std::string::npos; at = text.find(kSwitch, at)) {
+        at += kSwitch.size();
+        switches.emplace(entry.path().stem().string(), text.substr(at, text.find('"', at) - at));
+      }
     }
   }
   EXPECT_EQ(listed, switches);

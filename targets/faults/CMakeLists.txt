@@ -3,7 +3,7 @@ refrace_lint_adapters(refrace_planted_twins ${adapters})
 refrace_lint_adapters(refrace_planted_faults ${adapters})
 target_compile_definitions(refrace_planted_faults PRIVATE FAULT)
 
-file(GLOB containers CONFIGURE_DEPENDS containers/*.cpp)
+file(GLOB containers CONFIGURE_DEPENDS containers/*.cpp deep/*.cpp)
 refrace_lint_adapters(refrace_planted_containers ${containers})
 
 # The tests judge by assert, so it stays on. Those of GoogleTest have its headers precompiled.

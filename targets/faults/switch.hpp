@@ -1,5 +1,5 @@
-// Chooses which fault is on in a file of containers/, or in the copy of the runtime that holds all
-// those of runtime.json. There, each BUG has become planted::is_on("the fault's name").
+// Chooses which fault is on in a file of containers/ or deep/, or in the copy of the runtime that
+// holds all those of runtime.json. There, each BUG has become planted::is_on("the fault's name").
 //
 // A test is one plain load: an atomic, a lock or a static's guard would add a scheduling point or
 // an ordering that the code does not have.
