@@ -68,6 +68,7 @@ add_subdirectory(cli)
 add_dependencies(refrace refrace_pass refrace_spelling)
 add_subdirectory(bench)
 add_subdirectory(score)
+add_subdirectory(bench/speedup)
 if(REFRACE_BUILD_TESTS)
   add_subdirectory(tests)
   # These run programs, so they come after cli/base.

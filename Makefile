@@ -13,7 +13,7 @@ configure = cmake -S . -B $(BUILD) -G Ninja -DCMAKE_C_COMPILER=clang-$(CLANG) \
 # One more than the cores, since some tests wait for a time limit.
 ctest = ctest --test-dir $(BUILD) --output-on-failure --no-tests=error -j $$(($(JOBS) + 1))
 
-.PHONY: build install run test test-all test-extended nightly nightly-scale score score-tests bench bench-docs coverage lint format clean
+.PHONY: build install run test test-all test-extended nightly nightly-scale score score-tests bench bench-docs bench-speedup coverage lint format clean
 
 build:
 	@scripts/install-packages.sh build
@@ -69,6 +69,12 @@ bench: build
 
 bench-docs: bench
 	@$(BUILD)/bin/refrace-ratios --publish docs/performance.md
+
+# Beside the last revision before the search was tuned for speed. For example: SPEEDUP_FLAGS='--seeds 1'
+bench-speedup: build
+	@bench/speedup/build-earlier.sh $(BUILD)/earlier $(JOBS)
+	@cmake --build $(BUILD) -j $(JOBS) --target refrace-speedup
+	@$(BUILD)/bin/refrace-speedup $(SPEEDUP_FLAGS)
 
 # See docs/runtime-operations.md.
 coverage: build
