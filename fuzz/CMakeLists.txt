@@ -1,4 +1,4 @@
-refrace_layer(fuzz SOURCES fuzz_job.cpp fuzzer.cpp USES worker generate)
+refrace_layer(fuzz SOURCES feature_corpus.cpp features.cpp fuzz_job.cpp fuzzer.cpp USES worker generate)
 
 # The project in standalone/ completes this. In ours it is only for `make lint`.
 add_library(refrace_standalone OBJECT EXCLUDE_FROM_ALL standalone/alarm.cpp standalone/entry.cpp)

@@ -1,5 +1,5 @@
-// The job that fuzzes. libFuzzer keeps the corpus and picks from it. The job's own input is
-// more arguments for libFuzzer, one on each line.
+// The job that fuzzes. Where a corpus is to be kept in files, libFuzzer does that. The job's own
+// input is then more arguments for libFuzzer, one on each line.
 #include <sanitizer/common_interface_defs.h>
 
 #include <cstdlib>
@@ -17,7 +17,7 @@ constinit Fuzzer* fuzzer = nullptr;
 
 void fuzz(Record& record) {
   fuzzer = new Fuzzer(record, given_programs());
-  if (!record.request.coverage) fuzzer->run_blind();
+  if (record.input.view().empty()) fuzzer->run_alone();
   // The driver does all the watching, and what the target dies of must reach it undisturbed.
   std::vector<std::string> flags = {"refrace-worker",
                                     "-seed=" + std::to_string(record.request.seed % 0x7fffffff + 1),

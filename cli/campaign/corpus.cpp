@@ -93,7 +93,13 @@ void Corpus::remove(const std::vector<bool>& unwanted) {
 }
 
 std::string as_entry(const OpsFile& file) {
-  return print_ops({.version = kCorpusEntryVersion, .seed = file.seed, .program = file.program});
+  OpsFile entry{.version = kCorpusEntryVersion, .seed = file.seed, .program = file.program};
+  if (file.seed != 0 && !file.schedule.empty()) {
+    entry.version = file.version;
+    entry.conditions = file.conditions;
+    entry.schedule = file.schedule;
+  }
+  return print_ops(entry);
 }
 
 }  // namespace refrace

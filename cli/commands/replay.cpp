@@ -35,7 +35,7 @@ std::string print_clean_replay(const BuiltTarget& built, const Worker& worker, c
   return verdict + "\nProgram\n" + print_program_table(listings_of(observed));
 }
 
-bool is_fuzzer_input(const OpsFile& file) { return file.seed != 0 && file.schedule.empty(); }
+bool is_fuzzer_input(const OpsFile& file) { return file.seed != 0; }
 
 // The schedules that the fuzzer ran come first. More follow, since its target may have been built
 // by another compiler, or have kept state from earlier inputs.

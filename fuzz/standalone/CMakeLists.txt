@@ -25,7 +25,8 @@ foreach(folder harness/program harness/generate harness/model harness/memory har
   add_subdirectory("${root}/${folder}" ${folder} EXCLUDE_FROM_ALL)
 endforeach()
 # There is no driver, so entry.cpp stands in for the rest of the worker.
-target_sources(refrace_standalone PRIVATE ../fuzzer.cpp "${root}/harness/worker/churn.cpp"
+target_sources(refrace_standalone PRIVATE ../feature_corpus.cpp ../features.cpp ../fuzzer.cpp
+               "${root}/harness/worker/churn.cpp"
                "${root}/harness/worker/leaked_blocks.cpp" "${root}/harness/worker/lost_objects.cpp"
                "${root}/harness/worker/judge.cpp" "${root}/harness/worker/session.cpp")
 

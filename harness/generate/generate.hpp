@@ -3,6 +3,7 @@
 
 #include "program/program.hpp"
 #include "program/random.hpp"
+#include "program/schedule.hpp"
 
 namespace refrace {
 
@@ -11,5 +12,8 @@ namespace refrace {
 Program generate(Random& random, const OpSet& allowed, std::uint32_t threads = 0);
 
 void mutate(Program& program, Random& random, const OpSet& allowed);
+// Makes a schedule of `before` one of its mutation, with each decision in the operation that it
+// was.
+void carry_over(Schedule& schedule, const Program& before, const Program& after);
 
 }  // namespace refrace

@@ -105,7 +105,7 @@ constexpr struct {
 } kMutations[] = {
     {30, &Mutation::insert_op}, {18, &Mutation::remove_op}, {14, &Mutation::change_operand},
     {6, &Mutation::reorder},    {5, &Mutation::repeat_op},  {8, &Mutation::drop_leftovers},
-    {5, &Mutation::new_thread}, {4, &Mutation::new_script}, {5, &Mutation::remove_thread_or_script},
+    {5, &Mutation::new_thread}, {9, &Mutation::new_script}, {5, &Mutation::remove_thread_or_script},
     {5, &Mutation::move_op},
 };
 

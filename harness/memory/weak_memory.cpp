@@ -23,7 +23,7 @@ void WeakMemory::reset() {
   seq_cst_fences_ = {};
   seq_cst_accesses_ = 0;
   drained_ = {};
-  gave_up_ = dropped_an_old_value_ = false;
+  has_mixed_sizes_ = gave_up_ = dropped_an_old_value_ = false;
 }
 
 // A location starts afresh, with only its newest value, when we cannot account for that value: a
@@ -31,6 +31,13 @@ void WeakMemory::reset() {
 WeakMemory::Location* WeakMemory::find(const Access& access, Word128 newest) {
   if (gave_up_) return nullptr;
   const auto address = reinterpret_cast<std::uintptr_t>(access.address);
+  if (!has_mixed_sizes_) {
+    const auto found = std::ranges::find(locations(), address, &Location::address);
+    if (found != locations().end() && found->size == access.size &&
+        found->writes.back().value == newest) {
+      return &*found;
+    }
+  }
   const auto overlaps = [&](const Location& location) {
     return overlap(location.address, location.size, address, access.size);
   };
@@ -43,6 +50,7 @@ WeakMemory::Location* WeakMemory::find(const Access& access, Word128 newest) {
       mixed |= overlaps(location);
     }
   }
+  has_mixed_sizes_ |= mixed;
   if (same != nullptr && !mixed && same->writes.back().value == newest) return same;
 
   Write first{.value = newest};

@@ -98,6 +98,7 @@ class WeakMemory {
   Clock seq_cst_fences_{};
   std::uint32_t seq_cst_accesses_ = 0;
   Clock drained_{};
+  bool has_mixed_sizes_ = false;  // so locations may overlap
   bool gave_up_ = false;
   bool dropped_an_old_value_ = false;
 };

@@ -14,7 +14,7 @@
 namespace refrace {
 
 inline constexpr std::uint32_t kOpsFormatVersion = 2;
-// An entry of a corpus is named by its text, and has no schedule to tell the versions apart.
+// An entry of a corpus is named by its text. Only a schedule tells the versions apart.
 inline constexpr std::uint32_t kCorpusEntryVersion = 1;
 
 // The name of a test that is all of its program, and no case of GoogleTest's.

@@ -152,6 +152,7 @@ void Scheduler::progress() {
   ++log_.heartbeat;
   stalled_ = turn_ = 0;
   running().spin.reset();
+  coverage_.note_progress(log_.running);
 }
 
 bool Scheduler::saw_stale_value() const {
@@ -391,7 +392,8 @@ void Scheduler::observe(const Access& access) {
   if (!memory_.is_concurrent()) note_site(access.pc);
   // Of a program's threads, thread 0 runs only while no other does.
   const bool among_others = thread.id != 0 || last_ != count_;
-  coverage_.observe(thread.id, access, site, among_others && !setup_.is_test);
+  coverage_.observe(thread.id, access, site, among_others && !setup_.is_test,
+                    {log_.decision_count, thread.next_point()});
   if (setup_.is_test) {
     intents_[thread.id] = {};
     if (access.changes() && access.act != Act::Lock && access.act != Act::Unlock) stalled_ = 0;

@@ -41,8 +41,10 @@ void replay(Record& record) {
     steps += session.scheduler().steps();
   }
   if (request.keeps_conditions) session.keep_conditions(file.conditions);
-  if (request.random_runs != 0)
-    session.search(request.seed, {request.random_runs, request.random_runs * kStepsPerRun});
+  if (request.random_runs != 0) {
+    session.search(request.seed, {request.random_runs, request.random_runs * kStepsPerRun},
+                   file.seed != 0 ? &file : nullptr);
+  }
   if (request.trace || request.seeks_leak) session.settle();
   if (!followed) end_job(record, JobEnd::Diverged);
 }

@@ -2,6 +2,7 @@
 
 #include "hooks/process.hpp"
 #include "memory/sanitizer.hpp"
+#include "sched/variation.hpp"
 #include "worker/job.hpp"
 #include "worker/races.hpp"
 
@@ -188,9 +189,34 @@ bool Session::repeats_a_run(const Conditions& conditions) {
   return false;
 }
 
-std::uint64_t Session::search(std::uint64_t seed, const SearchLimits& limits) {
+void Session::execute_at_random(Random& random, bool knows_last_run, const Conditions& conditions,
+                                std::uint64_t salt) {
+  // All but a random walk need to know the run before.
+  const std::uint32_t roll = knows_last_run ? random.below(100) : 100;
+  if (roll < 60 && !scheduler_.windows().empty()) {
+    const Position window = scheduler_.windows().pick(random, scheduler_.last_thread());
+    if (roll < 40) {
+      Ambush strategy(random.next(), window);
+      execute(strategy, conditions, salt);
+    } else {
+      LockStep strategy(random.next(), window);
+      execute(strategy, conditions, salt);
+    }
+  } else if (roll < 78) {
+    Pct strategy(random.next(), program_->threads, scheduler_.offers());
+    execute(strategy, conditions, salt);
+  } else {
+    RandomWalk strategy(random.next());
+    execute(strategy, conditions, salt);
+  }
+}
+
+std::uint64_t Session::search(std::uint64_t seed, const SearchLimits& limits,
+                              const OpsFile* precedent) {
   Random random(seed);
   const std::uint32_t runs = limits.runs;
+  const bool has_precedent = precedent != nullptr && !precedent->schedule.empty();
+  Schedule followed;
   std::uint32_t repeats = 0;
   behaviours_.clear();
   // Threads that never meet, like one thread, have only their conditions to vary.
@@ -198,27 +224,25 @@ std::uint64_t Session::search(std::uint64_t seed, const SearchLimits& limits) {
   bool contended = hides_atomics_ && program_->threads > 1;
   std::uint64_t steps = 0;
   for (std::uint32_t run = 0; run < (contended ? runs : runs_without_contention); ++run) {
-    const Conditions conditions = kept_conditions_ ? *kept_conditions_ : pick_conditions(random);
+    Conditions conditions = kept_conditions_ ? *kept_conditions_ : pick_conditions(random);
+    const bool follows = has_precedent && (run == 0 || random.percent(75));
+    if (follows) {
+      const bool real_threads = conditions.real_threads;
+      conditions = permitted(precedent->conditions);
+      conditions.real_threads |= real_threads;
+    }
     const std::uint64_t salt = random.next();
     // An excused failure costs a new process, so a target that has them gets ever fewer chances.
     constexpr std::uint64_t kExecutionsPerExcuse = 200;
     generous_timeouts_ = salt % (1 + kExecutionsPerExcuse * record_.statistics.excused) == 0;
-    // All but a random walk need to know the run before.
-    const std::uint32_t roll = run > 0 ? random.below(100) : 100;
-    if (roll < 60 && !scheduler_.windows().empty()) {
-      const Position window = scheduler_.windows().pick(random, scheduler_.last_thread());
-      if (roll < 40) {
-        Ambush strategy(random.next(), window);
-        execute(strategy, conditions, salt);
-      } else {
-        LockStep strategy(random.next(), window);
-        execute(strategy, conditions, salt);
-      }
-    } else if (roll < 78) {
-      Pct strategy(random.next(), program_->threads, scheduler_.offers());
+    if (!follows) {
+      execute_at_random(random, run > 0, conditions, salt);
+    } else if (run == 0) {
+      Guided strategy(precedent->schedule);
       execute(strategy, conditions, salt);
+      followed = record_.log.schedule();
     } else {
-      RandomWalk strategy(random.next());
+      Variation strategy(random.next(), followed);
       execute(strategy, conditions, salt);
     }
     contended |= scheduler_.coverage().contended() || record_.unseen.blind;

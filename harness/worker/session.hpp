@@ -45,8 +45,10 @@ class Session {
   // For every search from now on, in place of random ones.
   void keep_conditions(const Conditions& conditions) { kept_conditions_ = permitted(conditions); }
   // Random schedules, fewer than the limits allow if the program has little to vary. Returns the
-  // steps that they took.
-  std::uint64_t search(std::uint64_t seed, const SearchLimits& limits);
+  // steps that they took. If `precedent` has a schedule, that comes first, and most of the others
+  // are variations of it.
+  std::uint64_t search(std::uint64_t seed, const SearchLimits& limits,
+                       const OpsFile* precedent = nullptr);
   // For the end of a job: follows up the objects that a `deferred` target has not yet destroyed.
   void settle();
 
@@ -55,6 +57,8 @@ class Session {
 
   void switch_to(const Program& program, std::string_view text);
   Conditions pick_conditions(Random& random) const;
+  void execute_at_random(Random& random, bool knows_last_run, const Conditions& conditions,
+                         std::uint64_t salt);
   bool repeats_a_run(const Conditions& conditions);
   // Returns how many more heap blocks are live afterwards.
   std::int64_t run_once(Strategy& strategy, const Conditions& conditions, std::uint64_t salt,
