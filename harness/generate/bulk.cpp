@@ -28,6 +28,9 @@ void shorten_bulk(Program& program, Random& random) {
   for_each_count(program, [&](std::uint32_t& count) {
     if (count > kSmallCount) count = random.between(1, kSmallCount);
   });
+  for (Block& block : program.blocks) {
+    for (Op& op : block) op.expected.reset();
+  }
 }
 
 }  // namespace refrace
