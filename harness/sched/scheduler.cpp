@@ -373,6 +373,15 @@ void Scheduler::yield(void* pc) {
   give_way();
 }
 
+void Scheduler::interrupt_plain_run(void* pc) {
+  // After that the thread takes no more steps, so that the driver sees an endless loop as one.
+  constexpr std::uint32_t kMostYields = 32;
+  if (++running().plain_yields > kMostYields) return;
+  // A strategy that let it spin through them all would make a hang of a wait that ends.
+  if (running().plain_yields > kMostYields / 2) stalled_ = std::max(stalled_, kFairAfter);
+  yield(pc);
+}
+
 // A back-off is many in a row, and one yield.
 void Scheduler::pause(void* pc) {
   constexpr std::uint32_t kPausesPerYield = 1024;

@@ -152,10 +152,7 @@ class Scheduler final : public Runner, private Switcher::Client {
   // A long run of them may be a wait on a plain flag, which ends only if another thread runs.
   void count_plain_access(void* pc) {
     constexpr std::uint32_t kLongRun = 50'000;
-    // After that the thread takes no more steps, so that the driver sees an endless loop as one.
-    constexpr std::uint32_t kMostYields = 32;
-    if (++running().plain_accesses == kLongRun && ++running().plain_yields <= kMostYields)
-      yield(pc);
+    if (++running().plain_accesses == kLongRun) interrupt_plain_run(pc);
   }
   // Before one that `speculative_reads` may excuse. Its harm is a torn value, which takes a switch.
   void before_speculative_read(void* pc);
@@ -214,6 +211,7 @@ class Scheduler final : public Runner, private Switcher::Client {
   void count_step();
   void point(Offer::Reason reason);
   void give_way();
+  void interrupt_plain_run(void* pc);
   void offer_a_switch(Position at, Offer::Reason reason);
   ThreadId decide(Position at, Offer::Reason reason, ThreadId by_default);
   bool strategy_decides() const;
