@@ -57,7 +57,8 @@ TEST_F(Elusive, HarmThatComesInALaterRunIsShrunkAndReplays) {
 }
 
 TEST_F(Elusive, WhatNoFreshProcessRepeatsIsStillReported) {
-  const Finished run = search("Aged", 40'000, "faulty");
+  // Coverage favours programs of so many objects that a long replay would make 40,000 too.
+  const Finished run = search("Aged", 40'000, "faulty", {"--no-coverage"});
   EXPECT_TRUE(finds(run, "crash"));
   EXPECT_THAT(run.out, HasSubstr("Unconfirmed"));
   EXPECT_THAT(run.out, testing::Not(HasSubstr("INFO: ")));
