@@ -19,6 +19,8 @@ void Scheduler::interrupt(ThreadId id, void (*handle)()) {
 void Scheduler::call_on(ThreadId thread, void (*errand)()) {
   at(thread).errand = errand;
   if (on_errand_.has(thread)) return;
+  // It may be waiting for the errand that asks for this one.
+  if (thread == 0) wake(&on_errand_, 1);
   on_errand_.add(thread);
   runnable_.add(thread);
 }
@@ -49,7 +51,13 @@ void Scheduler::run_errands() {
 }
 
 void Scheduler::await_errands() {
-  while (!on_errand_.empty()) block({&on_errand_});
+  while (!on_errand_.empty()) {
+    if (on_errand_.has(running().id)) {
+      run_errands();
+    } else {
+      block({&on_errand_});
+    }
+  }
 }
 
 }  // namespace refrace
