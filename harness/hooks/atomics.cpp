@@ -135,6 +135,7 @@ Word128 begin_update(const volatile void* address, std::size_t size) {
                                    .source = kind.source,
                                    .rewrites = kind.rewrites,
                                    .size = kind.size,
+                                   .only_retries = kind.only_retries,
                                    .address = address,
                                    .pc = pc},
                         .failure_order = order_from(kind.failure_order),

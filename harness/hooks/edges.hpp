@@ -24,7 +24,7 @@ T update_atomically(volatile T* address, detail::AtomicOperation operation,
                     std::type_identity_t<T> expected = 0) {
   using Bits = std::make_unsigned_t<T>;
   const auto strength = static_cast<std::uint8_t>(order);
-  const detail::AtomicKind kind{operation, sizeof(T), Source::Language, strength, strength,
+  const detail::AtomicKind kind{operation, sizeof(T), Source::Language, strength, strength, false,
                                 false,     0};
   const auto perform = [&] {
     return static_cast<T>(

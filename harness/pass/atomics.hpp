@@ -4,6 +4,7 @@
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
 #include "hooks.hpp"
+#include "retries.hpp"
 #include "sharing.hpp"
 
 namespace refrace::pass {
@@ -36,6 +37,7 @@ inline void lift_compare_exchange(Builder& builder, llvm::AtomicCmpXchgInst& exc
                                   AtomicAccess access) {
   access.kind.operation = AtomicOperation::CompareExchange;
   access.kind.failure_order = memory_order(exchange.getFailureOrdering());
+  access.kind.only_retries = exchange.isWeak() && Retry(exchange).changes_nothing();
   llvm::Value* kind = encoded(builder, access.kind);
   llvm::Value* spurious = nullptr;
   if (exchange.isWeak()) {

@@ -86,6 +86,7 @@ bool Reduction::will_fail_spuriously() {
 
 void Reduction::may_read_old_value(const Access& load) {
   load_ = load;
+  if (load.only_retries) return;
   if (mode_ != Mode::Moving || (before_exchange_ & mask_of(thread_)) == 0 ||
       disturbances_left_ == 0)
     return;

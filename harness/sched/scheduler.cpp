@@ -164,6 +164,7 @@ void Scheduler::progress() {
   ++log_.heartbeat;
   stalled_ = turn_ = 0;
   running().spin.reset();
+  coverage_.note_progress(log_.running);
 }
 
 bool Scheduler::saw_stale_value() const {
@@ -391,6 +392,15 @@ void Scheduler::yield(void* pc, Point kind) {
   give_way(kind);
 }
 
+void Scheduler::interrupt_plain_run(void* pc) {
+  // After that the thread takes no more steps, so that the driver sees an endless loop as one.
+  constexpr std::uint32_t kMostYields = 32;
+  if (++running().plain_yields > kMostYields) return;
+  // A strategy that let it spin through them all would make a hang of a wait that ends.
+  if (running().plain_yields > kMostYields / 2) stalled_ = std::max(stalled_, kFairAfter);
+  yield(pc, Point::LongRun);
+}
+
 // A back-off is many in a row, and one yield.
 void Scheduler::pause(void* pc) {
   constexpr std::uint32_t kPausesPerYield = 1024;
@@ -410,7 +420,8 @@ void Scheduler::observe(const Access& access) {
   if (!memory_.is_concurrent()) note_site(access.pc);
   // Of a program's threads, thread 0 runs only while no other does.
   const bool among_others = thread.id != 0 || last_ != count_;
-  coverage_.observe(thread.id, access, site, among_others && !setup_.is_test);
+  coverage_.observe(thread.id, access, site, among_others && !setup_.is_test,
+                    {log_.decision_count, thread.next_point()});
   if (setup_.is_test) {
     intents_[thread.id] = {};
     if (access.changes() && access.act != Act::Lock && access.act != Act::Unlock) stalled_ = 0;

@@ -2,6 +2,7 @@
 
 #include "hooks/process.hpp"
 #include "memory/sanitizer.hpp"
+#include "sched/variation.hpp"
 #include "worker/job.hpp"
 #include "worker/races.hpp"
 
@@ -53,17 +54,17 @@ Session::Session(Record& record)
       judge_(record, execution_),
       allowed_(binding::supported_ops() & ~record.request.excluded),
       hides_atomics_(binding::trait("prebuilt").has_value()),
+      speculates_(binding::trait("speculative_reads").has_value()),
       // Atomics that we cannot see would order things without our clocks' knowing, and only the
       // race check sees which writes a speculative read has met.
       offers_weak_memory_(record.request.liberties.weak_memory && !sanitizer::detects_races() &&
-                          (record.request.checks_races || !binding::trait("speculative_reads")) &&
-                          !hides_atomics_) {
+                          (record.request.checks_races || !speculates_) && !hides_atomics_) {
   scheduler_.on_stuck([this](Stuck stuck) {
     if (!record_.in_target && !record_.in_oracle) refuse(kHangsOffstage);
     judge_.end_with_hang(verdict_for(stuck));
   });
   if (binding::trait("deferred")) lost_objects_.emplace(*this, record, execution_);
-  if (binding::trait("speculative_reads")) {
+  if (speculates_) {
     scheduler_.memory().excuse_reads(record.statistics.speculative_races);
   }
   scheduler_.memory().on_race([&record](const Race& race) { report_race(record, race); });
@@ -92,8 +93,8 @@ void Session::load(const Program& program, std::string_view text) {
   }
 }
 
-std::int64_t Session::run_once(Strategy& strategy, const Conditions& conditions,
-                               std::uint64_t salt) {
+std::int64_t Session::run_once(Strategy& strategy, const Conditions& conditions, std::uint64_t salt,
+                               bool checks_races) {
   record_.conditions = conditions;
   ++record_.runs;
   const JobRequest& request = record_.request;
@@ -105,7 +106,7 @@ std::int64_t Session::run_once(Strategy& strategy, const Conditions& conditions,
                      .salt = salt,
                      .trace_clock = request.trace ? &record_.history.event_count : nullptr,
                      .stop_at_access = stop.access,
-                     .checks_races = request.checks_races && !hides_atomics_,
+                     .checks_races = checks_races && request.checks_races && !hides_atomics_,
                      .liberties = request.liberties,
                      .generous_timeouts = request.generous_timeouts && generous_timeouts_});
   const std::int64_t blocks = live_heap_blocks();
@@ -162,13 +163,13 @@ void Session::settle() {
 }
 
 Conditions Session::pick_conditions(Random& random) const {
-  // Real threads are some fifty times as dear, and add only thread exit. They get rarer once many
-  // exits have done nothing.
+  // Real threads are some fifty times as dear, and add only thread exit. After the first few they
+  // get about a tenth of the time, and far less if no exit has done anything.
   constexpr std::uint64_t kTellingExits = 50;
   const Statistics& statistics = record_.statistics;
-  const std::uint32_t thread_odds = statistics.counts.eventful_exits > 0           ? 64
-                                    : statistics.thread_executions < kTellingExits ? 400
-                                                                                   : 2000;
+  const std::uint32_t thread_odds = statistics.thread_executions < kTellingExits
+                                        ? (statistics.counts.eventful_exits > 0 ? 64 : 400)
+                                        : (statistics.counts.eventful_exits > 0 ? 400 : 4000);
   Conditions conditions;
   conditions.real_threads = random.below(thread_odds) == 0;
   conditions.weak_memory =
@@ -178,41 +179,79 @@ Conditions Session::pick_conditions(Random& random) const {
   return conditions;
 }
 
-void Session::search(std::uint64_t seed, std::uint32_t runs, std::uint64_t step_budget) {
+// Of accesses that the scheduler does not see, or that race with an excuse, the order is unknown.
+bool Session::repeats_a_run(const Conditions& conditions) {
+  if (hides_atomics_ || record_.unseen.blind || speculates_) return false;
+  const std::uint64_t behaviour =
+      scheduler_.coverage().behaviour() + (conditions.reuses_heap ? 1 : 0);
+  if (std::ranges::count(behaviours_, behaviour) != 0) return true;
+  behaviours_.push_back(behaviour);
+  return false;
+}
+
+void Session::execute_at_random(Random& random, bool knows_last_run, const Conditions& conditions,
+                                std::uint64_t salt) {
+  // All but a random walk need to know the run before.
+  const std::uint32_t roll = knows_last_run ? random.below(100) : 100;
+  if (roll < 60 && !scheduler_.windows().empty()) {
+    const Position window = scheduler_.windows().pick(random, scheduler_.last_thread());
+    if (roll < 40) {
+      Ambush strategy(random.next(), window);
+      execute(strategy, conditions, salt);
+    } else {
+      LockStep strategy(random.next(), window);
+      execute(strategy, conditions, salt);
+    }
+  } else if (roll < 78) {
+    Pct strategy(random.next(), program_->threads, scheduler_.offers());
+    execute(strategy, conditions, salt);
+  } else {
+    RandomWalk strategy(random.next());
+    execute(strategy, conditions, salt);
+  }
+}
+
+std::uint64_t Session::search(std::uint64_t seed, const SearchLimits& limits,
+                              const OpsFile* precedent) {
   Random random(seed);
+  const std::uint32_t runs = limits.runs;
+  const bool has_precedent = precedent != nullptr && !precedent->schedule.empty();
+  Schedule followed;
+  std::uint32_t repeats = 0;
+  behaviours_.clear();
   // Threads that never meet, like one thread, have only their conditions to vary.
   const std::uint32_t runs_without_contention = std::max(1U, runs / 8);
   bool contended = hides_atomics_ && program_->threads > 1;
   std::uint64_t steps = 0;
   for (std::uint32_t run = 0; run < (contended ? runs : runs_without_contention); ++run) {
-    const Conditions conditions = kept_conditions_ ? *kept_conditions_ : pick_conditions(random);
+    Conditions conditions = kept_conditions_ ? *kept_conditions_ : pick_conditions(random);
+    const bool follows = has_precedent && (run == 0 || random.percent(75));
+    if (follows) {
+      const bool real_threads = conditions.real_threads;
+      conditions = permitted(precedent->conditions);
+      conditions.real_threads |= real_threads;
+    }
     const std::uint64_t salt = random.next();
     // An excused failure costs a new process, so a target that has them gets ever fewer chances.
     constexpr std::uint64_t kExecutionsPerExcuse = 200;
     generous_timeouts_ = salt % (1 + kExecutionsPerExcuse * record_.statistics.excused) == 0;
-    // All but a random walk need to know the run before.
-    const std::uint32_t roll = run > 0 ? random.below(100) : 100;
-    if (roll < 60 && !scheduler_.windows().empty()) {
-      const Position window = scheduler_.windows().pick(random, scheduler_.last_thread());
-      if (roll < 40) {
-        Ambush strategy(random.next(), window);
-        execute(strategy, conditions, salt);
-      } else {
-        LockStep strategy(random.next(), window);
-        execute(strategy, conditions, salt);
-      }
-    } else if (roll < 78) {
-      Pct strategy(random.next(), program_->threads, scheduler_.offers());
+    if (!follows) {
+      execute_at_random(random, run > 0, conditions, salt);
+    } else if (run == 0) {
+      Guided strategy(precedent->schedule);
       execute(strategy, conditions, salt);
+      followed = record_.log.schedule();
     } else {
-      RandomWalk strategy(random.next());
+      Variation strategy(random.next(), followed);
       execute(strategy, conditions, salt);
     }
     contended |= scheduler_.coverage().contended() || record_.unseen.blind;
     steps += scheduler_.steps();
-    if (steps >= step_budget) break;
+    if (limits.repeats_in_a_row < runs) repeats = repeats_a_run(conditions) ? repeats + 1 : 0;
+    if (steps >= limits.steps || repeats == limits.repeats_in_a_row) break;
   }
   generous_timeouts_ = true;
+  return steps;
 }
 
 }  // namespace refrace

@@ -13,6 +13,7 @@ namespace {
 const std::string_view mode = std::getenv("MODE");
 const bool picks_locks_by_address = mode == "striped";
 const bool keeps_a_count = mode == "keeps_state";
+const bool waits_for_other_owners = mode == "spins";
 const bool assignment_is_hasty = mode == "hasty_assignment";
 
 // Every atomic here is seq_cst, and pairs with the other threads' uses of it.
@@ -24,6 +25,7 @@ struct Object {
 
   refrace::Payload payload;
   std::atomic<int> count = 1;
+  std::atomic<int> leaving = 0;
 };
 
 void release(Object* object) {
@@ -31,6 +33,11 @@ void release(Object* object) {
   if (keeps_a_count && ++all_releases % 3 == 0) all_releases += 3;
   std::unique_lock lock(stripes[reinterpret_cast<std::uintptr_t>(object) / 16 % stripes.size()],
                         std::defer_lock);
+  if (waits_for_other_owners) {
+    // Two owners that leave together each wait for the other.
+    for (++object->leaving; object->leaving != 1;) continue;
+    --object->leaving;
+  }
   if (picks_locks_by_address) lock.lock();
   if (--object->count != 0) return;
   lock = {};

@@ -94,7 +94,7 @@ void give_up_spinning() {
                });
 }
 
-void spin_for_sleeper(int awaited) {
+void spin_for_sleeper() {
   std::atomic<int> stage = 0;
   side_by_side(
       [&] {
@@ -102,7 +102,7 @@ void spin_for_sleeper(int awaited) {
         stage = 1;
       },
       [&] {
-        for (unsigned rounds = 0; stage != awaited; ++rounds) {
+        for (unsigned rounds = 0; stage != 1; ++rounds) {
           if (rounds % 4 == 3) std::this_thread::yield();
         }
       });
@@ -132,15 +132,10 @@ void leave_a_thread_running() {
 
 int main() {
   const std::map<std::string, void (*)()> tests = {
-      {"waits_in_a_loop", [] { hand_over(true); }},
-      {"waits_once", [] { hand_over(false); }},
-      {"spin_lock", count_under_spin_lock},
-      {"takes_turns", take_turns},
-      {"lock_order", lock_in_both_orders},
-      {"gives_up", give_up_spinning},
-      {"spins_for_sleeper", [] { spin_for_sleeper(1); }},
-      {"spins_for_ever", [] { spin_for_sleeper(2); }},
-      {"counts_rounds", count_while_waiting},
+      {"waits_in_a_loop", [] { hand_over(true); }}, {"waits_once", [] { hand_over(false); }},
+      {"spin_lock", count_under_spin_lock},         {"takes_turns", take_turns},
+      {"lock_order", lock_in_both_orders},          {"gives_up", give_up_spinning},
+      {"spins_for_sleeper", spin_for_sleeper},      {"counts_rounds", count_while_waiting},
       {"detached", leave_a_thread_running}};
   tests.at(std::getenv("MODE"))();
 }

@@ -26,6 +26,14 @@ int run_statement(const Statement& statement, SharedMemory& memory, Perform perf
                                           __ATOMIC_RELAXED)) {
       }
       return seen;
+    case Statement::Kind::CountTries: {
+      int tries = 1;
+      seen = __atomic_load_n(at, __ATOMIC_RELAXED);
+      while (!__atomic_compare_exchange_n(at, &seen, seen + 10, true, __ATOMIC_ACQ_REL,
+                                          __ATOMIC_RELAXED))
+        ++tries;
+      return tries;
+    }
     case Statement::Kind::TryOnce:
       return __atomic_compare_exchange_n(at, &seen, 9, true, __ATOMIC_RELEASE, __ATOMIC_RELAXED)
                  ? 99

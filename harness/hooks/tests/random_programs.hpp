@@ -12,8 +12,9 @@ namespace refrace::test {
 struct Statement {
   enum class Kind : std::uint8_t {
     Atomic,
-    Increment,  // by a loop of weak compare-exchanges
-    TryOnce,    // one weak compare-exchange
+    Increment,   // by a loop of weak compare-exchanges
+    CountTries,  // the same, and gives how many it took
+    TryOnce,     // one weak compare-exchange
     UnderMutex,
     UnderTriedMutex,
     UnderSpinLock,

@@ -203,8 +203,10 @@ class ProgramMaker {
     if (roll < 10) {
       statement.instruction = fence(order_for(Use::Fence));
     } else if (roll < 18) {
-      statement.kind = random_.percent(50) ? Does::Increment : Does::TryOnce;
-      steps = statement.kind == Does::Increment ? 3 : 2;
+      statement.kind = random_.percent(40)   ? Does::TryOnce
+                       : random_.percent(60) ? Does::Increment
+                                             : Does::CountTries;
+      steps = statement.kind == Does::TryOnce ? 2 : 3;
     } else if (roll < 32) {
       statement.kind = may_spin && random_.percent(40) ? Does::UnderSpinLock
                        : random_.percent(70)           ? Does::UnderMutex
@@ -300,6 +302,15 @@ TEST(Reduced, AWrongRuleOfIndependenceIsCaught) {
 std::uint64_t executions_of(Does kind, std::size_t sections) {
   const SmallProgram program{Threads(2, std::vector<Statement>(sections, {kind, fence(Acquire)}))};
   return Observer(program).reduced().executions;
+}
+
+TEST(Reduced, ASpuriousFailureThatIsOnlyRetriedCostsNothing) {
+  const auto alone = [](Does kind) {
+    const SmallProgram program{{{{kind, load(X)}}, {{kind, load(Y)}}}};
+    return Observer(program).reduced().executions;
+  };
+  EXPECT_EQ(alone(Does::Increment), 1);
+  EXPECT_EQ(alone(Does::CountTries), 3);
 }
 
 // Four sections on each of two threads have 70 orders.

@@ -45,7 +45,9 @@ struct AtomicKind {
   std::uint8_t failure_order;
   // A volatile store of a value that was computed from a volatile load of its address: `n++`.
   bool rewrites;
-  std::uint16_t unused;
+  // A weak compare-exchange that is only tried again if it fails spuriously.
+  bool only_retries;
+  std::uint8_t unused;
 };
 static_assert(sizeof(AtomicKind) == sizeof(std::uint64_t));
 
