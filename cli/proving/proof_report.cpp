@@ -84,6 +84,10 @@ void describe_programs(Proof& proof, const BuiltTarget& built, const OpSet& excl
     claim.omits.emplace_back(
         "states that take many handles, more than two cells of a kind, or more than two keys");
     claim.assumed.emplace_back("a thread's handles to one object are alike");
+    if (proof.ops > kOpsWithSpareOwners) {
+      claim.assumed.push_back(fmt::format(
+          "past {} operations, two owners that stay throughout are like one", kOpsWithSpareOwners));
+    }
   }
   if (built.has("new_shared")) {
     claim.omits.emplace_back("a container that is larger, as when it must grow");

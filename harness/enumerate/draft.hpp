@@ -14,6 +14,9 @@ inline constexpr std::uint32_t kMostEnumeratedThreads = 4;
 
 inline constexpr OpCode kMostCellsOfKind = 2;
 
+// In a larger program the main thread keeps no handle beside one that another thread keeps too.
+inline constexpr std::uint32_t kOpsWithSpareOwners = 3;
+
 struct Scope {
   std::uint32_t ops = 0;
   std::uint32_t threads = 0;  // at most

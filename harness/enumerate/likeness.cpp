@@ -100,6 +100,8 @@ class LikenessSearch {
           Ownership(other).gains != Counts{{info.operands[0].kind, -1}})
         continue;
       for (const CallShape& taking : plain->second) {
+        // If it throws, it drops nothing.
+        left.erase(taking);
         for (const CallShape& dropping : shapes_.at(other)) {
           left.erase(taking.then(dropping));
           left.erase(dropping.then(taking));

@@ -26,6 +26,26 @@ bool may_be_doubled(const Draft& draft, const SetUp& set_up, std::size_t variabl
          std::ranges::count(draft.variables, draft.variables[variable].kind, &Sort::kind) == 1;
 }
 
+// A bit for each object of which some thread never gives up a handle of this kind that it was
+// given.
+std::uint8_t kept_by_threads(const Draft& draft, KindId kind) {
+  std::uint64_t given_up = 0;
+  for (const Draft::Line& line : draft.lines) {
+    const auto& operands = info_of(line).operands;
+    for (std::size_t i = 0; i < operands.size(); ++i) {
+      if (operands[i].is_variable() && operands[i].role != Role::Read)
+        given_up |= std::uint64_t{1} << line.arguments[i];
+    }
+  }
+  std::uint8_t objects = 0;
+  for (std::size_t variable = 0; variable < draft.variables.size(); ++variable) {
+    const Sort& sort = draft.variables[variable];
+    if (sort.kind == kind && sort.origin != kNoObject && (given_up >> variable & 1) == 0)
+      objects |= 1 << (sort.origin - 1);
+  }
+  return objects;
+}
+
 class SetUps {
  public:
   SetUps(const Draft& draft, const Vocabulary& vocabulary, const Scope& scope,
@@ -65,9 +85,14 @@ class SetUps {
   void choose_owners(SetUp& set_up) const {
     const std::uint8_t ways = 1 << set_up.objects;
     const std::uint8_t weak_ways = vocabulary_.supplier(kind_id(kWeak)) ? ways : 1;
+    const bool is_large = scope_.ops > kOpsWithSpareOwners;
+    const std::uint8_t has_strong = is_large ? kept_by_threads(draft_, kind_id(kStrong)) : 0;
+    const std::uint8_t has_weak = is_large ? kept_by_threads(draft_, kind_id(kWeak)) : 0;
     const bool has_container = has_declared_calls(draft_);
     for (set_up.keeps_weak = 0; set_up.keeps_weak < weak_ways; ++set_up.keeps_weak) {
       for (set_up.keeps_strong = 0; set_up.keeps_strong < ways; ++set_up.keeps_strong) {
+        if ((set_up.keeps_strong & has_strong) != 0 || (set_up.keeps_weak & has_weak) != 0)
+          continue;
         has_container ? fill_container(set_up) : visit_(set_up);
       }
     }

@@ -15,6 +15,12 @@ namespace {
 template <class T>
 using Few = boost::container::static_vector<T, kMaxOperands>;
 
+bool is_judged(const Call& call) {
+  const Steps& steps = steps_of(call);
+  return steps.at_begin != nullptr || steps.atomic != nullptr || steps.at_end != nullptr ||
+         op_info(call.code).declaration != nullptr;
+}
+
 }  // namespace
 
 Execution::Outer Execution::begin(Call& call) {
@@ -29,7 +35,7 @@ Execution::Outer Execution::begin(Call& call) {
 }
 
 void Execution::end(Call& call, const Outer& outer) {
-  if (StepWatcher* watcher = runner_->watcher()) watcher->call_ends();
+  if (StepWatcher* watcher = runner_->watcher()) watcher->call_ends(is_judged(call));
   runner_->set_lock_free(outer.lock_free);
   runner_->progress();
   const Lock lock(*this);

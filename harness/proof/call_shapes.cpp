@@ -51,13 +51,13 @@ void ShapeRecorder::call_begins() {
   Reduction::call_begins();
 }
 
-void ShapeRecorder::call_ends() {
+void ShapeRecorder::call_ends(bool is_judged) {
   const ScheduledThread& self = *this_thread.scheduled;
   Thread& thread = threads_[self.id];
   if (--thread.depth == 0 && self.id != 0 && self.scheduler->memory().is_concurrent()) {
     sink_(self.id, self.op, thread.shape);
   }
-  Reduction::call_ends();
+  Reduction::call_ends(is_judged);
 }
 
 }  // namespace refrace

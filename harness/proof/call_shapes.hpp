@@ -22,7 +22,7 @@ class ShapeRecorder final : public Reduction {
   void allocated(const volatile void* block, std::size_t size) override;
   void freed(const volatile void* block, std::size_t size) override;
   void call_begins() override;
-  void call_ends() override;
+  void call_ends(bool is_judged) override;
 
  private:
   struct Thread {

@@ -108,12 +108,8 @@ std::uint32_t Reduction::choose_value(const Position&, Decision::Kind kind, std:
     return taken != 0 ? skipped + taken : 0;
   }
   if (kind == Decision::Kind::Fail && mode_ == Mode::Moving) return will_fail_spuriously() ? 1 : 0;
-  const bool is_alone = mode_ == Mode::Alone;
-  if (disturbances_left_ == 0 ||
-      (kind == Decision::Kind::BadAlloc && is_alone && !rules_.fails_allocations_alone &&
-       this_thread.scheduled->id == 0)) {
-    return 0;
-  }
+  const bool is_in_set_up = mode_ == Mode::Alone && this_thread.scheduled->id == 0;
+  if (disturbances_left_ == 0 || (is_in_set_up && !rules_.disturbs_set_up)) return 0;
   // A test's framework reads the clock often, before and after the threads.
   const Scheduler& scheduler = *this_thread.scheduled->scheduler;
   if (kind == Decision::Kind::Leap && scheduler.runs_test() && !scheduler.has_own_threads())
@@ -380,8 +376,8 @@ void Reduction::call_begins() {
   if (mode_ == Mode::Moving) recorder_.begin_call();
 }
 
-void Reduction::call_ends() {
-  if (mode_ == Mode::Moving) recorder_.end_call();
+void Reduction::call_ends(bool is_judged) {
+  if (mode_ == Mode::Moving) recorder_.end_call(is_judged);
   had_effect();
 }
 

@@ -43,8 +43,8 @@ class Reduction : public Strategy, public StepWatcher {
   struct Rules {
     // Spurious failures and wake-ups, early timeouts, leaps and failing allocations, together.
     std::uint32_t disturbances = 1;
-    bool fails_allocations_alone = true;  // when no other thread runs, too
-    bool tracks_plain_accesses = false;   // since some races are excused
+    bool disturbs_set_up = true;         // and the clean-up
+    bool tracks_plain_accesses = false;  // since some races are excused
   };
 
   Reduction(ReductionState& state, Rules rules)
@@ -65,7 +65,7 @@ class Reduction : public Strategy, public StepWatcher {
   void blocks(const Wait& wait) override;
   void used(Facility facility) override;
   void call_begins() override;
-  void call_ends() override;
+  void call_ends(bool is_judged) override;
   void object_dies() override;
   bool leads() const override { return mode_ == Mode::Moving; }
 

@@ -34,9 +34,11 @@ Footprint StepRecorder::end_move() {
   return made_;
 }
 
-// One that has no act of its own, and follows another within a move, overlaps only what that did.
-void StepRecorder::end_call() {
-  made_.begins_call |= std::exchange(call_has_begun_, false) && !made_.ends_call;
+// It makes no difference when one runs that has neither an act nor a meaning, as most `read`s.
+void StepRecorder::end_call(bool is_judged) {
+  const bool had_no_act = std::exchange(call_has_begun_, false);
+  if (had_no_act && !is_judged) return;
+  made_.begins_call |= had_no_act;
   made_.ends_call = true;
 }
 

@@ -31,7 +31,7 @@ class StepRecorder {
   void add_drain_of(ThreadId thread);
   void add_freed_blocks(std::size_t size, bool changes);
   void begin_call() { call_has_begun_ = true; }
-  void end_call();
+  void end_call(bool is_judged);
 
   void allocated(ThreadId thread, const volatile void* block, std::size_t size);
   void freed(ThreadId thread, std::size_t size);

@@ -58,7 +58,8 @@ class StepWatcher : public MemoryWatcher {
 
   // The events of a history.
   virtual void call_begins() = 0;
-  virtual void call_ends() = 0;
+  // It is `judged` if the model or an oracle gives it a meaning.
+  virtual void call_ends(bool is_judged) = 0;
   // A point follows.
   virtual void object_dies() = 0;
 

@@ -61,7 +61,7 @@ class Prover {
   std::unique_ptr<Reduction> make_reduction() {
     // The same calls are made on the threads of other programs.
     const Reduction::Rules rules{
-        .fails_allocations_alone = false,
+        .disturbs_set_up = false,
         .tracks_plain_accesses = binding::trait("speculative_reads").has_value()};
     if (!learns()) return std::make_unique<Reduction>(record_.complete.reduction, rules);
     return std::make_unique<ShapeRecorder>(

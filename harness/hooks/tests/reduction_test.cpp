@@ -111,7 +111,7 @@ class Observer {
       if (!statement.ends_call) continue;
       is_in_call = false;
       ended_ |= CallOrder{1} << call++;
-      if (scheduler.watcher() != nullptr) scheduler.watcher()->call_ends();
+      if (scheduler.watcher() != nullptr) scheduler.watcher()->call_ends(true);
     }
   }
 
