@@ -25,13 +25,18 @@ void objc_release(refrace_id x) { Objects::release(x); }
 void objc_storeStrong(refrace_id* variable, refrace_id x) { Objects::store_strong(variable, x); }
 
 refrace_id objc_autorelease(refrace_id x) { return Pools::autorelease(x); }
-refrace_id objc_autoreleaseReturnValue(refrace_id x) { return Pools::autorelease_return_value(x); }
 refrace_id objc_retainAutorelease(refrace_id x) { return Pools::autorelease(Objects::retain(x)); }
-refrace_id objc_retainAutoreleaseReturnValue(refrace_id x) {
-  return Pools::autorelease_return_value(Objects::retain(x));
+
+// clang jumps to the first two, so their return address is that of the function that returns `x`.
+// Inlined, these would all see some other function's.
+[[gnu::noinline]] refrace_id objc_autoreleaseReturnValue(refrace_id x) {
+  return Pools::autorelease_return_value(x, __builtin_return_address(0));
 }
-refrace_id objc_retainAutoreleasedReturnValue(refrace_id x) {
-  return Pools::retain_autoreleased_return_value(x);
+[[gnu::noinline]] refrace_id objc_retainAutoreleaseReturnValue(refrace_id x) {
+  return Pools::autorelease_return_value(Objects::retain(x), __builtin_return_address(0));
+}
+[[gnu::noinline]] refrace_id objc_retainAutoreleasedReturnValue(refrace_id x) {
+  return Pools::take_if_just_returned(x, __builtin_return_address(0)) ? x : Objects::retain(x);
 }
 
 void* objc_autoreleasePoolPush() {

@@ -3,6 +3,7 @@
 #include <cxxabi.h>
 
 #include <atomic>
+#include <cstring>
 #include <new>
 #include <utility>
 
@@ -25,6 +26,26 @@ constexpr std::uintptr_t kTokenBlock = 1U << 16;
 constinit std::atomic<std::uintptr_t> unused_tokens{kBottomToken + 2};
 
 bool is_boundary(std::uintptr_t entry) noexcept { return entry % 2 != 0; }
+
+// Whether the code from `begin` to `end` does nothing but pass a result on to one call. A mistaken
+// "no" only costs a trip through the pool, so other processors always get that answer.
+bool only_passes_result_on([[maybe_unused]] const void* begin,
+                           [[maybe_unused]] const void* end) noexcept {
+#ifdef __x86_64__
+  const auto is = [=](const auto& opcodes, std::size_t operand_bytes) {
+    // The length comes first: only what lies between the two is known to be readable.
+    return to_word(end) - to_word(begin) == sizeof opcodes + operand_bytes &&
+           std::memcmp(begin, opcodes, sizeof opcodes) == 0;
+  };
+  // Each starts with `mov %rax, %rdi`. A linker may relax the second into the third.
+  static constexpr unsigned char kRelative[] = {0x48, 0x89, 0xc7, 0xe8};
+  static constexpr unsigned char kThroughGot[] = {0x48, 0x89, 0xc7, 0xff, 0x15};
+  static constexpr unsigned char kPadded[] = {0x48, 0x89, 0xc7, 0x67, 0xe8};
+  return is(kRelative, 4) || is(kThroughGot, 4) || is(kPadded, 4);
+#else
+  return false;
+#endif
+}
 
 }  // namespace
 
@@ -75,13 +96,14 @@ void PoolStack::add(Object* x) {
   error.rethrow();
 }
 
-void PoolStack::park(Object* x) {
+void PoolStack::park(Object* x, const void* returns_to) {
   FirstError error;
   error.attempt([this] { flush(); });
   if (error.any()) release_(x);
   error.rethrow();
   request_exit_drain();
   parked_ = x;
+  parked_for_ = returns_to;
 }
 
 bool PoolStack::claim(const Object* x) {
@@ -91,6 +113,10 @@ bool PoolStack::claim(const Object* x) {
   }
   parked_ = nullptr;
   return true;
+}
+
+bool PoolStack::claim_if_direct(const Object* x, const void* returns_to) {
+  return claim(only_passes_result_on(parked_for_, returns_to) ? x : nullptr);
 }
 
 void PoolStack::flush() {

@@ -4,6 +4,13 @@
 #define nil ((id)0)
 #define NOINLINE __attribute__((noinline))
 
+// The handoff keeps a result out of the pool, unless something runs between return and claim.
+#if defined(__x86_64__) && !__has_feature(thread_sanitizer)
+#define POOLED_BY_A_RETURN 0
+#else
+#define POOLED_BY_A_RETURN 1
+#endif
+
 static id global;
 static __weak id shared_weak;
 
@@ -74,9 +81,9 @@ static void returned_objects(void) {
   @autoreleasepool {
     {
       PRECISE id x = return_new(6);
-      CHECK(host_value(x) == 6 && host_pooled_count() == 0);
+      CHECK(host_value(x) == 6 && host_pooled_count() == POOLED_BY_A_RETURN);
     }
-    CHECK(host_live_objects() == 0);  // the handoff kept it out of the pool
+    CHECK(host_live_objects() == POOLED_BY_A_RETURN);
     global = host_new(7);
     PRECISE id y = return_global();
     global = nil;
@@ -84,6 +91,8 @@ static void returned_objects(void) {
   }
   CHECK(host_live_objects() == 0);
 }
+
+void claim_from_a_c_getter(void) { CHECK(host_value(host_current()) == 9); }
 
 static void race_on_one_weak_variable(int thread) {
   for (long i = 0; i < 20000; ++i) {

@@ -15,6 +15,7 @@ using R = rt::Runtime<rt::REFRACE_OBJC_VARIANT>;
 
 std::atomic<long> live_objects{0};
 rt::Class* item_class = nullptr;
+refrace_id current = nullptr;
 
 struct Item {
   explicit Item(long initial) : value(initial) { ++live_objects; }
@@ -44,8 +45,18 @@ void call_the_rest_directly() {
   objc_release(nullptr);
 }
 
+void an_unclaimed_result_lives_until_the_pop() {
+  void* pool = objc_autoreleasePoolPush();
+  current = return_new(9);
+  claim_from_a_c_getter();
+  CHECK(live_objects == 1);
+  objc_autoreleasePoolPop(pool);
+  CHECK(live_objects == 0);
+}
+
 }  // namespace
 
+HostObject host_current() { return current; }
 HostObject host_new(long value) { return R::emplace<Item>(item_class, value); }
 long host_value(HostObject x) { return rt::fields<Item>(x).value; }
 long host_live_objects() { return live_objects; }
@@ -69,5 +80,6 @@ int main() {
   run_objc_tests();
   run_objcxx_tests();
   call_the_rest_directly();
+  an_unclaimed_result_lives_until_the_pop();
   CHECK(live_objects == 0 && R::pooled_count() == 0);
 }

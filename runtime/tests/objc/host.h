@@ -16,12 +16,16 @@ extern "C" {
 
 HostObject host_new(long value) HOST_RETURNS_RETAINED;
 long host_value(HostObject x);
+// +0, and not autoreleased.
+HostObject host_current(void);
 long host_live_objects(void);
 long host_pooled_count(void);
 // Calls body(0) to body(threads - 1), each on a thread of its own, and waits for them.
 void host_race(int threads, void (*body)(int));
 void host_check(int passed, const char* condition, const char* file, int line);
 
+HostObject return_new(long value);
+void claim_from_a_c_getter(void);
 void run_objc_tests(void);
 void run_objcxx_tests(void);
 

@@ -41,9 +41,18 @@ inline constexpr calls::Pools kPoolCalls = {
     .return_value = [](calls::Ref x) { objc_autoreleaseReturnValue(object(x)); },
     .retain_return_value = [](calls::Ref x) { objc_retainAutoreleaseReturnValue(object(x)); },
     .claim = [](calls::Ref x) -> calls::Ref {
-      return objc_retainAutoreleasedReturnValue(object(x));
+      return R::retain_autoreleased_return_value(object(x));
     },
     .count = [] { return R::pooled_count(); },
+};
+
+inline constexpr calls::CompiledClaims kCompiledClaimCalls = {
+    .claim = [](calls::Ref x) -> calls::Ref {
+      return objc_retainAutoreleasedReturnValue(object(x));
+    },
+    .return_and_claim = [](calls::Ref x) -> calls::Ref {
+      return objc_retainAutoreleasedReturnValue(objc_retainAutoreleaseReturnValue(object(x)));
+    },
 };
 
 inline Object* target_of(const void* unowned) { return as<R::Unowned>(unowned).get(); }

@@ -89,6 +89,7 @@ struct ObjectRuntime {
     declare_handle<CfReference>("CfReference");
     declare_calls<kBridgeCalls>("bridging");
     LimitCalls<Counter>::declare();
+    declare_calls<kCompiledClaimCalls>("compiled_claims");
   }
 
  private:

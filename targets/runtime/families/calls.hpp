@@ -59,6 +59,12 @@ struct Pools {
   std::size_t (*count)();
 };
 
+// By the C entry point. Both return +1.
+struct CompiledClaims {
+  Ref (*claim)(Ref);
+  Ref (*return_and_claim)(Ref);
+};
+
 enum class Life : std::uint8_t { Live, Dying, Destroyed, Freed };
 
 struct Unowned {

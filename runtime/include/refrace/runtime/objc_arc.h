@@ -16,6 +16,13 @@ extern "C" {
 typedef struct objc_object* refrace_id;
 #endif
 
+/* A claim is told by its return address, which a tail call would make that of an earlier call. */
+#ifdef __clang__
+#define REFRACE_CLAIM __attribute__((not_tail_called))
+#else
+#define REFRACE_CLAIM
+#endif
+
 refrace_id objc_retain(refrace_id x);
 void objc_release(refrace_id x);
 void objc_storeStrong(refrace_id* variable, refrace_id x);
@@ -24,7 +31,7 @@ refrace_id objc_autorelease(refrace_id x);
 refrace_id objc_autoreleaseReturnValue(refrace_id x);
 refrace_id objc_retainAutorelease(refrace_id x);
 refrace_id objc_retainAutoreleaseReturnValue(refrace_id x);
-refrace_id objc_retainAutoreleasedReturnValue(refrace_id x);
+REFRACE_CLAIM refrace_id objc_retainAutoreleasedReturnValue(refrace_id x);
 void* objc_autoreleasePoolPush(void);
 void objc_autoreleasePoolPop(void* token);
 

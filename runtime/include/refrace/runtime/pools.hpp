@@ -33,15 +33,24 @@ class Pools {
   }
 
   // As autorelease(), but `x` waits in the handoff slot, where the caller can claim it.
-  static Object* autorelease_return_value(Object* x) {
+  // `returns_to` is the address in that caller, for take_if_just_returned().
+  static Object* autorelease_return_value(Object* x, const void* returns_to = nullptr) {
     if (!can_wait(x)) return autorelease(x);
-    stack().park(x);
+    stack().park(x, returns_to);
     return x;
   }
 
-  // +1: takes the reference in the handoff slot if that is `x`, and otherwise retains.
+  // +1: takes the reference in the handoff slot if that is `x`, and otherwise retains. Whoever was
+  // given `x` at +0 can then no longer count on the pool, so call this only on a fresh result.
   static Object* retain_autoreleased_return_value(Object* x) {
     return stack().claim(x) ? x : Objects<C>::retain(x);
+  }
+
+  // For a compiler, which claims after every call, whether or not that parked anything. Takes the
+  // reference in the slot only if the claim, which returns to `returns_to`, directly follows the
+  // return that parked `x`. Otherwise the slot goes to the pool.
+  static bool take_if_just_returned(const Object* x, const void* returns_to) {
+    return stack().claim_if_direct(x, returns_to);
   }
 
   // Runs `callback` in a pool of its own, which is popped even if it throws.

@@ -31,9 +31,11 @@ class PoolStack {
 
   // These two consume a mortal object, even if they fail for want of a page.
   void add(Object* x);
-  void park(Object* x);
+  void park(Object* x, const void* returns_to);
   // Takes `x` out of the handoff slot if it is there, and otherwise flushes the slot.
   bool claim(const Object* x);
+  // The same, but only for a call that comes straight after the return that parked `x`.
+  bool claim_if_direct(const Object* x, const void* returns_to);
   void flush();
 
   std::size_t object_count() const noexcept;
@@ -53,6 +55,7 @@ class PoolStack {
   Page* top_ = nullptr;    // never empty
   Page* spare_ = nullptr;  // kept so that work at a page's edge does not allocate each time
   Object* parked_ = nullptr;
+  const void* parked_for_ = nullptr;  // the code that it was returned to
   std::uintptr_t next_token_ = 0;
   std::uintptr_t tokens_end_ = 0;
   std::uintptr_t draining_ = 0;  // the token of the innermost running drain
