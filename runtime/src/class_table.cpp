@@ -40,8 +40,8 @@ struct Record : Class {
 Record* record_of(Class* cls) noexcept { return static_cast<Record*>(cls); }
 
 constexpr Selector kBuiltInSelectors[] = {
-    &selectors::kInit, &selectors::kCopy,    &selectors::kTypeId,
-    &selectors::kHash, &selectors::kIsEqual, &selectors::kDescription,
+    &selectors::kInit,    &selectors::kCopy,        &selectors::kTypeId,  &selectors::kHash,
+    &selectors::kIsEqual, &selectors::kDescription, &selectors::kDealloc,
 };
 
 // In a cache, stands for "no method, and the resolver has been asked". Never called.
@@ -56,10 +56,21 @@ MethodSpec* winning_definition(Record& cls, Selector selector) noexcept {
   return nullptr;
 }
 
-// Walks the tree below `root` by its links, since a hierarchy can be deeper than the stack.
-void invalidate_from(Record* root) noexcept {
+std::uint8_t traits_of(std::span<const MethodSpec> methods) noexcept {
+  std::uint8_t traits = 0;
+  for (const MethodSpec& spec : methods) {
+    if (spec.selector == &selectors::kDealloc) traits |= kHasDealloc;
+  }
+  return traits;
+}
+
+// Tells `root` and its descendants that it has gained or replaced these methods. Walks the tree by
+// its links, since a hierarchy can be deeper than the stack.
+void announce(Record* root, std::span<const MethodSpec> changed) noexcept {
+  const std::uint8_t traits = traits_of(changed);
   for (Record* cls = root;;) {
     if (cls->owned_cache != nullptr) cls->owned_cache->invalidate();
+    if (traits != 0) cls->traits.fetch_or(traits);  // pairs with Class::has()
     if (cls->first_subclass != nullptr) {
       cls = cls->first_subclass;
       continue;
@@ -71,10 +82,14 @@ void invalidate_from(Record* root) noexcept {
 }
 
 void link_to_superclass(Record& cls) noexcept {
+  std::uint8_t traits = traits_of(cls.methods);
   if (Record* parent = record_of(cls.superclass)) {
     cls.next_sibling = parent->first_subclass;
     parent->first_subclass = &cls;
+    traits |= parent->traits.load(std::memory_order_relaxed);  // the mutex orders it
   }
+  // Relaxed: whoever is given the new class gets this with it.
+  cls.traits.store(traits, std::memory_order_relaxed);
 }
 
 template <class T>
@@ -179,7 +194,7 @@ void ClassTable::add_category(Class* cls, const CategorySpec& spec) {
   for (int i = 0; i < 2; ++i) {
     if (added[i].empty()) continue;
     sides[i]->methods.insert(sides[i]->methods.end(), added[i].begin(), added[i].end());
-    invalidate_from(sides[i]);
+    announce(sides[i], added[i]);
   }
 }
 
@@ -197,7 +212,7 @@ Method ClassTable::put_method(Class* cls, MethodSpec spec, bool replace) {
   } else {
     record.methods.push_back(spec);
   }
-  invalidate_from(&record);
+  announce(&record, {&spec, 1});
   return previous;
 }
 
@@ -279,6 +294,10 @@ Method ClassTable::set_forward_handler(Method handler) noexcept {
 }
 
 void run_initializers(Class* cls) { cls->table->initialize(cls); }
+
+void send_dealloc(Object* x) {
+  ClassTable::find_method(x->isa, &selectors::kDealloc, false)(x, &selectors::kDealloc, 0);
+}
 
 std::uintptr_t return_zero(Object* /*self*/, Selector /*selector*/, std::uintptr_t /*argument*/) {
   return 0;

@@ -38,6 +38,41 @@ class ClassesTest : public RuntimeTest<C> {
 };
 TYPED_TEST_SUITE(ClassesTest, TinyVariants, );
 
+TYPED_TEST(ClassesTest, DeallocRunsBeforeTheDestructorsHoweverItWasAdded) {
+  const Selector dealloc = this->classes.selector("dealloc");
+  const MethodSpec own[] = {{dealloc, [](Object* self, Selector selector, Word) {
+                               note<'d'>(self->isa);
+                               return RT::lookup_super(self, self->isa, selector)();
+                             }}};
+  Class* base = this->define({.name = "B", .destructor = [](Object* x) { note<'~'>(x->isa); }});
+  Class* early = this->define({.name = "E", .superclass = base, .methods = own});
+  Class* late = this->define({.name = "L", .superclass = base});
+  auto older = this->instance(late);
+  this->classes.add_category(late, {.methods = own});
+  this->instance(early).reset();
+  older.reset();
+  EXPECT_EQ(this->log, "dE~EdL~L");
+
+  Class* heir = this->define({.name = "H", .superclass = base});
+  this->classes.add_method(base, dealloc, [](Object* self, Selector, Word) {
+    note<'b'>(self->isa);
+    return Word{0};
+  });
+  this->log.clear();
+  this->instance(heir).reset();
+  this->instance(this->define({.name = "N", .superclass = heir})).reset();
+  EXPECT_EQ(this->log, "bH~HbN~N");
+}
+
+TYPED_TEST(ClassesTest, DeallocSentByHandEndsAnObjectWithOneOwner) {
+  Object* x = RT::retain(this->make());
+  EXPECT_FATAL("escaped-reference", RT::send(x, &selectors::kDealloc));
+  RT::release(x);
+  EXPECT_EQ(this->deaths, 0);
+  RT::send(x, &selectors::kDealloc);
+  EXPECT_EQ(this->deaths, 1);
+}
+
 TYPED_TEST(ClassesTest, KindsAndMetaclasses) {
   Class* root = this->define({});
   Class* sub = this->define({.superclass = root});

@@ -25,6 +25,7 @@ inline constexpr SelectorName kTypeId{"typeID"};            // returns a TypeId
 inline constexpr SelectorName kHash{"hash"};                // returns the hash
 inline constexpr SelectorName kIsEqual{"isEqual:"};         // takes an Object*, returns 0 or 1
 inline constexpr SelectorName kDescription{"description"};  // takes a std::string* to assign to
+inline constexpr SelectorName kDealloc{"dealloc"};          // sent before the destructors run
 }  // namespace selectors
 
 // One signature for all methods, so that calling one never needs a cast between function types.
@@ -76,6 +77,9 @@ void destroy_fields(Object* self) {
 namespace detail {
 class ClassTable;
 class MethodCache;
+
+// What a class or an ancestor has, for the fast paths to test in one load. No bit is ever cleared.
+enum Trait : std::uint8_t { kHasDealloc = 1 };
 }  // namespace detail
 
 // An immortal object. Everything that is not atomic is fixed once the class is defined.
@@ -98,13 +102,18 @@ struct Class : Object {
   detail::ClassTable* table = nullptr;
   std::atomic<detail::MethodCache*> cache{nullptr};
   std::atomic<bool> initialized{false};  // this class and all its ancestors
+  std::atomic<std::uint8_t> traits{0};
 
+  // Sequentially consistent, like a lookup: pairs with the class table's adding of a method.
+  bool has(unsigned any_trait) const noexcept { return (traits.load() & any_trait) != 0; }
   bool is_metaclass() const noexcept { return non_meta != this; }
 };
 
 namespace detail {
 
 void run_initializers(Class* cls);
+// The class must have the trait kHasDealloc.
+void send_dealloc(Object* x);
 
 inline void ensure_initialized(Class* cls) {
   // Acquire: pairs with the release in ClassTable::initialize(), to see what initialize wrote.

@@ -112,6 +112,12 @@ class Messages {
     if (selector == &selectors::kInit || selector == &selectors::kHash) {
       return [](Object* self, Selector, Word) { return to_word(self); };
     }
+    if (selector == &selectors::kDealloc) {
+      return [](Object* self, Selector, Word) -> Word {
+        Objects<C>::finish_dealloc(self);
+        return 0;
+      };
+    }
     if (selector == &selectors::kTypeId) {
       return [](Object*, Selector, Word) { return kBaseTypeId; };
     }

@@ -15,9 +15,9 @@
 //
 //   LIVE       Everything works. The release that takes strong to 0 enters DYING in the same step,
 //              so no try_retain or weak load can slip in between.
-//   DYING      That thread tears the object down: (1) destructors, most derived first;
-//              (2) associations, until none is left; (3) the side table's link to the object is
-//              cut; (4) the implicit unowned count is dropped. Weak loads and stores yield nil.
+//   DYING      That thread tears the object down: (1) `dealloc`, then destructors, most derived
+//              first; (2) associations, until none is left; (3) the side table's link to the object
+//              is cut; (4) the implicit unowned count is dropped. Weak loads and stores yield nil.
 //              Retain and release move a temporary count that starts at 0 and never restarts
 //              teardown. Releasing it at 0 is an over-release; leaving it above 0 after step 2 is
 //              an escaped reference.

@@ -63,6 +63,21 @@ class Objects {
     if (has_header(x) && detail::checked(Counting::release(x)) == Outcome::Last) Teardown::run(x);
   }
 
+  // What `dealloc` does at the root of every class. After a last release, that is nothing: teardown
+  // goes on when the method returns. But a class with a count of its own sends `dealloc` itself, to
+  // a LIVE object, which then is torn down here, and must have no other owner.
+  static void finish_dealloc(Object* x) {
+    if (is_immortal(x) || state_of(x) != State::Live) return;
+    if (Counting::release(x) != Outcome::Last) {
+      retain(x);
+      fatal(Cause::EscapedReference, "dealloc was sent to an object that has other owners");
+    }
+    detail::FirstError error;
+    Teardown::destroy_all_fields(x, error);
+    Teardown::run_after_destructors(x, error);
+    error.rethrow();
+  }
+
   // +1 if LIVE, else nil. To race the last release, the caller needs an unowned reference.
   static Object* try_retain(Object* x) {
     return has_header(x) ? detail::Loaded{x, Counting::try_retain(x)}.claim() : x;

@@ -24,7 +24,13 @@ class Teardown {
     error.rethrow();
   }
 
+  // Step 1.
   static void run_destructors(Object* x, FirstError& error) noexcept {
+    if (x->isa->has(kHasDealloc)) error.attempt([x] { send_dealloc(x); });
+    destroy_all_fields(x, error);
+  }
+
+  static void destroy_all_fields(Object* x, FirstError& error) noexcept {
     for (const Class* cls = x->isa; cls != nullptr; cls = cls->superclass) {
       if (cls->destructor != nullptr) error.attempt([&] { cls->destructor(x); });
     }
