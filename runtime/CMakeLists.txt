@@ -8,6 +8,8 @@ include(GNUInstallDirs)
 find_package(Threads REQUIRED)
 
 set(CMAKE_CXX_EXTENSIONS OFF)
+# Whatever an enclosing project prefers: these archives may become part of a shared library.
+set(CMAKE_CXX_VISIBILITY_PRESET default)
 add_compile_options(-Wall -Wextra)
 if(PROJECT_IS_TOP_LEVEL)
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)

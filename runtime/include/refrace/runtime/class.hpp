@@ -7,6 +7,7 @@
 #include <span>
 
 #include <refrace/runtime/detail/count_word.hpp>
+#include <refrace/runtime/detail/visibility.hpp>
 #include <refrace/runtime/object.hpp>
 
 namespace refrace::rt {
@@ -19,13 +20,20 @@ using Selector = const SelectorName*;
 
 // The messages that the runtime itself sends. Every registry interns their names to these.
 namespace selectors {
-inline constexpr SelectorName kInit{"init"};                // consumes self, returns +1
-inline constexpr SelectorName kCopy{"copy"};                // returns +1
-inline constexpr SelectorName kTypeId{"typeID"};            // returns a TypeId
-inline constexpr SelectorName kHash{"hash"};                // returns the hash
-inline constexpr SelectorName kIsEqual{"isEqual:"};         // takes an Object*, returns 0 or 1
-inline constexpr SelectorName kDescription{"description"};  // takes a std::string* to assign to
-inline constexpr SelectorName kDealloc{"dealloc"};          // sent before the destructors run
+// Consumes self, returns +1.
+REFRACE_PROCESS_WIDE inline constexpr SelectorName kInit{"init"};
+// Returns +1.
+REFRACE_PROCESS_WIDE inline constexpr SelectorName kCopy{"copy"};
+// Returns a TypeId.
+REFRACE_PROCESS_WIDE inline constexpr SelectorName kTypeId{"typeID"};
+// Returns the hash.
+REFRACE_PROCESS_WIDE inline constexpr SelectorName kHash{"hash"};
+// Takes an Object*, returns 0 or 1.
+REFRACE_PROCESS_WIDE inline constexpr SelectorName kIsEqual{"isEqual:"};
+// Takes a std::string* to assign to.
+REFRACE_PROCESS_WIDE inline constexpr SelectorName kDescription{"description"};
+// Sent before the destructors run.
+REFRACE_PROCESS_WIDE inline constexpr SelectorName kDealloc{"dealloc"};
 }  // namespace selectors
 
 // One signature for all methods, so that calling one never needs a cast between function types.

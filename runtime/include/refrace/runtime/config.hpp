@@ -5,15 +5,18 @@
 //   struct Tiny : LockFree { static constexpr std::uint32_t kInlineStrongMax = 2; };
 //
 // Each configuration is a runtime of its own, with its own locks, tables and pools. Any number can
-// share a process, but an object must stay with the one that made it.
+// share a process, but an object must stay with the one that made it. One of your own that
+// several shared libraries use is declared REFRACE_PROCESS_WIDE, as these are.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 
+#include <refrace/runtime/detail/visibility.hpp>
+
 namespace refrace::rt {
 
-struct Limits {
+struct REFRACE_PROCESS_WIDE Limits {
   // The largest strong count kept in the header. One more forms a side table.
   static constexpr std::uint32_t kInlineStrongMax = 255;
   // Passing one of these is fatal. The unowned and weak limits include the implicit count.
@@ -32,13 +35,13 @@ struct Limits {
 };
 
 // Counts, weak variables, slots and associations never wait for another thread.
-struct LockFree : Limits {
+struct REFRACE_PROCESS_WIDE LockFree : Limits {
   static constexpr bool kLockFree = true;
 };
 
 // Side tables, weak variables, slots and Arc counts are guarded by address-striped spinlocks, and
 // all associations by one more.
-struct Spinlock : Limits {
+struct REFRACE_PROCESS_WIDE Spinlock : Limits {
   static constexpr bool kLockFree = false;
 };
 

@@ -28,7 +28,7 @@ struct Call {
 namespace detail {
 // A tagged pointer has no room to name a registry, so this table belongs to the configuration.
 template <class C>
-constinit inline std::atomic<Class*> tagged_classes[kTaggedClasses] = {};
+REFRACE_PROCESS_WIDE constinit inline std::atomic<Class*> tagged_classes[kTaggedClasses] = {};
 }  // namespace detail
 
 template <class C>

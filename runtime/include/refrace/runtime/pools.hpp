@@ -75,7 +75,7 @@ class Pools {
     return x != nullptr && !Objects<C>::is_immortal(x) && Objects<C>::state_of(x) == State::Live;
   }
 
-  static detail::PoolStack& stack() noexcept {
+  REFRACE_PROCESS_WIDE static detail::PoolStack& stack() noexcept {
     static constinit thread_local detail::PoolStack stack(C::kPoolPageEntries, Objects<C>::release);
     return stack;
   }

@@ -168,7 +168,7 @@ class AssociationStore {
     }
   }
 
-  static constinit inline AssociationTable table_;
+  REFRACE_PROCESS_WIDE static constinit inline AssociationTable table_;
 };
 
 }  // namespace refrace::rt::detail

@@ -13,6 +13,7 @@
 #include <refrace/runtime/detail/outcome.hpp>
 #include <refrace/runtime/detail/pinned_cell.hpp>
 #include <refrace/runtime/detail/spin_lock.hpp>
+#include <refrace/runtime/detail/visibility.hpp>
 
 namespace refrace::rt::detail {
 
@@ -45,8 +46,8 @@ struct Sync {
 // below is relaxed because the lock orders it.
 template <class C>
 struct Sync<C, false> {
-  static constinit inline Stripes<C::kLockStripes> cell_locks;
-  static constinit inline Stripes<C::kLockStripes> count_locks;
+  REFRACE_PROCESS_WIDE static constinit inline Stripes<C::kLockStripes> cell_locks;
+  REFRACE_PROCESS_WIDE static constinit inline Stripes<C::kLockStripes> count_locks;
 
   template <class Target>
   struct Cell {
