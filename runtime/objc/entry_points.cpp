@@ -20,6 +20,10 @@ rt::WeakVariable& weak(refrace_id* variable) {
 
 }  // namespace
 
+template <class Variant>
+void rt::c_functions_of_variant() {}
+template void rt::c_functions_of_variant<rt::REFRACE_OBJC_VARIANT>();
+
 refrace_id objc_retain(refrace_id x) { return Objects::retain(x); }
 void objc_release(refrace_id x) { Objects::release(x); }
 void objc_storeStrong(refrace_id* variable, refrace_id x) { Objects::store_strong(variable, x); }

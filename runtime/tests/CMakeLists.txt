@@ -45,6 +45,16 @@ foreach(target IN ITEMS runtime_library runtime_hidden_client)
 endforeach()
 add_test(NAME runtime.hidden_client COMMAND runtime_hidden_client)
 
+add_library(runtime_lockfree_client OBJECT linking/lockfree_client.cpp)
+target_link_libraries(runtime_lockfree_client PRIVATE refrace::runtime)
+foreach(variant IN ITEMS lockfree spinlock)
+  add_test(NAME runtime.links_with_${variant}
+    COMMAND ${CMAKE_CXX_COMPILER} $<TARGET_OBJECTS:runtime_lockfree_client> -Wl,--gc-sections -pthread
+            $<TARGET_FILE:refrace_objc_${variant}> $<TARGET_FILE:refrace_runtime> -o with_${variant})
+endforeach()
+set_tests_properties(runtime.links_with_spinlock PROPERTIES
+  PASS_REGULAR_EXPRESSION "undefined .*c_functions_of_variant<refrace::rt::LockFree>")
+
 if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
   message(STATUS "Skipping the runtime's Objective-C and sanitizer tests, which need clang")
   return()

@@ -37,3 +37,8 @@ inline constexpr bool kClaimsLockFree = Config::kLockFree;
 #endif
 
 }  // namespace under_test
+
+namespace refrace::rt {
+using UnderTest = under_test::Config;
+}
+#define REFRACE_OBJC_VARIANT UnderTest

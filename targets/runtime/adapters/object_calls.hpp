@@ -2,12 +2,13 @@
 // point for the job, they go through it.
 #pragma once
 
-#include <refrace/runtime/objc_arc.h>
-
 #include <algorithm>
 #include <new>
 
 #include "instances.hpp"
+
+// After config.hpp, which names the variant.
+#include <refrace/runtime/objc_arc.h>
 
 namespace under_test {
 

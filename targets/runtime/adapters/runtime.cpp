@@ -7,10 +7,6 @@
 #include "object_calls.hpp"
 
 // The entry points, for the configuration under test.
-namespace refrace::rt {
-using UnderTest = under_test::Config;
-}
-#define REFRACE_OBJC_VARIANT UnderTest
 // NOLINTNEXTLINE(bugprone-suspicious-include): it is compiled once for each configuration
 #include "../../../runtime/objc/entry_points.cpp"
 

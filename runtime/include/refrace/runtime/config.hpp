@@ -45,4 +45,11 @@ struct REFRACE_PROCESS_WIDE Spinlock : Limits {
   static constexpr bool kLockFree = false;
 };
 
+namespace detail {
+// Named, and never called, wherever objects are made. See c_variant.hpp.
+template <class C>
+struct MakesObjects {};
+void note_objects_of(...);
+}  // namespace detail
+
 }  // namespace refrace::rt

@@ -3,10 +3,15 @@
  * Link refrace::objc_lockfree or refrace::objc_spinlock. They work on the objects and pools of
  * Runtime<LockFree> and Runtime<Spinlock>. Every function accepts nil. Code that is compiled with
  * -fobjc-arc needs no declarations and should not include this file.
+ *
+ * A C++ file that includes this and makes objects of one variant links only with that variant's
+ * library. One that uses both says which is C's, by defining REFRACE_OBJC_VARIANT as its name.
  */
 #pragma once
 
 #ifdef __cplusplus
+#include <refrace/runtime/detail/c_variant.hpp>
+
 namespace refrace::rt {
 struct Object;
 }

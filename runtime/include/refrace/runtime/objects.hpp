@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <cstring>
 #include <new>
+#include <type_traits>
 #include <utility>
 
 #include <refrace/runtime/class.hpp>
@@ -140,6 +141,7 @@ class Objects {
 
   // Zeroes the fields after the first `constructed` bytes.
   static Object* allocate(Class* cls, std::uint64_t word, std::size_t constructed = 0) {
+    static_assert(std::is_void_v<decltype(note_objects_of(detail::MakesObjects<C>{}))>);
     if (cls == nullptr) fatal(Cause::NilArgument, "alloc needs a class");
     detail::ensure_initialized(cls->poses_as);
     const std::size_t size = cls->fields_size;
