@@ -1,6 +1,5 @@
-# What find_package(refrace) reads. The runtime needs only threads.
-include(CMakeFindDependencyMacro)
-find_dependency(Threads)
+# What find_package(refrace) reads. The runtime is a package of its own, beside this one.
+include("${CMAKE_CURRENT_LIST_DIR}/../refrace_runtime/refrace_runtime-config.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/refrace-targets.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/AddCheck.cmake")
 

@@ -50,13 +50,9 @@ foreach(library IN ITEMS runtime objc_lockfree objc_spinlock)
   set_target_properties(refrace_${library} PROPERTIES EXPORT_NAME ${library})
 endforeach()
 
-# An enclosing project installs these targets as part of its own package.
-if(PROJECT_IS_TOP_LEVEL)
-  set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/refrace_runtime)
-  install(TARGETS refrace_runtime refrace_objc_lockfree refrace_objc_spinlock EXPORT targets)
-  install(DIRECTORY include/ TYPE INCLUDE)
-  install(EXPORT targets NAMESPACE refrace:: DESTINATION ${package_dir})
-  install(FILES cmake/refrace_runtime-config.cmake DESTINATION ${package_dir})
+# A package of its own, which refrace's package depends on. A project that fetches it installs none.
+if(PROJECT_IS_TOP_LEVEL OR refrace_IS_TOP_LEVEL)
+  include(cmake/Install.cmake)
 endif()
 
 if(REFRACE_BUILD_TESTS)

@@ -136,6 +136,22 @@ TEST_F(Package, IsFoundByProjects) {
   EXPECT_TRUE(exits(test_project("guide", {}), 0));
 }
 
+TEST_F(Package, HasTheRuntimeAsAPackageOfItsOwn) {
+  write("alone/CMakeLists.txt", R"(
+cmake_minimum_required(VERSION 3.25)
+project(user LANGUAGES CXX)
+enable_testing()
+find_package(refrace_runtime REQUIRED)
+find_package(refrace REQUIRED)
+add_executable(program program.cpp)
+target_link_libraries(program PRIVATE refrace::objc_spinlock)
+add_test(NAME program COMMAND program)
+)");
+  write("alone/program.cpp", kProgram);
+  EXPECT_TRUE(
+      exits(test_project("alone", {"-DCMAKE_PREFIX_PATH=" + install_this_build().string()}), 0));
+}
+
 TEST_F(Package, RunsAProjectsOwnTests) {
   const std::string prefix = "-DCMAKE_PREFIX_PATH=" + install_this_build().string();
   const auto races_of = [&](const std::string& project, const std::string& name) {
