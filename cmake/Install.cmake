@@ -1,7 +1,8 @@
 # An installation has the layout of the build folder, and holds no path to itself: it can be moved.
 include(CMakePackageConfigHelpers)
 set(package_dir lib/cmake/refrace)
-set(libraries refrace_runtime refrace_objc_lockfree refrace_objc_spinlock)
+set(libraries refrace_runtime refrace_objc_lockfree refrace_objc_spinlock
+              refrace_objc_lockfree_shared refrace_objc_spinlock_shared)
 
 add_custom_target(refrace_installable)
 add_dependencies(refrace_installable refrace ${libraries})

@@ -40,13 +40,15 @@ struct Record : Class {
 Record* record_of(Class* cls) noexcept { return static_cast<Record*>(cls); }
 
 constexpr Selector kBuiltInSelectors[] = {
-    &selectors::kInit,    &selectors::kCopy,        &selectors::kTypeId,  &selectors::kHash,
-    &selectors::kIsEqual, &selectors::kDescription, &selectors::kDealloc,
+    &selectors::kInit,    &selectors::kCopy,        &selectors::kTypeId,
+    &selectors::kHash,    &selectors::kIsEqual,     &selectors::kDescription,
+    &selectors::kDealloc, &selectors::kInitialize,  &selectors::kRetain,
+    &selectors::kRelease, &selectors::kAutorelease,
 };
 
-// In a cache, stands for "no method, and the resolver has been asked". Never called.
-std::uintptr_t remembered_miss(Object* /*self*/, Selector /*selector*/, std::uintptr_t /*unused*/) {
-  fatal(Cause::UnrecognizedSelector, "a remembered miss was called");
+Method cached_answer(const Class* cls, Selector selector) noexcept {
+  const MethodCache* cache = cls->cache.load();  // pairs with the store in search()
+  return cache != nullptr ? cache->get(selector) : nullptr;
 }
 
 MethodSpec* winning_definition(Record& cls, Selector selector) noexcept {
@@ -59,10 +61,36 @@ MethodSpec* winning_definition(Record& cls, Selector selector) noexcept {
 std::uint8_t traits_of(std::span<const MethodSpec> methods) noexcept {
   std::uint8_t traits = 0;
   for (const MethodSpec& spec : methods) {
+    if (spec.is_default) continue;
     if (spec.selector == &selectors::kDealloc) traits |= kHasDealloc;
+    if (spec.selector == &selectors::kRetain || spec.selector == &selectors::kRelease ||
+        spec.selector == &selectors::kAutorelease) {
+      traits |= kOverridesCounting;
+    }
   }
   return traits;
 }
+
+// A class's `initialize` is a callback, a class method, or both.
+struct Initializer {
+  ClassCallback callback = nullptr;
+  Method method = nullptr;
+
+  // Its own, or else the nearest ancestor's.
+  explicit Initializer(Record* cls) noexcept {
+    for (; cls != nullptr && !exists(); cls = record_of(cls->superclass)) {
+      const MethodSpec* spec = winning_definition(*record_of(cls->isa), &selectors::kInitialize);
+      callback = cls->initializer;
+      method = spec != nullptr && !spec->is_default ? spec->method : nullptr;
+    }
+  }
+
+  bool exists() const noexcept { return callback != nullptr || method != nullptr; }
+  void run(Class* receiver) const {
+    if (callback != nullptr) callback(receiver);
+    if (method != nullptr) invoke(method, receiver, &selectors::kInitialize);
+  }
+};
 
 // Tells `root` and its descendants that it has gained or replaced these methods. Walks the tree by
 // its links, since a hierarchy can be deeper than the stack.
@@ -87,6 +115,7 @@ void link_to_superclass(Record& cls) noexcept {
     cls.next_sibling = parent->first_subclass;
     parent->first_subclass = &cls;
     traits |= parent->traits.load(std::memory_order_relaxed);  // the mutex orders it
+    if (parent->destructor != nullptr) traits |= kInheritsDestructor;
   }
   // Relaxed: whoever is given the new class gets this with it.
   cls.traits.store(traits, std::memory_order_relaxed);
@@ -131,7 +160,6 @@ struct ClassPair {
     meta.isa = parent_meta.isa;
     meta.superclass = &parent_meta;
     cls.fields_size = std::max(cls.fields_size, parent.fields_size);
-    inherit(cls.initializer, parent.initializer);
     inherit(cls.resolver, parent.resolver);
     inherit(cls.forwarder, parent.forwarder);
     inherit(meta.resolver, parent_meta.resolver);
@@ -164,7 +192,7 @@ Selector ClassTable::intern(std::string_view name) {
   auto found = contents_->selectors.find(name);
   if (found == contents_->selectors.end()) {
     found = contents_->selectors.emplace(name, SelectorName{}).first;
-    found->second.text = found->first.c_str();
+    found->second = {found->first.c_str(), &found->second};
   }
   return &found->second;
 }
@@ -208,7 +236,7 @@ Method ClassTable::put_method(Class* cls, MethodSpec spec, bool replace) {
   if (MethodSpec* definition = winning_definition(record, spec.selector)) {
     previous = definition->method;
     if (!replace) return previous;
-    definition->method = spec.method;
+    *definition = spec;
   } else {
     record.methods.push_back(spec);
   }
@@ -216,9 +244,13 @@ Method ClassTable::put_method(Class* cls, MethodSpec spec, bool replace) {
   return previous;
 }
 
+Method ClassTable::cached_method(const Class* cls, Selector selector) noexcept {
+  const Method method = cached_answer(cls, selector);
+  return method != MethodCache::remembered_miss() ? method : nullptr;
+}
+
 Method ClassTable::find_method(Class* cls, Selector selector, bool ask_resolver) {
-  const MethodCache* cache = cls->cache.load();  // pairs with the store in search()
-  Method method = cache != nullptr ? cache->get(selector) : nullptr;
+  Method method = cached_answer(cls, selector);
   if (method == nullptr) [[unlikely]] {
     const Resolver resolver = ask_resolver ? record_of(cls)->resolver : nullptr;
     method = cls->table->search(cls, selector, resolver == nullptr);
@@ -227,12 +259,12 @@ Method ClassTable::find_method(Class* cls, Selector selector, bool ask_resolver)
       method = cls->table->search(cls, selector, true);
     }
   }
-  return method != remembered_miss ? method : nullptr;
+  return method != MethodCache::remembered_miss() ? method : nullptr;
 }
 
 Method ClassTable::search(Class* cls, Selector selector, bool remember_miss) {
   const std::lock_guard lock(contents_->mutex);
-  Method method = remember_miss ? remembered_miss : nullptr;
+  Method method = remember_miss ? MethodCache::remembered_miss() : nullptr;
   for (Class* ancestor = cls; ancestor != nullptr; ancestor = ancestor->superclass) {
     if (const MethodSpec* definition = winning_definition(*record_of(ancestor), selector)) {
       method = definition->method;
@@ -243,7 +275,7 @@ Method ClassTable::search(Class* cls, Selector selector, bool remember_miss) {
   std::unique_ptr<MethodCache>& cache = record_of(cls)->owned_cache;
   if (cache == nullptr) cache = std::make_unique<MethodCache>(contents_->cache_entries);
   while (!cache->put(selector, method)) MethodCache::grow(cache);
-  cls->cache.store(cache.get());  // pairs with the load in find_method()
+  cls->cache.store(cache.get());  // pairs with the load in cached_answer()
   return method;
 }
 
@@ -264,8 +296,9 @@ void ClassTable::initialize(Class* cls) {
     }
     if (next == nullptr) {
       // A subclass that finished inside its superclass's initialize stays closed to other threads.
-      // Release: pairs with the acquire in ensure_initialized().
-      if (!reentered) cls->initialized.store(true, std::memory_order_release);
+      if (reentered) return;
+      // Release: pairs with the acquire in ensure_initialized(), and with objc_msgSend's load.
+      for (Class* side : {cls, cls->isa}) side->initialized.store(true, std::memory_order_release);
       return;
     }
     if (next->progress == Progress::Running) {
@@ -273,11 +306,11 @@ void ClassTable::initialize(Class* cls) {
       continue;
     }
     FirstError error;
-    if (next->initializer != nullptr) {
+    if (const Initializer initializer(next); initializer.exists()) {
       next->progress = Progress::Running;
       next->initializing_thread = pthread_self();
       lock.unlock();
-      error.attempt([next] { next->initializer(next); });
+      error.attempt([&] { initializer.run(next); });
       lock.lock();
       contents_->initializer_finished.notify_all();
     }
@@ -296,7 +329,7 @@ Method ClassTable::set_forward_handler(Method handler) noexcept {
 void run_initializers(Class* cls) { cls->table->initialize(cls); }
 
 void send_dealloc(Object* x) {
-  ClassTable::find_method(x->isa, &selectors::kDealloc, false)(x, &selectors::kDealloc, 0);
+  invoke(ClassTable::find_method(x->isa, &selectors::kDealloc, false), x, &selectors::kDealloc);
 }
 
 std::uintptr_t return_zero(Object* /*self*/, Selector /*selector*/, std::uintptr_t /*argument*/) {
@@ -306,7 +339,8 @@ std::uintptr_t return_zero(Object* /*self*/, Selector /*selector*/, std::uintptr
 std::uintptr_t reject_selector(Object* self, Selector selector, std::uintptr_t /*argument*/) {
   char detail[200];
   std::snprintf(detail, sizeof detail, "%s does not answer '%s'",
-                has_header(self) ? self->isa->name : "a tagged pointer", selector->text);
+                has_header(self) ? isa_of(self)->poses_as->name : "a tagged pointer",
+                selector->text);
   fatal(Cause::UnrecognizedSelector, detail);
 }
 

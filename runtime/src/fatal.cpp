@@ -11,11 +11,12 @@ namespace refrace::rt {
 namespace {
 
 constexpr const char* kCauseNames[] = {
-    "over-release", "escaped-reference", "count-overflow", "unowned-after-death",
-    "bad-policy",   "nil-argument",      "bad-pool-token", "unrecognized-selector",
+    "over-release", "escaped-reference",  "count-overflow", "unowned-after-death",
+    "bad-policy",   "nil-argument",       "bad-pool-token", "unrecognized-selector",
+    "bad-class",    "mutated-collection",
 };
 static_assert(std::extent_v<decltype(kCauseNames)> ==
-              static_cast<int>(Cause::UnrecognizedSelector) + 1);
+              static_cast<int>(Cause::MutatedCollection) + 1);
 
 constinit std::atomic<FatalHandler> installed_handler{nullptr};
 

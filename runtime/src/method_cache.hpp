@@ -12,8 +12,9 @@
 
 #include <atomic>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
-#include <vector>
+#include <span>
 
 #include <refrace/runtime/class.hpp>
 
@@ -21,7 +22,17 @@ namespace refrace::rt::detail {
 
 class MethodCache {
  public:
-  explicit MethodCache(std::size_t capacity) : buckets_(capacity) {}
+  explicit MethodCache(std::size_t capacity)
+      : last_offset_((capacity - 1) * sizeof(Bucket)), buckets_(new Bucket[capacity]) {}
+  MethodCache(const MethodCache&) = delete;
+  MethodCache& operator=(const MethodCache&) = delete;
+  ~MethodCache() {
+    delete[] buckets_;
+    delete retired_;
+  }
+
+  // Stands for "no method, and the resolver has been asked". Never called.
+  static Method remembered_miss() noexcept { return reinterpret_cast<Method>(kRememberedMiss); }
 
   // Null if the answer is not known.
   Method get(Selector selector) const noexcept {
@@ -37,7 +48,7 @@ class MethodCache {
     for (std::size_t i = home(selector);; i = after(i)) {
       const Selector key = buckets_[i].selector.load();
       if (key == nullptr) {
-        if ((used_ + 1) * 4 > buckets_.size() * 3) return false;
+        if ((used_ + 1) * 4 > capacity() * 3) return false;
         ++used_;
         buckets_[i].selector.store(selector);
       } else if (key != selector) {
@@ -49,18 +60,18 @@ class MethodCache {
   }
 
   void invalidate() noexcept {
-    for (Bucket& bucket : buckets_) {
+    for (Bucket& bucket : all()) {
       if (bucket.method.load() != nullptr) bucket.method.store(nullptr);
     }
   }
 
   // Keeps the answers, since a remembered miss must not send anyone to the resolver again.
   static void grow(std::unique_ptr<MethodCache>& cache) {
-    auto larger = std::make_unique<MethodCache>(cache->buckets_.size() * 2);
-    for (const Bucket& bucket : cache->buckets_) {
+    auto larger = std::make_unique<MethodCache>(cache->capacity() * 2);
+    for (const Bucket& bucket : cache->all()) {
       if (const Method method = bucket.method.load()) larger->put(bucket.selector.load(), method);
     }
-    larger->retired_ = std::move(cache);
+    larger->retired_ = cache.release();
     cache = std::move(larger);
   }
 
@@ -70,14 +81,22 @@ class MethodCache {
     std::atomic<Method> method{nullptr};
   };
 
-  std::size_t home(Selector selector) const noexcept {
-    return (to_word(selector) * 0x9E3779B97F4A7C15U >> 32) & (buckets_.size() - 1);
-  }
-  std::size_t after(std::size_t i) const noexcept { return (i + 1) & (buckets_.size() - 1); }
+  // objc_msgSend does what get() does, in assembly.
+  friend struct SendLayout;
+  static constexpr std::uintptr_t kRememberedMiss = 1;
+  static constexpr std::uintptr_t kMultiplier = 0x61C88647;  // fits an instruction
 
-  std::vector<Bucket> buckets_;  // a power of two
+  std::size_t capacity() const noexcept { return last_offset_ / sizeof(Bucket) + 1; }
+  std::span<Bucket> all() noexcept { return {buckets_, capacity()}; }
+  std::size_t home(Selector selector) const noexcept {
+    return (to_word(selector) * kMultiplier >> 32) & (capacity() - 1);
+  }
+  std::size_t after(std::size_t i) const noexcept { return (i + 1) & (capacity() - 1); }
+
+  std::size_t last_offset_;  // of a bucket, in bytes. A mask, since the capacity is a power of two
+  Bucket* buckets_;
   std::size_t used_ = 0;
-  std::unique_ptr<MethodCache> retired_;
+  MethodCache* retired_ = nullptr;
 };
 
 }  // namespace refrace::rt::detail

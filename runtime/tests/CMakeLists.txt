@@ -67,10 +67,11 @@ function(add_objc_tests prefix name)
   foreach(level IN ITEMS O0 O2)
     # CMake 3.25 would look for a separate Objective-C compiler, so the C++ driver is told instead.
     set(client runtime_${name}_client_${level})
-    add_library(${client} OBJECT objc/arc_client.m objc/move_client.mm)
+    add_library(${client} OBJECT objc/arc_client.m objc/class_client.m objc/manual_client.m
+                objc/move_client.mm)
     target_compile_options(${client} PRIVATE
-      -${level} -fobjc-arc -fobjc-runtime=gnustep-1.9 -fno-objc-exceptions -fno-exceptions
-      $<TARGET_PROPERTY:${prefix}_runtime,INTERFACE_COMPILE_OPTIONS>)
+      -${level} ${objc_flags} $<TARGET_PROPERTY:${prefix}_runtime,INTERFACE_COMPILE_OPTIONS>)
+    target_include_directories(${client} PRIVATE ../include ../include/refrace/objc)
   endforeach()
   foreach(variant IN ITEMS LockFree Spinlock)
     string(TOLOWER ${variant} lower)
@@ -88,10 +89,13 @@ function(add_objc_tests prefix name)
   endforeach()
 endfunction()
 
-set_source_files_properties(objc/arc_client.m PROPERTIES
-  LANGUAGE CXX COMPILE_OPTIONS "-x;objective-c;-std=gnu17")
+set_source_files_properties(objc/arc_client.m objc/class_client.m PROPERTIES
+  LANGUAGE CXX COMPILE_OPTIONS "-x;objective-c;-std=gnu17;-fobjc-arc")
+# This one also has the other way of sending a message.
+set_source_files_properties(objc/manual_client.m PROPERTIES
+  LANGUAGE CXX COMPILE_OPTIONS "-x;objective-c;-std=gnu17;-fobjc-legacy-dispatch")
 set_source_files_properties(objc/move_client.mm PROPERTIES
-  LANGUAGE CXX COMPILE_OPTIONS "-x;objective-c++")
+  LANGUAGE CXX COMPILE_OPTIONS "-x;objective-c++;-std=gnu++20;-fobjc-arc")
 add_objc_tests(refrace objc)
 
 if(REFRACE_EXTENDED_TESTS)
@@ -101,11 +105,14 @@ if(REFRACE_EXTENDED_TESTS)
     add_runtime_libraries(refrace_${sanitizer})
     target_compile_options(refrace_${sanitizer}_runtime PUBLIC ${${sanitizer}_flags})
     target_link_options(refrace_${sanitizer}_runtime PUBLIC ${${sanitizer}_flags})
+    foreach(library IN ITEMS runtime objc_lockfree objc_spinlock)
+      target_compile_options(refrace_${sanitizer}_${library} PRIVATE -O0 -g1)
+      set_target_properties(refrace_${sanitizer}_${library} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+    endforeach()
     add_objc_tests(refrace_${sanitizer} objc_${sanitizer} extended)
     add_unit_tests(unit_${sanitizer} refrace_${sanitizer}_runtime extended)
     # The linter has these files already.
-    set_target_properties(refrace_${sanitizer}_runtime runtime_unit_${sanitizer} PROPERTIES
-      EXPORT_COMPILE_COMMANDS OFF)
+    set_target_properties(runtime_unit_${sanitizer} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
   endforeach()
   # The unit tests replace operator new, which would clash with the one in TSan's static library.
   execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-resource-dir

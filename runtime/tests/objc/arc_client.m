@@ -1,7 +1,8 @@
 // Objective-C under -fobjc-arc: every retain, release and weak access here is the compiler's.
+#import <objc/objc.h>
+
 #include "host.h"
 
-#define nil ((id)0)
 #define NOINLINE __attribute__((noinline))
 
 // The handoff keeps a result out of the pool, unless something runs between return and claim.

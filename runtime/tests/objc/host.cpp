@@ -3,9 +3,11 @@
 #include <atomic>
 #include <cstdio>
 #include <cstdlib>
+#include <string>
 #include <thread>
 #include <vector>
 
+#include <refrace/runtime/c_types.hpp>
 #include <refrace/runtime/runtime.hpp>
 
 namespace {
@@ -50,6 +52,9 @@ void an_unclaimed_result_lives_until_the_pop() {
   current = return_new(9);
   claim_from_a_c_getter();
   CHECK(live_objects == 1);
+  current = return_new(10);
+  CHECK(host_value(current) == 10 && objc_unsafeClaimAutoreleasedReturnValue(current) == current);
+  CHECK(live_objects == 2);
   objc_autoreleasePoolPop(pool);
   CHECK(live_objects == 0);
 }
@@ -68,6 +73,27 @@ void host_race(int threads, void (*body)(int)) {
   for (int i = 0; i < threads; ++i) running.emplace_back(body, i);
 }
 
+const char* host_fatal_message(void (*body)()) {
+  struct Fatal {};
+  static std::string message;
+  message.clear();
+  const rt::FatalHandler previous = rt::set_fatal_handler([](rt::Cause, const char* text) {
+    message = text;
+    throw Fatal();
+  });
+  try {
+    body();
+  } catch (const Fatal&) {
+    CHECK(!message.empty());
+  }
+  rt::set_fatal_handler(previous);
+  return message.c_str();
+}
+
+unsigned long host_register_type(const char* name) {
+  return rt::c_types<R::Config>().register_type({.name = name});
+}
+
 void host_check(int passed, const char* condition, const char* file, int line) {
   if (passed != 0) return;
   std::fprintf(stderr, "%s:%d: failed: %s\n", file, line, condition);
@@ -78,6 +104,8 @@ int main() {
   R::ClassRegistry classes;
   item_class = classes.define_for<Item>("Item");
   run_objc_tests();
+  run_class_tests();
+  run_manual_tests();
   run_objcxx_tests();
   call_the_rest_directly();
   an_unclaimed_result_lives_until_the_pop();

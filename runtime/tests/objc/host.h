@@ -22,11 +22,16 @@ long host_live_objects(void);
 long host_pooled_count(void);
 // Calls body(0) to body(threads - 1), each on a thread of its own, and waits for them.
 void host_race(int threads, void (*body)(int));
+// What `body` was fatal with, or "".
+const char* host_fatal_message(void (*body)(void));
+unsigned long host_register_type(const char* name);
 void host_check(int passed, const char* condition, const char* file, int line);
 
 HostObject return_new(long value);
 void claim_from_a_c_getter(void);
 void run_objc_tests(void);
+void run_class_tests(void);
+void run_manual_tests(void);
 void run_objcxx_tests(void);
 
 #ifdef __cplusplus

@@ -46,6 +46,7 @@ inline constinit thread_local bool catches_fatal = false;
 
 inline void install_fatal_handler() {
   rt::set_fatal_handler([](rt::Cause cause, const char* message) {
+    if (cause > rt::Cause::UnrecognizedSelector) return;  // no operation expects one of these
     const char* name = calls::kFailureNames[static_cast<int>(cause)];
     if (catches_fatal && std::strncmp(message, name, std::strlen(name)) == 0) {
       throw static_cast<calls::Outcome>(~static_cast<int>(cause));

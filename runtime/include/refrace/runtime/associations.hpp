@@ -4,12 +4,14 @@
 #pragma once
 
 #include <cstdint>
+#include <new>
 
 #include <refrace/runtime/association_policy.hpp>
 #include <refrace/runtime/detail/association_store.hpp>
 #include <refrace/runtime/detail/teardown.hpp>
 #include <refrace/runtime/messages.hpp>
 #include <refrace/runtime/objects.hpp>
+#include <refrace/runtime/ownership.hpp>
 #include <refrace/runtime/pools.hpp>
 
 namespace refrace::rt {
@@ -25,7 +27,7 @@ class Associations {
       if (value != nullptr) fatal(Cause::NilArgument, "nil cannot own an association");
       return;
     }
-    detail::Held held{policy, acquire(value, policy)};
+    detail::Held held = acquire(value, policy);
     detail::FirstError error;
     error.attempt([&] { held = Store::swap(owner, to_word(key), held, error); });
     detail::Teardown<C>::dispose(held, error);  // the old value, or the new one if the swap threw
@@ -38,12 +40,15 @@ class Associations {
     if (owner == nullptr) return nullptr;
     const detail::Fetched fetched = Store::fetch(owner, to_word(key), false);
     Object* value = fetched.value.claim();
-    return fetched.retained && value != nullptr ? Pools<C>::autorelease(value) : value;
+    if (!fetched.retained || value == nullptr) return value;
+    if (is_keeper(value) && !fields<Kept>(value).atomic) return from_keeper(value, false);
+    return Pools<C>::autorelease(adopt(value));
   }
 
-  // +1 under every policy, with no pool. An Assign value must be a live object.
+  // +1 under every policy, with no pool. An Assign value must be a live object, with a header.
   static Object* get_associated_retained(Object* owner, const void* key) {
-    return owner != nullptr ? Store::fetch(owner, to_word(key), true).value.claim() : nullptr;
+    return owner != nullptr ? adopt(Store::fetch(owner, to_word(key), true).value.claim())
+                            : nullptr;
   }
 
   // Detaches every entry in one step, then disposes of them. Entries set meanwhile stay.
@@ -63,18 +68,59 @@ class Associations {
            policy == Policy::Weak;
   }
 
-  static std::uintptr_t acquire(Object* value, Policy policy) {
-    switch (policy) {
-      case Policy::Assign:
-        return to_word(value);
-      case Policy::Weak:
-        return detail::WeakTarget<C>::make(value);
-      case Policy::Copy:
-      case Policy::CopyNonatomic:
-        return to_word(Messages<C>::copy(value));
-      default:
-        return to_word(Objects<C>::retain(value));
+  // The store counts in headers, under a lock or a pin, where no override may run. So a value that
+  // counts in another way is owned by a keeper, and the store counts that.
+  struct Kept {
+    Object* value;
+    bool atomic;
+  };
+  static void release_kept(Object* keeper) { Ownership<C>::release(fields<Kept>(keeper).value); }
+  REFRACE_PROCESS_WIDE static constinit inline Class keeper_class_{detail::Layout::Carrier,
+                                                                   release_kept};
+
+  static bool is_keeper(const Object* x) noexcept {
+    return has_header(x) && detail::isa_of(x) == &keeper_class_;
+  }
+
+  static detail::Held acquire(Object* value, Policy policy) {
+    if (policy == Policy::Assign) return {policy, to_word(value)};
+    if (policy == Policy::Weak) {
+      return {policy, detail::WeakTarget<C>::make(Ownership<C>::stand_in(value))};
     }
+    const bool copies = policy == Policy::Copy || policy == Policy::CopyNonatomic;
+    Object* owned = copies ? Messages<C>::copy(value) : Ownership<C>::retain(value);
+    if (Ownership<C>::is_plain(owned)) [[likely]]
+      return {policy, to_word(owned)};
+    const bool atomic = policy == Policy::Retain || policy == Policy::Copy;
+    return {Policy::Retain, to_word(new_keeper({owned, atomic}))};
+  }
+
+  // Consumes the value, even if it throws.
+  [[gnu::noinline]] static Object* new_keeper(Kept kept) {
+    Object* keeper = nullptr;
+    detail::FirstError error;
+    error.attempt([&] { keeper = Objects<C>::alloc(&keeper_class_, sizeof kept); });
+    if (error.any()) Ownership<C>::release(kept.value);
+    error.rethrow();
+    ::new (keeper + 1) Kept(kept);
+    return keeper;
+  }
+
+  // Consumes the keeper.
+  [[gnu::noinline]] static Object* from_keeper(Object* keeper, bool retained) {
+    Object* value = fields<Kept>(keeper).value;
+    detail::FirstError error;
+    if (retained) error.attempt([value] { Ownership<C>::retain(value); });
+    error.attempt([keeper] { Objects<C>::release(keeper); });
+    error.rethrow();
+    return value;
+  }
+
+  // From the count that the store took, to a reference to the value.
+  static Object* adopt(Object* counted) {
+    if (Ownership<C>::is_plain(counted)) [[likely]]
+      return counted;
+    return is_keeper(counted) ? from_keeper(counted, true) : Ownership<C>::adopt_count(counted);
   }
 };
 

@@ -79,8 +79,8 @@ class Bridge {
     const detail::NativeType* type = native_type(non_null(a));
     const detail::NativeType* other = native_type(non_null(b));
     if (a == b) return true;
-    if (type == nullptr) return Messages<C>::send(a, &selectors::kIsEqual, to_word(b)) != 0;
-    if (other == nullptr) return Messages<C>::send(b, &selectors::kIsEqual, to_word(a)) != 0;
+    if (type == nullptr) return says_equal(a, b);
+    if (other == nullptr) return says_equal(b, a);
     return type == other && type->spec.equal != nullptr && type->spec.equal(a, b);
   }
 
@@ -111,8 +111,13 @@ class Bridge {
     return x;
   }
 
+  // A compiled method's BOOL leaves the rest of the word undefined.
+  static bool says_equal(Object* receiver, Object* other) {
+    return (Messages<C>::send(receiver, &selectors::kIsEqual, to_word(other)) & UINT8_MAX) != 0;
+  }
+
   static const detail::NativeType* native_type(const Object* x) noexcept {
-    if (!has_header(x) || x->isa->native_method == nullptr) return nullptr;
+    if (!has_header(x) || detail::isa_of(x)->native_method == nullptr) return nullptr;
     return static_cast<const detail::NativeType*>(x->isa);
   }
 
@@ -164,7 +169,7 @@ class TypeRegistry {
     Class* shown = spec.bridged_class != nullptr ? spec.bridged_class : generic_;
     auto* type = new detail::NativeType(spec, shown, Bridge<C>::native_method);
     for (TypeId id = kFirstId; id <= C::kTypeIdMax; ++id) {
-      // Taking an ID and publishing the type are one step, which pairs with the load in create().
+      // Taking an ID and publishing the type are one step, which pairs with the load in find().
       std::atomic<detail::NativeType*>& slot = types_[id - kFirstId];
       detail::NativeType* unused = nullptr;
       type->id = id;
@@ -176,12 +181,17 @@ class TypeRegistry {
 
   // +1, zeroed and then passed to `init`. Null if the ID is not registered.
   Object* create(TypeId id) {
-    if (id < kFirstId || id > C::kTypeIdMax) return nullptr;
-    detail::NativeType* type = types_[id - kFirstId].load();  // pairs with register_type()
+    detail::NativeType* type = find(id);
     if (type == nullptr) return nullptr;
     return Objects<C>::alloc_with(type, [type](Object* x) {
       if (type->spec.init != nullptr) type->spec.init(x);
     });
+  }
+
+  // Null if the ID is not registered.
+  const char* name_of(TypeId id) const noexcept {
+    const detail::NativeType* type = find(id);
+    return type != nullptr ? type->name : nullptr;
   }
 
   Class* generic_class() const noexcept { return generic_; }
@@ -189,6 +199,11 @@ class TypeRegistry {
  private:
   static constexpr TypeId kFirstId = kBaseTypeId + 1;
   static_assert(C::kTypeIdMax >= kFirstId);
+
+  detail::NativeType* find(TypeId id) const noexcept {
+    if (id < kFirstId || id > C::kTypeIdMax) return nullptr;
+    return types_[id - kFirstId].load();  // pairs with register_type()
+  }
 
   Class* generic_;
   std::atomic<detail::NativeType*> types_[C::kTypeIdMax - kFirstId + 1] = {};

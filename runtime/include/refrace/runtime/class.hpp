@@ -14,6 +14,8 @@ namespace refrace::rt {
 
 struct SelectorName {
   const char* text;
+  // Differs only in the entries of a compiled file's own table, which Objective-C passes as SELs.
+  const SelectorName* interned = this;
 };
 // Interned, so equal names are equal pointers.
 using Selector = const SelectorName*;
@@ -34,6 +36,12 @@ REFRACE_PROCESS_WIDE inline constexpr SelectorName kIsEqual{"isEqual:"};
 REFRACE_PROCESS_WIDE inline constexpr SelectorName kDescription{"description"};
 // Sent before the destructors run.
 REFRACE_PROCESS_WIDE inline constexpr SelectorName kDealloc{"dealloc"};
+// A class method, sent once to each class before its first use.
+REFRACE_PROCESS_WIDE inline constexpr SelectorName kInitialize{"initialize"};
+// A class that defines any of these three overrides counting: see ownership.hpp.
+REFRACE_PROCESS_WIDE inline constexpr SelectorName kRetain{"retain"};
+REFRACE_PROCESS_WIDE inline constexpr SelectorName kRelease{"release"};
+REFRACE_PROCESS_WIDE inline constexpr SelectorName kAutorelease{"autorelease"};
 }  // namespace selectors
 
 // One signature for all methods, so that calling one never needs a cast between function types.
@@ -43,6 +51,9 @@ using Method = std::uintptr_t (*)(Object* self, Selector selector, std::uintptr_
 struct MethodSpec {
   Selector selector;
   Method method;
+  // It does just what the runtime would without it, so a root class can have `retain` or `dealloc`
+  // and keep the fast paths.
+  bool is_default = false;
 };
 
 using Destructor = void (*)(Object* self);
@@ -87,12 +98,26 @@ class ClassTable;
 class MethodCache;
 
 // What a class or an ancestor has, for the fast paths to test in one load. No bit is ever cleared.
-enum Trait : std::uint8_t { kHasDealloc = 1 };
+enum Trait : std::uint8_t { kHasDealloc = 1, kInheritsDestructor = 2, kOverridesCounting = 4 };
+
+// clang lays out some objects itself, with a class and no count word.
+enum class Layout : std::uint8_t {
+  Header,
+  Bare,     // immortal: a constant string, a protocol, or a block that is not on the heap
+  Carried,  // the fields of a Carrier, which has its counts: a block on the heap
+  Carrier,  // an object of the runtime's own, which stands for another
+};
 }  // namespace detail
 
 // An immortal object. Everything that is not atomic is fixed once the class is defined.
 struct Class : Object {
-  Class() : Object{nullptr, detail::Header::kImmortal} {}
+  constexpr Class() : Object{nullptr, detail::Header::kImmortal} {}
+  // A static class outside any registry. Its instances get no message unless it poses as another.
+  constexpr explicit Class(detail::Layout instances, Destructor destroy = nullptr)
+      : Object{nullptr, detail::Header::kImmortal},
+        destructor(destroy),
+        initialized(instances == detail::Layout::Carrier),
+        layout(instances) {}
 
   const char* name = "";
   Class* superclass = nullptr;
@@ -111,6 +136,7 @@ struct Class : Object {
   std::atomic<detail::MethodCache*> cache{nullptr};
   std::atomic<bool> initialized{false};  // this class and all its ancestors
   std::atomic<std::uint8_t> traits{0};
+  detail::Layout layout = detail::Layout::Header;
 
   // Sequentially consistent, like a lookup: pairs with the class table's adding of a method.
   bool has(unsigned any_trait) const noexcept { return (traits.load() & any_trait) != 0; }
@@ -118,6 +144,18 @@ struct Class : Object {
 };
 
 namespace detail {
+
+// Takes any layout, and so an `x` that is less aligned than an Object.
+inline Class* isa_of(const Object* x) noexcept { return *reinterpret_cast<Class* const*>(x); }
+
+// A compiled method has a type of its own, which passes words just as Method does.
+#ifdef __clang__
+[[clang::no_sanitize("function")]]
+#endif
+inline std::uintptr_t invoke(Method method, Object* self, Selector selector,
+                             std::uintptr_t argument = 0) {
+  return method(self, selector, argument);
+}
 
 void run_initializers(Class* cls);
 // The class must have the trait kHasDealloc.

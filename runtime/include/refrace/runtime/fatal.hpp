@@ -12,6 +12,8 @@ enum class Cause {
   NilArgument,
   BadPoolToken,
   UnrecognizedSelector,
+  BadClass,
+  MutatedCollection,
 };
 
 // "over-release", "count-overflow" and so on.

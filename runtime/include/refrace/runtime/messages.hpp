@@ -7,6 +7,8 @@
 #include <refrace/runtime/class.hpp>
 #include <refrace/runtime/detail/class_table.hpp>
 #include <refrace/runtime/objects.hpp>
+#include <refrace/runtime/ownership.hpp>
+#include <refrace/runtime/pools.hpp>
 
 namespace refrace::rt {
 
@@ -21,7 +23,7 @@ struct Call {
   Method method;
 
   std::uintptr_t operator()(std::uintptr_t argument = 0) const {
-    return method(receiver, selector, argument);
+    return detail::invoke(method, receiver, selector, argument);
   }
 };
 
@@ -36,7 +38,7 @@ class Messages {
  public:
   // Null for nil, and for a tagged pointer whose index has no class.
   static Class* class_of(const Object* x) noexcept {
-    if (has_header(x)) return x->isa->poses_as;
+    if (has_header(x)) return detail::isa_of(x)->poses_as;
     if (x == nullptr) return nullptr;
     // Acquire: pairs with the release in ClassRegistry::bind_tagged().
     return detail::tagged_classes<C>[tagged_class_index(x)].load(std::memory_order_acquire);
@@ -79,42 +81,30 @@ class Messages {
   // +1. There is no default: the class must define `copy`.
   static Object* copy(Object* x) { return from_word(send(x, &selectors::kCopy)); }
 
- private:
-  static Method find_own(Object* x, Selector selector) {
-    if (has_header(x) && x->isa->native_method != nullptr) [[unlikely]] {
-      if (const Method method = x->isa->native_method(selector)) return method;
-    }
-    return find(x, class_of(x), selector);
-  }
-
-  static Method find(Object* x, Class* start, Selector selector) {
-    if (Class* own = class_of(x)) detail::ensure_initialized(own->non_meta);
-    const Method fallback = default_method(selector);
-    if (start == nullptr) return fallback;
-    const Method method = detail::ClassTable::find_method(start, selector, fallback == nullptr);
-    return method != nullptr ? method : fallback;
-  }
-
-  static Call forward(Object* x, Selector selector) {
-    for (;;) {
-      const Class* cls = class_of(x);
-      if (cls == nullptr) return {x, selector, detail::reject_selector};
-      Object* target = cls->forwarder != nullptr ? cls->forwarder(x, selector) : nullptr;
-      if (target == nullptr || target == x) return {x, selector, cls->table->forward_handler()};
-      x = target;
-      if (const Method method = find_own(x, selector)) return {x, selector, method};
-    }
-  }
-
   // What every object answers, as if a class above all the roots defined it.
   static Method default_method(Selector selector) noexcept {
     using Word = std::uintptr_t;
     if (selector == &selectors::kInit || selector == &selectors::kHash) {
       return [](Object* self, Selector, Word) { return to_word(self); };
     }
+    if (selector == &selectors::kRetain) {
+      return [](Object* self, Selector, Word) {
+        Ownership<C>::default_retain(self);
+        return to_word(self);
+      };
+    }
+    if (selector == &selectors::kRelease) {
+      return [](Object* self, Selector, Word) -> Word {
+        Ownership<C>::default_release(self);
+        return 0;
+      };
+    }
+    if (selector == &selectors::kAutorelease) {
+      return [](Object* self, Selector, Word) { return to_word(Pools<C>::autorelease(self)); };
+    }
     if (selector == &selectors::kDealloc) {
       return [](Object* self, Selector, Word) -> Word {
-        Objects<C>::finish_dealloc(self);
+        Objects<C>::finish_dealloc(Ownership<C>::counted_part(self));
         return 0;
       };
     }
@@ -132,6 +122,34 @@ class Messages {
       };
     }
     return nullptr;
+  }
+
+ private:
+  static Method find_own(Object* x, Selector selector) {
+    if (has_header(x) && detail::isa_of(x)->native_method != nullptr) [[unlikely]] {
+      if (const Method method = detail::isa_of(x)->native_method(selector)) return method;
+    }
+    return find(x, class_of(x), selector);
+  }
+
+  static Method find(Object* x, Class* start, Selector selector) {
+    if (Class* own = class_of(x)) detail::ensure_initialized(own->non_meta);
+    if (start == nullptr) return default_method(selector);
+    if (const Method method = detail::ClassTable::cached_method(start, selector)) return method;
+    const Method fallback = default_method(selector);
+    const Method method = detail::ClassTable::find_method(start, selector, fallback == nullptr);
+    return method != nullptr ? method : fallback;
+  }
+
+  static Call forward(Object* x, Selector selector) {
+    for (;;) {
+      const Class* cls = class_of(x);
+      if (cls == nullptr) return {x, selector, detail::reject_selector};
+      Object* target = cls->forwarder != nullptr ? cls->forwarder(x, selector) : nullptr;
+      if (target == nullptr || target == x) return {x, selector, cls->table->forward_handler()};
+      x = target;
+      if (const Method method = find_own(x, selector)) return {x, selector, method};
+    }
   }
 };
 

@@ -11,14 +11,21 @@
 
 #ifdef __cplusplus
 #include <refrace/runtime/detail/c_variant.hpp>
+#endif
 
+#if defined(__OBJC__)
+typedef id refrace_id;
+#elif defined(__cplusplus)
 namespace refrace::rt {
 struct Object;
 }
 typedef refrace::rt::Object* refrace_id;
-extern "C" {
 #else
 typedef struct objc_object* refrace_id;
+#endif
+
+#ifdef __cplusplus
+extern "C" {
 #endif
 
 /* A claim is told by its return address, which a tail call would make that of an earlier call. */
@@ -37,6 +44,9 @@ refrace_id objc_autoreleaseReturnValue(refrace_id x);
 refrace_id objc_retainAutorelease(refrace_id x);
 refrace_id objc_retainAutoreleaseReturnValue(refrace_id x);
 REFRACE_CLAIM refrace_id objc_retainAutoreleasedReturnValue(refrace_id x);
+/* For a result that the caller does not keep: it ends now, if it is in the handoff, and may dangle.
+ */
+REFRACE_CLAIM refrace_id objc_unsafeClaimAutoreleasedReturnValue(refrace_id x);
 void* objc_autoreleasePoolPush(void);
 void objc_autoreleasePoolPop(void* token);
 

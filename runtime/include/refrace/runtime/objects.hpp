@@ -26,6 +26,12 @@ class Objects {
   // +1, with zeroed fields. Initializes the class first.
   static Object* alloc(Class* cls) { return allocate(cls, kNewHeader); }
 
+  // The same, with room for more bytes after the class's fields.
+  static Object* alloc(Class* cls, std::size_t extra) {
+    // A size that no allocator has must not wrap round to one that it has.
+    return allocate(cls, kNewHeader, 0, extra < PTRDIFF_MAX ? extra : PTRDIFF_MAX);
+  }
+
   // +1, with a T built at the start of the fields, which must have room for it. If the constructor
   // throws, the object goes away without its destructors.
   template <class T, class... Args>
@@ -68,7 +74,7 @@ class Objects {
   // goes on when the method returns. But a class with a count of its own sends `dealloc` itself, to
   // a LIVE object, which then is torn down here, and must have no other owner.
   static void finish_dealloc(Object* x) {
-    if (is_immortal(x) || state_of(x) != State::Live) return;
+    if (x == nullptr || is_immortal(x) || state_of(x) != State::Live) return;
     if (Counting::release(x) != Outcome::Last) {
       retain(x);
       fatal(Cause::EscapedReference, "dealloc was sent to an object that has other owners");
@@ -140,11 +146,12 @@ class Objects {
   static constexpr std::uint64_t kNewHeader = Header::pack(detail::kSoleOwner);
 
   // Zeroes the fields after the first `constructed` bytes.
-  static Object* allocate(Class* cls, std::uint64_t word, std::size_t constructed = 0) {
+  static Object* allocate(Class* cls, std::uint64_t word, std::size_t constructed = 0,
+                          std::size_t extra = 0) {
     static_assert(std::is_void_v<decltype(note_objects_of(detail::MakesObjects<C>{}))>);
     if (cls == nullptr) fatal(Cause::NilArgument, "alloc needs a class");
     detail::ensure_initialized(cls->poses_as);
-    const std::size_t size = cls->fields_size;
+    const std::size_t size = cls->fields_size + extra;
     // The usual case of emplace(). With a constant size, the allocator need not wait for the class.
     if (size == constructed)
       return ::new (::operator new(sizeof(Object) + constructed)) Object{cls, word};

@@ -7,6 +7,7 @@
 
 #include <refrace/runtime/detail/pool_stack.hpp>
 #include <refrace/runtime/objects.hpp>
+#include <refrace/runtime/ownership.hpp>
 
 namespace refrace::rt {
 
@@ -26,7 +27,7 @@ class Pools {
     if (can_wait(x)) {
       stack().add(x);
     } else {
-      Objects<C>::release(x);
+      Ownership<C>::release(x);
       stack().flush();
     }
     return x;
@@ -43,7 +44,7 @@ class Pools {
   // +1: takes the reference in the handoff slot if that is `x`, and otherwise retains. Whoever was
   // given `x` at +0 can then no longer count on the pool, so call this only on a fresh result.
   static Object* retain_autoreleased_return_value(Object* x) {
-    return stack().claim(x) ? x : Objects<C>::retain(x);
+    return stack().claim(x) ? x : Ownership<C>::retain(x);
   }
 
   // For a compiler, which claims after every call, whether or not that parked anything. Takes the
@@ -71,12 +72,15 @@ class Pools {
   static std::size_t pooled_count() noexcept { return stack().object_count(); }
 
  private:
-  static bool can_wait(const Object* x) noexcept {
-    return x != nullptr && !Objects<C>::is_immortal(x) && Objects<C>::state_of(x) == State::Live;
+  static bool can_wait(Object* x) noexcept {
+    const Object* counted = Ownership<C>::counted_part(x);
+    return counted != nullptr && !Objects<C>::is_immortal(counted) &&
+           Objects<C>::state_of(counted) == State::Live;
   }
 
   REFRACE_PROCESS_WIDE static detail::PoolStack& stack() noexcept {
-    static constinit thread_local detail::PoolStack stack(C::kPoolPageEntries, Objects<C>::release);
+    static constinit thread_local detail::PoolStack stack(C::kPoolPageEntries,
+                                                          Ownership<C>::release);
     return stack;
   }
 };

@@ -35,15 +35,15 @@ class AssociationStore {
   // Retains the value if its policy says so, or if `always`.
   static Fetched fetch(Object* owner, std::uintptr_t key, bool always) {
     if constexpr (C::kLockFree) {
-      if (is_mortal(owner)) return fetch_from_trie(owner, key, always);
+      if (Counting<C>::is_mortal(owner)) return fetch_from_trie(owner, key, always);
     }
-    if (is_mortal(owner) && !Counting<C>::has_associations(owner)) return {};
+    if (Counting<C>::is_mortal(owner) && !Counting<C>::has_associations(owner)) return {};
     return table_.read(owner, key, [always](Held held) { return fetch_held(held, always); });
   }
 
   // Takes over `fresh` and returns what it displaced. Changes nothing if it throws.
   static Held swap(Object* owner, std::uintptr_t key, Held fresh, FirstError& error) {
-    if (is_mortal(owner)) {
+    if (Counting<C>::is_mortal(owner)) {
       if constexpr (C::kLockFree) {
         SideTable* table = fresh.word != 0 ? Counting<C>::ensure_side_table(owner, State::Dying)
                                            : Counting<C>::side_table(owner);
@@ -58,7 +58,7 @@ class AssociationStore {
 
   // The caller must take() the value of each entry in the list, and then discard() the entry.
   static Entry* detach_all(Object* owner, FirstError& error) noexcept {
-    if (is_mortal(owner)) {
+    if (Counting<C>::is_mortal(owner)) {
       if constexpr (C::kLockFree) {
         SideTable* table = Counting<C>::side_table(owner);
         std::uintptr_t root = 0;
@@ -95,10 +95,6 @@ class AssociationStore {
   using Root = PinnedCell<Tree>;
 
   static constexpr auto nonzero = [](std::uintptr_t word) { return word != 0; };
-
-  static bool is_mortal(const Object* owner) noexcept {
-    return !is_tagged(owner) && !Header::immortal(Counting<C>::header(owner));
-  }
 
   // The caller keeps the value from being disposed of.
   static Fetched fetch_held(Held held, bool always) {

@@ -27,6 +27,8 @@ class ClassTable {
   // one and returns null.
   Method put_method(Class* cls, MethodSpec spec, bool replace);
 
+  // Null unless an earlier lookup has found a method.
+  static Method cached_method(const Class* cls, Selector selector) noexcept;
   // Null if neither `cls` nor an ancestor defines `selector`.
   static Method find_method(Class* cls, Selector selector, bool ask_resolver);
   void initialize(Class* cls);

@@ -5,6 +5,7 @@
 #include <atomic>
 #include <cstdint>
 
+#include <refrace/runtime/class.hpp>
 #include <refrace/runtime/detail/count_word.hpp>
 #include <refrace/runtime/detail/outcome.hpp>
 #include <refrace/runtime/detail/sync.hpp>
@@ -138,6 +139,11 @@ class Counting {
     const std::uint64_t weak = Sync<C>::read(table.weak);
     return WeakWord::count(weak) == 1 && read(table).bits == kSoleOwner.bits &&
            Sync<C>::read(table.weak) == weak;
+  }
+
+  // Alone here, this takes a tagged pointer, and an object of the layout Bare.
+  static bool is_mortal(const Object* x) noexcept {
+    return !is_tagged(x) && isa_of(x)->layout != Layout::Bare && !Header::immortal(header(x));
   }
 
   // Relaxed: callers act only on bits that never change back, or confirm by compare-and-swap.

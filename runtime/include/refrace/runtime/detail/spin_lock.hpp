@@ -43,16 +43,19 @@ class SpinGuard {
   SpinLock& lock_;
 };
 
+// Fibonacci hashing: allocators hand out addresses that differ in few bits.
+template <std::size_t Count>
+std::size_t stripe_of(const void* address) noexcept {
+  const std::uint64_t mixed = reinterpret_cast<std::uintptr_t>(address) * 0x9E3779B97F4A7C15U;
+  return (mixed >> 32) * Count >> 32;
+}
+
 // The locks live apart from what they guard, so unlocking never touches memory that another thread
 // may free as soon as it gets the lock.
 template <std::size_t Count>
 class Stripes {
  public:
-  SpinLock& of(const void* address) noexcept {
-    // Fibonacci hashing: allocators hand out addresses that differ in few bits.
-    const std::uint64_t mixed = reinterpret_cast<std::uintptr_t>(address) * 0x9E3779B97F4A7C15U;
-    return locks_[(mixed >> 32) * Count >> 32];
-  }
+  SpinLock& of(const void* address) noexcept { return locks_[stripe_of<Count>(address)]; }
 
  private:
   static_assert(Count > 0);

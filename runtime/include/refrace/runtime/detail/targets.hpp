@@ -47,7 +47,7 @@ struct WeakTarget {
   // A word that names `x` and holds a weak count; nil unless `x` is LIVE.
   static std::uintptr_t make(Object* x) {
     if (!has_header(x)) return to_word(x);
-    if (Header::immortal(Counting<C>::header(x))) return to_word(x) | kImmortalTag;
+    if (!Counting<C>::is_mortal(x)) return to_word(x) | kImmortalTag;
     const std::uintptr_t word = to_word(Counting<C>::ensure_side_table(x, State::Live));
     checked(retain(word));
     return word;
