@@ -12,7 +12,7 @@ build=(binutils "clang-$clang" cmake g++ git libbenchmark-dev libboost-context1.
 optional=(ccache chromium cmark-gfm gdb "libc++-$clang-dev" "libc++abi-$clang-dev" libck-dev
   libconcurrentqueue-dev libcuckoo-dev libreaderwriterqueue-dev libtbb-dev liburcu-dev
   libxenium-dev libxml2-utils libyaml-cpp-dev qt6-base-dev strace unzip zip)
-bench=(libglib2.0-dev pkgconf relacy-dev)
+bench=(libglib2.0-dev libobjc-12-dev pkgconf relacy-dev)
 # A rustc from rustup serves as well as Debian's.
 command -v rustc >/dev/null || bench+=(rustc)
 format=(clang-format-19 git)

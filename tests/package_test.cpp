@@ -152,6 +152,24 @@ add_test(NAME program COMMAND program)
       exits(test_project("alone", {"-DCMAKE_PREFIX_PATH=" + install_this_build().string()}), 0));
 }
 
+TEST_F(Package, ObjectiveCExamplesRunOnEachVariantByPkgConfig) {
+  // A shell does not undo pkg-config's quoting of a space.
+  fs::rename(install_this_build(), folder / "moved");
+  const char* script = R"(export PKG_CONFIG_PATH=$PWD/moved/lib/pkgconfig
+    "$0" -Wall -Wextra -Werror -fobjc-arc $3 "$1" $(pkg-config --cflags --libs refrace-objc-$2) && ./a.out)";
+  for (const std::string name : {"category", "person", "bridging"}) {
+    const std::string example = source("examples/objc/" + name);
+    for (const char* variant : {"lockfree", "spinlock"}) {
+      for (const char* flags : {"-O0", "-O2", "-O0 -fsanitize=thread",
+                                "-O2 -fsanitize=address,undefined -fno-sanitize-recover=all"}) {
+        const Finished ran = run({"sh", "-c", script, REFRACE_CC, example + ".m", variant, flags});
+        EXPECT_TRUE(exits(ran, 0));
+        EXPECT_EQ(ran.out + ran.err, read_file(example + ".txt")) << variant << ' ' << flags;
+      }
+    }
+  }
+}
+
 TEST_F(Package, RunsAProjectsOwnTests) {
   const std::string prefix = "-DCMAKE_PREFIX_PATH=" + install_this_build().string();
   const auto races_of = [&](const std::string& project, const std::string& name) {

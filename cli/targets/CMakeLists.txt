@@ -2,7 +2,7 @@
 refrace_layer(cli/targets DRIVER SOURCES argument_paths.cpp availability.cpp build.cpp
               build_cache.cpp cache_folder.cpp catalogue.cpp compile_errors.cpp
               compiler_arguments.cpp compiler_options.cpp joined_flags.cpp kept_libraries.cpp
-              lack_of_room.cpp library_build.cpp lookups.cpp operation_names.cpp
+              lack_of_room.cpp library_build.cpp lookups.cpp objc_runtime.cpp operation_names.cpp
               response_files.cpp source_kind.cpp test_link.cpp
               USES cli/base
               LIBRARIES "${REFRACE_LLVM_ROOT}/lib/libLLVMSupport.a"

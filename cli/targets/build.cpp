@@ -10,6 +10,7 @@
 #include "cli/targets/compile_errors.hpp"
 #include "cli/targets/kept_libraries.hpp"
 #include "cli/targets/library_build.hpp"
+#include "cli/targets/objc_runtime.hpp"
 #include "cli/targets/test_link.hpp"
 #include "toolchain.hpp"
 
@@ -92,7 +93,8 @@ std::vector<CompiledProgram> compile_programs(const Target& target,
                                               const Arguments& library_flags) {
   std::vector<BuildStep> compiles;
   std::vector<SortedArguments> given;
-  std::vector<std::size_t> ends;  // of each recipe's compiles
+  std::vector<std::size_t> ends;          // of each recipe's compiles, but for the runtime's
+  std::vector<std::size_t> runtime_ends;  // and of those, which follow them
   for (const Recipe& recipe : recipes) {
     const auto compile = [&](const SortedArguments& part) {
       for (const SourceFile& source : part.sources) {
@@ -101,12 +103,14 @@ std::vector<CompiledProgram> compile_programs(const Target& target,
     };
     const Arguments user_flags =
         with_absolute_paths(expanded(target.user_flags, target, recipe.profile), ".");
-    compile(given.emplace_back(
+    SortedArguments& whole = given.emplace_back(
         sort_arguments({{target.adapter},
                         Arguments(target.more_sources.begin(), target.more_sources.end()),
                         user_flags,
                         resolved(target.own_flags, target, recipe.profile),
-                        library_flags})));
+                        library_flags}));
+    const SortedArguments objc_runtime = supply_objc_runtime(target, whole);
+    compile(whole);
     for (const Arguments& flags : target.parts) {
       const Arguments own = resolved(flags, target, recipe.profile);
       SortedArguments part = sort_arguments({own, user_flags, library_flags});
@@ -114,6 +118,8 @@ std::vector<CompiledProgram> compile_programs(const Target& target,
       compile(part);
     }
     ends.push_back(compiles.size());
+    compile(objc_runtime);
+    runtime_ends.push_back(compiles.size());
   }
   const std::string name = display_name(target);
   const Outputs objects = bring_up_to_date(compiles, "compiling " + name);
@@ -124,6 +130,13 @@ std::vector<CompiledProgram> compile_programs(const Target& target,
   std::vector<CompiledProgram> programs(recipes.size());
   for (std::size_t i = 0, next = 0; i < recipes.size(); ++i) {
     while (next < ends[i]) programs[i].objects.push_back(objects.paths[next++]);
+    if (next < runtime_ends[i]) {
+      // As if from an archive, so that a test which brings a runtime of its own keeps that.
+      Arguments lazy = {"-Wl,--start-lib"};
+      while (next < runtime_ends[i]) lazy.push_back(objects.paths[next++]);
+      lazy.emplace_back("-Wl,--end-lib");
+      given[i].link.insert(given[i].link.begin(), lazy.begin(), lazy.end());
+    }
     programs[i].given = std::move(given[i]);
   }
   return programs;

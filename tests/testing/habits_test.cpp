@@ -30,6 +30,20 @@ TEST_F(Habits, CorrectOnesAreCleanInOneProcess) {
     EXPECT_TRUE(exits(test(mode, 20), 0)) << mode;
 }
 
+TEST_F(Habits, ObjectiveCGetsTheRuntime) {
+  const auto with = [this](const std::string& atomicity) {
+    return refrace({"test", source("examples/objc/property_test.m"), "--seed", "1", "--jobs", "1",
+                    "--executions", "500", "--", "-fobjc-arc", "-DATOMICITY=" + atomicity});
+  };
+  const Finished racy = with("nonatomic");
+  EXPECT_TRUE(exits(racy, 1));
+  EXPECT_THAT(racy.out, testing::ContainsRegex("(data-race|use-after-free)"));
+  EXPECT_THAT(racy.out, HasSubstr("property_test.m:"));
+  const Finished right = with("atomic");
+  EXPECT_TRUE(exits(right, 0));
+  EXPECT_THAT(right.out, Not(HasSubstr("note")));
+}
+
 TEST_F(Habits, RealThreadsServeWhereThereAreNoFibers) {
   const Environment without = {{"REFRACE_NO_FIBERS", "1"}};
   for (const char* mode : {"fresh", "interfaces", "detached"}) {
