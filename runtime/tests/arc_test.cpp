@@ -42,6 +42,75 @@ TEST(BoxTest, OwnsClonesAndRoundTrips) {
   EXPECT_EQ(*a, 2);
 }
 
+struct Nothing {
+  static inline int live = 0;
+  Nothing() { ++live; }
+  Nothing(const Nothing&) { ++live; }
+  ~Nothing() { --live; }
+};
+
+TEST(BoxTest, OfAnEmptyTypeOrSliceAllocatesNothing) {
+  const long blocks = live_blocks();
+  auto a = Box<Nothing>::make();
+  Box<Dyn<Nothing>> b = a.clone();
+  const auto none = Box<int[]>::from_fn(0, [](std::size_t) { return 1; });
+  EXPECT_TRUE(a && b && Nothing::live == 2 && none.size() == 0);
+  EXPECT_EQ(live_blocks(), blocks);
+  a.reset();
+  b.reset();
+  EXPECT_EQ(Nothing::live, 0);
+}
+
+// The base is not at the start, and has no virtual destructor.
+struct Base {
+  int side = 3;
+};
+struct Middle : Value, Base {
+  Middle() : Value(1) {}
+};
+struct alignas(64) Derived : Nothing, Middle {};
+
+TEST(BoxTest, OfABaseOrASlice) {
+  const LeakCheck leak_check;
+  Box<Dyn<Base>> base = Box<Dyn<Middle>>(Box<Derived>::make());
+  base = Box<Dyn<Base>>::from_raw(std::move(base).into_raw());
+  EXPECT_TRUE(base->side == 3 && Nothing::live == 1);
+  base.reset();
+  EXPECT_EQ(Nothing::live, 0);
+
+  auto slice = Box<Value[]>::from_fn(3, [](std::size_t i) { return Value(static_cast<int>(i)); });
+  EXPECT_TRUE(slice.clone()[2].copies == 1 && *slice[2].box == 2 && (*slice).size() == 3);
+  *slice[1].box = -1;
+  EXPECT_THROW(slice.clone(), std::runtime_error);
+}
+
+template <template <class, class> class Pointer, class C>
+void check_unsized() {
+  auto derived = Pointer<Derived, C>::make();
+  Pointer<Dyn<Base>, C> base = Pointer<Dyn<Middle>, C>(derived);
+  EXPECT_TRUE(base.get() == derived.get() && base.strong_count() == 2 && !base.get_mut());
+  derived.reset();
+  base.get_mut()->side = 4;
+  const auto weak = base.downgrade();
+  EXPECT_TRUE(weak.upgrade()->side == 4 && weak.weak_count() == 1);
+  base.reset();
+  EXPECT_TRUE(!weak.upgrade() && Nothing::live == 0);
+
+  const Value values[] = {Value(1), Value(2)};
+  auto slice = Pointer<Value[], C>::from(values);
+  const auto copy = slice;
+  const auto weak_slice = slice.downgrade();
+  slice.reset();
+  EXPECT_TRUE(*copy[1].box == 2 && (*copy).size() == 2 && weak_slice.upgrade().ptr_eq(copy));
+  const Value failing[] = {Value(1), Value(-1)};
+  EXPECT_THROW(decltype(slice)::from(failing), std::runtime_error);
+}
+
+TYPED_TEST(ArcTest, OfABaseOrASlice) {
+  check_unsized<Rc, TypeParam>();
+  check_unsized<Arc, TypeParam>();
+}
+
 TYPED_TEST(SharedTest, CountsAndLimits) {
   auto a = TypeParam::make(1);
   const auto weak = a.downgrade();

@@ -243,5 +243,35 @@ TEST_F(PinnedCellTest, AReaderOfAnOldTrieDelaysNoRelease) {
   EXPECT_EQ(deaths, 2);
 }
 
+RUNTIME_SUITE(InspectionTest, Variants);
+
+TYPED_TEST(InspectionTest, AStaticObjectIsImmortalAndOffTheHeap) {
+  Class* number = this->classes.template define_for<int>("Number");
+  const long blocks = live_blocks();
+  StaticObject<int> seven(number, 7);
+  const typename RT::Weak weak(seven.get());
+  RT::release(seven.get());
+  RT::release(seven.get());
+  EXPECT_EQ(fields<int>(weak.load().get()), 7);
+  EXPECT_TRUE(RT::is_immortal(seven.get()) && RT::is_member_of(seven.get(), number));
+  EXPECT_EQ(live_blocks(), blocks);
+  EXPECT_FATAL("bad-class", StaticObject<char>{number});
+}
+
+TYPED_TEST(InspectionTest, ADumpHasTheCountsAndWhereTheyAre) {
+  const auto counts = [](Object* x) { return RT::dump(x).substr(RT::dump(x).find('>') + 2); };
+  auto x = this->make_strong();
+  const typename RT::Unowned unowned(x);
+  EXPECT_TRUE(RT::dump(x.get()).starts_with("<Probe 0x"));
+  EXPECT_EQ(counts(x.get()), "live, strong 1, unowned 2, inline");
+  const typename RT::Weak weak(x);
+  RT::set_associated(x.get(), key(1), this->probe_class, Policy::Assign);
+  EXPECT_EQ(counts(x.get()), "live, strong 1, unowned 2, weak 2, in a side table, associations");
+  x.reset();
+  EXPECT_TRUE(counts(unowned.get()).starts_with("destroyed, strong 0, unowned 1, weak 2"));
+  EXPECT_EQ(counts(this->probe_class), "immortal");
+  EXPECT_EQ(RT::dump(nullptr), "nil");
+}
+
 }  // namespace
 }  // namespace refrace::rt::test

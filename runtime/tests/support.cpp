@@ -19,11 +19,11 @@ void count(void* block, long sign) {
                        std::memory_order_relaxed);
 }
 
-void* allocate(std::size_t size) noexcept {
+void* allocate(std::size_t size, std::size_t alignment = alignof(std::max_align_t)) noexcept {
   const bool fail = allocations_until_failure == 0;
   if (allocations_until_failure >= 0) --allocations_until_failure;
   if (fail) return nullptr;
-  void* block = std::malloc(size);
+  void* block = memalign(alignment, size);
   if (block != nullptr) count(block, 1);
   return block;
 }
@@ -39,12 +39,21 @@ void* operator new(std::size_t size) {
   if (block == nullptr) throw std::bad_alloc();
   return block;
 }
+void* operator new(std::size_t size, std::align_val_t alignment) {
+  void* block = allocate(size, static_cast<std::size_t>(alignment));
+  if (block == nullptr) throw std::bad_alloc();
+  return block;
+}
 void* operator new[](std::size_t size) { return operator new(size); }
 void* operator new(std::size_t size, const std::nothrow_t&) noexcept { return allocate(size); }
 void* operator new[](std::size_t size, const std::nothrow_t&) noexcept { return allocate(size); }
 void operator delete(void* block) noexcept {
   if (block != nullptr) count(block, -1);
   std::free(block);
+}
+void operator delete(void* block, std::align_val_t) noexcept { operator delete(block); }
+void operator delete(void* block, std::size_t, std::align_val_t) noexcept {
+  operator delete(block);
 }
 void operator delete[](void* block) noexcept { operator delete(block); }
 void operator delete(void* block, std::size_t) noexcept { operator delete(block); }

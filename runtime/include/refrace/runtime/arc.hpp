@@ -12,12 +12,11 @@
 #include <refrace/runtime/config.hpp>
 #include <refrace/runtime/detail/shared_block.hpp>
 #include <refrace/runtime/detail/shared_counts.hpp>
+#include <refrace/runtime/detail/shared_unsized.hpp>
 #include <refrace/runtime/detail/slot_steps.hpp>
 
 namespace refrace::rt {
 
-template <class T, class Counts>
-class SharedWeak;
 template <class T, class C>
 class ArcSlot;
 
@@ -211,6 +210,8 @@ using ArcWeak = SharedWeak<T, detail::ArcCounts<C>>;
 // all but construction and destruction may race.
 template <class T, class C = LockFree>
 class ArcSlot {
+  static_assert(!detail::Unsized<T>, "a slot is one word, and such a handle is wider");
+
  public:
   using Value = Arc<T, C>;
 

@@ -4,12 +4,14 @@
 #include <refrace/runtime/associations.hpp>
 #include <refrace/runtime/class_registry.hpp>
 #include <refrace/runtime/config.hpp>
+#include <refrace/runtime/dump.hpp>
 #include <refrace/runtime/handles.hpp>
 #include <refrace/runtime/messages.hpp>
 #include <refrace/runtime/objects.hpp>
 #include <refrace/runtime/pools.hpp>
 #include <refrace/runtime/properties.hpp>
 #include <refrace/runtime/slots.hpp>
+#include <refrace/runtime/static_object.hpp>
 #include <refrace/runtime/weak_variables.hpp>
 
 namespace refrace::rt {
@@ -22,7 +24,8 @@ struct Runtime : Objects<C>,
                  Associations<C>,
                  Pools<C>,
                  Properties<C>,
-                 Messages<C> {
+                 Messages<C>,
+                 Dump<C> {
   using Config = C;
   using ClassRegistry = rt::ClassRegistry<C>;
   using Strong = rt::Strong<C>;
