@@ -17,6 +17,7 @@ struct Small : Variant {
   static constexpr std::size_t kMethodCacheEntries = 1;
   static constexpr std::size_t kTypeIdMax = 5;
   static constexpr unsigned kTrieBits = 2;
+  static constexpr std::uint8_t kAssociationShortcuts = 1;
 };
 
 #ifdef REFRACE_SHIPPED

@@ -31,6 +31,8 @@ struct REFRACE_PROCESS_WIDE Limits {
   static constexpr std::size_t kTypeIdMax = 1023;
   // A branch of the lock-free association trie has 2^kTrieBits children.
   static constexpr unsigned kTrieBits = 3;
+  // This many of an owner's first entries are also found without the trie.
+  static constexpr std::uint8_t kAssociationShortcuts = 4;
   static constexpr std::size_t kLockStripes = 64;
 };
 

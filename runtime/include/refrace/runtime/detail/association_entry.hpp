@@ -36,6 +36,9 @@ struct Entry : TrieNode {
       : TrieNode{entry_key}, policy(held.policy), value(held.word) {}
 
   Policy policy;
+  std::atomic<bool> leaving{false};  // this and the next two are for shortcuts.hpp
+  std::uint8_t older_shortcuts = 0;
+  Entry* next_shortcut = nullptr;
   CellWord value;  // zero once the entry has left its table and its value has been taken
 
   // For the thread that detached the entry. Detached entries are teardown's work list, which

@@ -19,6 +19,7 @@
 #include <refrace/runtime/detail/association_entry.hpp>
 #include <refrace/runtime/detail/association_table.hpp>
 #include <refrace/runtime/detail/counting.hpp>
+#include <refrace/runtime/detail/shortcuts.hpp>
 #include <refrace/runtime/detail/targets.hpp>
 #include <refrace/runtime/detail/trie.hpp>
 
@@ -48,7 +49,7 @@ class AssociationStore {
         SideTable* table = fresh.word != 0 ? Counting<C>::ensure_side_table(owner, State::Dying)
                                            : Counting<C>::side_table(owner);
         // Only a destroyed owner refuses a table. Handing the value back disposes of it.
-        return table != nullptr ? swap_in_trie(table->associations, key, fresh, error) : fresh;
+        return table != nullptr ? swap_in_trie(*table, key, fresh, error) : fresh;
       } else if (fresh.word != 0) {
         Counting<C>::set_has_associations(owner);
       }
@@ -61,10 +62,10 @@ class AssociationStore {
     if (Counting<C>::is_mortal(owner)) {
       if constexpr (C::kLockFree) {
         SideTable* table = Counting<C>::side_table(owner);
+        if (table == nullptr || Root::peek(table->associations) == 0) return nullptr;
+        Firsts::before_removing_all(table->shortcuts);
         std::uintptr_t root = 0;
-        if (table == nullptr || !Root::replace_if(table->associations, nonzero, 0, root, error)) {
-          return nullptr;
-        }
+        if (!Root::replace_if(table->associations, nonzero, 0, root, error)) return nullptr;
         const Ref detached(from_word<TrieNode>(root));
         return Tree::list_entries(detached.get(), nullptr);
       } else if (!Counting<C>::has_associations(owner)) {
@@ -89,7 +90,16 @@ class AssociationStore {
 
   static void discard(Entry* entry) noexcept { Tree::release(to_word(entry)); }
 
+  // Once, when a dying owner has no entry left.
+  static void forget_owner(Object* owner) noexcept {
+    if constexpr (C::kLockFree) {
+      if (SideTable* table = Counting<C>::side_table(owner))
+        Firsts::release_all(table->shortcuts, discard);
+    }
+  }
+
  private:
+  using Firsts = Shortcuts<C::kAssociationShortcuts>;
   using Tree = Trie<C::kTrieBits>;
   using Ref = typename Tree::Ref;
   using Root = PinnedCell<Tree>;
@@ -116,8 +126,17 @@ class AssociationStore {
   static Fetched fetch_from_trie(Object* owner, std::uintptr_t key, bool always) {
     SideTable* table = Counting<C>::side_table(owner);
     if (table == nullptr) return {};
+    if (Entry* entry = Firsts::find(table->shortcuts, key)) {
+      const Fetched fetched = fetch_entry(*entry, always);
+      if (fetched.value.object != nullptr) [[likely]]
+        return fetched;
+    }
+    return search_trie(*table, key, always);
+  }
+
+  [[gnu::noinline]] static Fetched search_trie(SideTable& table, std::uintptr_t key, bool always) {
     for (;;) {
-      const typename Root::Reader version(table->associations);
+      const typename Root::Reader version(table.associations);
       Entry* entry = Tree::find(from_word<TrieNode>(version.value()), key);
       if (entry == nullptr) return {};
       const Fetched fetched = fetch_entry(*entry, always);
@@ -138,7 +157,8 @@ class AssociationStore {
     }
   }
 
-  static Held swap_in_trie(CellWord& root, std::uintptr_t key, Held fresh, FirstError& error) {
+  static Held swap_in_trie(SideTable& table, std::uintptr_t key, Held fresh, FirstError& error) {
+    CellWord& root = table.associations;
     Ref added;  // made at most once, and unseen by others until the root is swapped
     for (;;) {
       const typename Root::Reader version(root);
@@ -156,8 +176,12 @@ class AssociationStore {
       Ref next = fresh.word != 0 ? Tree::with(tree, added.get()) : Tree::without(tree, key);
       // The pin keeps this address from being reused, so an equal root has equal contents.
       const auto unchanged = [tree](std::uintptr_t word) { return word == to_word(tree); };
+      if (found != nullptr) Firsts::before_removing(*found);
       if (Root::replace_if(root, unchanged, to_word(next.get()), old, error)) {
         next.detach();
+        if (fresh.word != 0 && Firsts::offer(table.shortcuts, *static_cast<Entry*>(added.get()))) {
+          added.detach();
+        }
         const Ref replaced(tree);
         return found != nullptr ? take(*found, error) : Held{};
       }

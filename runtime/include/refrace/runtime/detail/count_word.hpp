@@ -58,13 +58,15 @@ struct WeakWord {
   static constexpr std::uint64_t count(std::uint64_t word) { return word % kOneVersion; }
 };
 
-struct alignas(16) SideTable {
+struct SideTable {
   std::atomic<std::uint64_t> counts;
   std::atomic<std::uint64_t> weak;
   // Plain: read only by a thread that holds a strong count, and cut only when none is left.
   Object* object;
   // The lock-free variant keeps the root of its trie here, and the spinlock variant just the flag.
   std::atomic<std::uintptr_t> associations;
+  std::atomic<std::uintptr_t> shortcuts{0};  // to entries of that trie: see shortcuts.hpp
 };
+static_assert(alignof(SideTable) >= 1U << Header::kFlagBits);
 
 }  // namespace refrace::rt::detail

@@ -17,11 +17,26 @@ namespace refrace::rt::detail {
 template <class C>
 class Teardown {
  public:
+  // Most objects have one destructor at most, and nothing else. They need no FirstError unless
+  // it throws.
   [[gnu::noinline]] static void run(Object* x) {
-    FirstError error;
-    run_destructors(x, error);
-    run_after_destructors(x, error);
-    error.rethrow();
+    const Class* cls = x->isa;
+    if (cls->has(kHasDealloc | kInheritsDestructor)) [[unlikely]]
+      return run_every_step(x);
+    if (cls->destructor != nullptr) {
+#if __cpp_exceptions
+      try {
+        cls->destructor(x);
+      } catch (...) {
+        FirstError dropped;
+        run_after_destructors(x, dropped);
+        throw;
+      }
+#else
+      cls->destructor(x);
+#endif
+    }
+    if (!free_if_alone(x)) finish(x);
   }
 
   // Step 1.
@@ -37,12 +52,7 @@ class Teardown {
   }
 
   static void run_after_destructors(Object* x, FirstError& error) noexcept {
-    // Acquire: pairs with release_unowned(), in case an unowned reference has only just gone.
-    if (x->word.load(std::memory_order_acquire) == Header::pack(kDyingAlone)) [[likely]] {
-      ::operator delete(x);
-    } else {
-      dispose_entries(resume(x, nullptr, error), error);
-    }
+    if (!free_if_alone(x)) dispose_entries(resume(x, nullptr, error), error);
   }
 
   // One pass over an owner that stays alive. False if it had nothing.
@@ -60,6 +70,28 @@ class Teardown {
  private:
   using Store = AssociationStore<C>;
 
+  [[gnu::noinline]] static void run_every_step(Object* x) {
+    FirstError error;
+    run_destructors(x, error);
+    run_after_destructors(x, error);
+    error.rethrow();
+  }
+
+  [[gnu::noinline]] static void finish(Object* x) {
+    FirstError error;
+    dispose_entries(resume(x, nullptr, error), error);
+    error.rethrow();
+  }
+
+  // Steps 2 to 4 come to this, with no side table, association or other count.
+  static bool free_if_alone(Object* x) noexcept {
+    // Acquire: pairs with release_unowned(), in case an unowned reference has only just gone.
+    if (x->word.load(std::memory_order_acquire) != Header::pack(kDyingAlone)) [[unlikely]]
+      return false;
+    ::operator delete(x);
+    return true;
+  }
+
   // Gives up the value's count. Returns the value if that leaves it to be torn down.
   static Object* drop(Held held, FirstError& error) noexcept {
     if (held.policy == Policy::Weak) WeakTarget<C>::release(held.word);
@@ -75,6 +107,7 @@ class Teardown {
     Entry* first = Store::detach_all(x, error);
     if (first == nullptr) {
       if (Counting<C>::read(x).strong() != 0) error.attempt([] { checked(Outcome::Escaped); });
+      Store::forget_owner(x);
       Counting<C>::finish_teardown(x);
       return work;
     }
