@@ -6,7 +6,8 @@ cd "$SRC/refrace"
 for variant in LockFree Spinlock; do
   common=("-DREFRACE_VARIANT=$variant" -Iruntime/include)
   fuzz/standalone/build-fuzzer.sh "runtime-${variant,,}" corpus/runtime/objects -- \
-    "${common[@]}" targets/runtime/adapters/runtime.cpp runtime/src/*.cpp
+    "${common[@]}" -Iruntime/{include/refrace/objc,objc} targets/runtime/adapters/runtime.cpp \
+    runtime/src/*.cpp
   fuzz/standalone/build-fuzzer.sh "arc-${variant,,}" corpus/runtime/shared -- \
     "${common[@]}" targets/runtime/adapters/arc.cpp runtime/src/{fatal,spin_lock}.cpp
 done

@@ -17,7 +17,7 @@ void write_if_changed(const fs::path& path, const std::string& text) {
 
 void copy_runtime(const std::vector<Fault>& faults, const fs::path& runtime, const fs::path& copy) {
   std::map<std::string, std::string> texts;
-  for (const char* folder : {"include", "src"}) {
+  for (const char* folder : {"include", "objc", "src"}) {
     for (const auto& entry : fs::recursive_directory_iterator(runtime / folder)) {
       if (entry.is_regular_file()) {
         texts[entry.path().lexically_relative(runtime)] = read_file(entry.path());

@@ -6,7 +6,8 @@ endif()
 refrace_lint_only(refrace_runtime_adapters adapters/arc.cpp adapters/rc.cpp adapters/runtime.cpp
                   tests/every_member.cpp)
 target_compile_definitions(refrace_runtime_adapters PRIVATE REFRACE_VARIANT=LockFree)
-target_link_libraries(refrace_runtime_adapters PRIVATE refrace::runtime)
+target_link_libraries(refrace_runtime_adapters PRIVATE refrace::objc_lockfree)
+target_include_directories(refrace_runtime_adapters PRIVATE "${PROJECT_SOURCE_DIR}/runtime/objc")
 
 # `programs` is a folder of corpus/runtime.
 function(check_target target programs labels)

@@ -43,6 +43,7 @@ class Hierarchy {
     classes_[kFork] =
         registry_.define({.name = "Fork",
                           .superclass = classes_[kRoot],
+                          .class_methods = kInitializeMethod,
                           .forward_instance = [](Object* self, rt::Selector) -> Object* {
                             return R::class_of(self)->superclass;
                           },
@@ -144,6 +145,14 @@ class Hierarchy {
     self.initialized_[side] = true;
     listener.initialized(listener.context, side);
   }
+
+  // The same as Objective-C has it.
+  static Word initialize_method(Object* cls, rt::Selector /*initialize*/, Word /*unused*/) {
+    initialize(static_cast<rt::Class*>(cls));
+    return 0;
+  }
+  static constexpr rt::MethodSpec kInitializeMethod[] = {
+      {&rt::selectors::kInitialize, initialize_method}};
 
   template <unsigned FirstSide>
   static bool resolve(rt::Class* cls, rt::Selector /*selector*/) {

@@ -3,12 +3,18 @@
 #include "bridge_calls.hpp"
 #include "class_calls.hpp"
 #include "counter.hpp"
+#include "holder_calls.hpp"
 #include "mistake_calls.hpp"
 #include "object_calls.hpp"
+#include "ring.hpp"
 
-// The entry points, for the configuration under test.
-// NOLINTNEXTLINE(bugprone-suspicious-include): it is compiled once for each configuration
-#include "../../../runtime/objc/entry_points.cpp"
+// The C functions that need no root class, for the configuration under test.
+// NOLINTBEGIN(bugprone-suspicious-include): they are compiled once for each configuration
+#include "accessors.cpp"
+#include "blocks.cpp"
+#include "entry_points.cpp"
+#include "monitors.cpp"
+// NOLINTEND(bugprone-suspicious-include)
 
 namespace under_test {
 
@@ -23,12 +29,30 @@ struct Counter {
   rt::Weak<LowLimits> weak = downgrade();
 };
 
+struct AssociationLinks {
+  using Strong = R::Strong;
+  using Weak = R::Weak;
+
+  static Strong make(Token token) { return Strong::make<Payload>(instance_class, token); }
+  static Weak downgrade(const Strong& strong) { return Weak(strong); }
+  static Strong upgrade(const Weak& weak) { return weak.load(); }
+  static Strong next(const Strong& from) {
+    return Strong::adopt(R::get_associated_retained(from.get(), nullptr));
+  }
+  static void set_next(const Strong& from, const Strong& to) {
+    R::set_associated(from.get(), nullptr, to.get(), rt::Policy::Retain);
+  }
+};
+
 struct ObjectRuntime {
   using Strong = R::Strong;
   using Weak = R::Weak;
   using Slot = R::Slot;
   using WeakSlot = R::Weak;
-  using Process = Instances;
+  struct Process {
+    Instances instances;
+    GuestClasses guests;
+  };
 
   static constexpr bool keeps_on_self_move = true;
   static constexpr bool atomic_weak_load = true;
@@ -86,6 +110,9 @@ struct ObjectRuntime {
     declare_calls<kBridgeCalls>("bridging");
     LimitCalls<Counter>::declare();
     declare_calls<kCompiledClaimCalls>("compiled_claims");
+    declare_cell<Holder>("Holder");
+    declare_calls<kHolderCalls>("holders");
+    Ring<AssociationLinks>::declare();
   }
 
  private:

@@ -1,11 +1,13 @@
 // A value that Arc, Rc and Box can copy and move, and the calls that have them do so.
 #pragma once
 
+#include <mutex>
 #include <optional>
 #include <refrace/runtime/arc.hpp>
 #include <refrace/runtime/box.hpp>
 
 #include "counter.hpp"
+#include "ring.hpp"
 
 namespace under_test {
 
@@ -129,6 +131,35 @@ struct SharedCalls {
   }
 };
 
+// Each member of a ring is held as its base, so the wide handles are generated too.
+template <class Counts>
+struct SharedLinks {
+  struct Link;
+  using Strong = rt::Shared<rt::Dyn<Link>, Counts>;
+  using Weak = Strong::Weak;
+  struct Link {
+    mutable std::mutex mutex;
+    mutable Strong next;
+  };
+  struct Member : Link {
+    explicit Member(Token token) : payload(token) {}
+    Payload payload;
+  };
+
+  static Strong make(Token token) { return rt::Shared<Member, Counts>::make(token); }
+  static Weak downgrade(const Strong& strong) { return strong.downgrade(); }
+  static Strong upgrade(const Weak& weak) { return weak.upgrade(); }
+  static Strong next(const Strong& from) {
+    const std::lock_guard lock(from->mutex);
+    return from->next;
+  }
+  // The old one goes with the argument, after the lock.
+  static void set_next(const Strong& from, Strong to) {
+    const std::lock_guard lock(from->mutex);
+    std::swap(from->next, to);
+  }
+};
+
 // The general capabilities that Arc and Rc share. `Counts` picks one, with the given limits.
 template <template <class> class Counts>
 struct SharedAdapter {
@@ -152,6 +183,7 @@ struct SharedAdapter {
   static void declare_extensions() {
     Calls::declare();
     LimitCalls<Counter>::declare();
+    Ring<SharedLinks<Counts<Config>>>::declare();
   }
 
  private:

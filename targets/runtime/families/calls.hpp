@@ -231,6 +231,35 @@ struct Boxes {
   const void* (*payload)(const void* box);
 };
 
+// A Holder is an object as a compiler's code uses one: with an atomic property, an association, an
+// atomic pair of numbers, and a number that @synchronized guards.
+enum class Setter : std::uint8_t { Property, CopyingProperty, Association };
+// What a holder is given. A block captures a plain guest in a __block variable.
+enum class Guest : std::uint8_t { Plain, Overriding, Block, None };
+
+struct Holders {
+  // The guest is new, and the holder is left as its only owner.
+  void (*put)(void* holder, Setter, Guest, std::uint64_t token);
+  // The guest's payload, which the current pool keeps alive.
+  const void* (*look)(void* holder, bool association);
+  // Adds 1 under so many locks and returns the old number, or -1 if an exit said the wrong thing.
+  std::int64_t (*synchronized)(void* holder, std::uint32_t depth);
+  void (*set_pair)(void* holder, std::int64_t both);
+  // -1 if the two differ.
+  std::int64_t (*get_pair)(void* holder);
+};
+
+// A Ring has weak references to objects of which each owns the next, and the last the first.
+inline constexpr std::uint32_t kLongestRing = 3;
+inline constexpr std::int64_t kUntied = -1;
+
+struct Rings {
+  void (*tie)(void* ring, const std::uint64_t* tokens, std::uint32_t count);
+  // These two give kUntied, or else 0 and how many links lead on from the first, up to once round.
+  std::int64_t (*cut)(void* ring, std::uint32_t link);
+  std::int64_t (*walk)(void* ring);
+};
+
 }  // namespace refrace::calls
 
 // The rest of the running operation is one that the runtime allows to wait for other threads.

@@ -8,6 +8,7 @@
 namespace refrace::rt {
 
 template class Objects<LockFree>;
+template class Ownership<LockFree>;
 template class WeakVariables<LockFree>;
 template class Slots<LockFree>;
 template class Associations<LockFree>;
