@@ -1,6 +1,8 @@
 // The runtime beside its peers, from one run of `refrace bench`.
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <refrace/runtime/runtime.hpp>
 
@@ -97,6 +99,21 @@ void add_times(Sheet& sheet) {
   }
 }
 
+// The two programs take turns, and each gets its median.
+void add_send(Sheet& sheet) {
+  constexpr std::size_t kRounds = 21;
+  std::array<double, kRounds> ours{};
+  std::array<double, kRounds> theirs{};
+  for (std::size_t round = 0; round < kRounds; ++round) {
+    ours[round] = std::stod(output_of({{REFRACE_SEND_LOOP}}));
+    theirs[round] = std::stod(output_of({{REFRACE_GCC_SEND_LOOP}}));
+  }
+  std::ranges::sort(ours);
+  std::ranges::sort(theirs);
+  sheet.ratios.push_back({"message send / GCC's libobjc", ours[kRounds / 2], theirs[kRounds / 2],
+                          "ns", Bound::AtMost, 1});
+}
+
 void add_memory(Sheet& sheet) {
   constexpr double kPayloadBytes = 8;
   constexpr double kHeaderBytesAtMost = 16;
@@ -122,6 +139,7 @@ void add_memory(Sheet& sheet) {
 
 void measure_runtime(Sheet& sheet) {
   add_times(sheet);
+  add_send(sheet);
   add_memory(sheet);
 }
 

@@ -35,7 +35,7 @@ IMP put_method(Class cls, SEL selector, IMP function, const char* types, bool re
   auto& methods = registry.details_to_change(cls).methods;
   selector = registry.interned(selector);
   const auto locked = registry.lock();
-  if (const auto found = methods.find(selector); found != methods.end()) {
+  if (const auto found = methods.find(selector->text); found != methods.end()) {
     return replace ? registry.set_function(found->second, function) : found->second.function;
   }
   registry.add_method(cls, {selector, types != nullptr ? types : "", function});

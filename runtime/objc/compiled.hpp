@@ -104,10 +104,16 @@ struct StringList {
   const char* class_name;
 };
 
+// The start of a SelectorName.
+struct Selector {
+  const char* text;
+  SEL interned;  // its types, until it is loaded
+};
+
 // Its classes follow, then its categories, and then a null-ended array of StringLists, or null.
 struct Symbols {
   std::size_t selector_count;
-  rt::SelectorName* selectors;  // with their types where `interned` is to be
+  Selector* selectors;
   std::uint16_t class_count;
   std::uint16_t category_count;
 };

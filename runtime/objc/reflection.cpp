@@ -81,8 +81,8 @@ IMP class_getMethodImplementation(Class cls, SEL selector) {
 
 Method class_getInstanceMethod(Class cls, SEL given) {
   if (cls == nullptr || given == nullptr) return nullptr;
-  const auto find = [selector = Registry::the().interned(given)](Details& details) {
-    const auto found = details.methods.find(selector);
+  const auto find = [name = sel_getName(given)](Details& details) {
+    const auto found = details.methods.find(name);
     return found != details.methods.end() ? &found->second : nullptr;
   };
   // A +load that swaps methods must not set off +initialize.
@@ -183,7 +183,7 @@ objc_method_description protocol_getMethodDescription(Protocol* protocol, SEL se
   protocol = definition_of(protocol);
   for (const auto& method :
        compiled::items_of(protocol->methods[required != 0 ? 0 : 1][of_instances != 0 ? 0 : 1])) {
-    if (std::strcmp(method.name, selector->text) == 0) return {selector, method.types};
+    if (std::strcmp(method.name, sel_getName(selector)) == 0) return {selector, method.types};
   }
   for (Protocol* inherited : compiled::items_of(protocol->inherited)) {
     const auto found = protocol_getMethodDescription(inherited, selector, required, of_instances);

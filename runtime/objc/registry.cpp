@@ -58,7 +58,7 @@ std::size_t Registry::hash_of_name(const rt::Class* cls) {
 }
 
 // A file's selectors are adjacent, and so fill adjacent buckets unless they are scattered.
-std::size_t Registry::hash_of_address(const rt::SelectorName* selector) {
+std::size_t Registry::hash_of_address(const compiled::Selector* selector) {
   return rt::to_word(selector) * 0x9E3779B97F4A7C15U >> 32;
 }
 
@@ -67,21 +67,23 @@ SEL Registry::selector(std::string_view name) {
 }
 
 const void* Registry::interned_if_selector(const void* pointer) const {
-  const SEL found = selectors_of_files_.find(hash_of_address(static_cast<SEL>(pointer)),
-                                             [pointer](SEL each) { return each == pointer; });
+  const auto* wanted = static_cast<const compiled::Selector*>(pointer);
+  const auto* found = selectors_of_files_.find(hash_of_address(wanted),
+                                               [wanted](auto* each) { return each == wanted; });
   return found != nullptr ? found->interned : pointer;
 }
 
 SEL Registry::interned(SEL given) {
-  if (given == nullptr || given->interned == given) return given;
+  const auto* start = reinterpret_cast<const compiled::Selector*>(given);
+  if (given == nullptr || start->interned == given) return given;
   // A +load may call into a file that has not been loaded yet.
   const void* known = interned_if_selector(given);
-  return known != given ? static_cast<SEL>(known) : selector(given->text);
+  return known != given ? static_cast<SEL>(known) : selector(start->text);
 }
 
-void Registry::add_selectors(std::span<rt::SelectorName> of_a_file) {
+void Registry::add_selectors(std::span<compiled::Selector> of_a_file) {
   const auto locked = lock();
-  for (rt::SelectorName& each : of_a_file) {
+  for (compiled::Selector& each : of_a_file) {
     each.interned = selector(each.text);
     selectors_of_files_.add(&each);
   }
@@ -153,7 +155,7 @@ std::vector<rt::MethodSpec> Registry::note_methods(Class cls,
   for (const objc_method& method : methods) {
     // One that is there keeps its types, which a caller may be reading.
     objc_method& noted =
-        details_of(cls)->methods.try_emplace(method.selector, method).first->second;
+        details_of(cls)->methods.try_emplace(method.selector->text, method).first->second;
     noted.function = method.function;
     if (noted.owner == nullptr) noted.owner = cls;
     specs.push_back({method.selector, cast_function<rt::Method>(method.function)});
@@ -200,7 +202,8 @@ SEL sel_registerName(const char* name) {
 }
 SEL sel_getUid(const char* name) { return sel_registerName(name); }
 const char* sel_getName(SEL selector) {
-  return selector != nullptr ? selector->text : "<null selector>";
+  return selector != nullptr ? reinterpret_cast<const compiled::Selector*>(selector)->text
+                             : "<null selector>";
 }
 BOOL sel_isEqual(SEL a, SEL b) {
   return as_bool(Registry::the().interned(a) == Registry::the().interned(b));

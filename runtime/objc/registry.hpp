@@ -43,7 +43,7 @@ struct Details {
   compiled::ClassHead head{};
   IMP construct = nullptr;  // for instance variables of C++ types
   // These are under the registry's lock.
-  std::map<SEL, objc_method> methods;
+  std::map<std::string_view, objc_method> methods;  // by name
   std::deque<objc_ivar> ivars;
   std::deque<objc_property> properties;
   std::vector<Protocol*> protocols;
@@ -70,7 +70,7 @@ class Registry {
   SEL interned(SEL selector);
   // The same for a selector of a loaded file. Any other pointer stays as it is, and is not read.
   const void* interned_if_selector(const void* pointer) const;
-  void add_selectors(std::span<rt::SelectorName> of_a_file);
+  void add_selectors(std::span<compiled::Selector> of_a_file);
 
   // Not yet found by its name, which it takes at once. Null if that is taken.
   Class define(rt::ClassSpec spec);
@@ -103,14 +103,14 @@ class Registry {
   Registry();
 
   static std::size_t hash_of_name(const rt::Class* cls);
-  static std::size_t hash_of_address(const rt::SelectorName* selector);
+  static std::size_t hash_of_address(const compiled::Selector* selector);
   std::vector<rt::MethodSpec> note_methods(Class cls, std::span<const objc_method> methods);
 
   rt::ClassRegistry<Variant> classes_;
   std::mutex mutex_;
   std::map<std::string_view, Class> names_;  // published or not
   GrowingSet<rt::Class, hash_of_name> published_;
-  GrowingSet<const rt::SelectorName, hash_of_address> selectors_of_files_;
+  GrowingSet<const compiled::Selector, hash_of_address> selectors_of_files_;
   std::map<std::string_view, Protocol*> protocols_;
   struct Pair {
     Details cls, meta;

@@ -97,11 +97,11 @@ _Unwind_Reason_Code __gnustep_objcxx_personality_v0(int version, _Unwind_Action 
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Winvalid-offsetof"  // Class has members beside those of its base
 struct refrace::rt::detail::SendLayout {
-  static_assert(offsetof(SelectorName, interned) == 8);
+  static_assert(offsetof(SelectorName, interned) == 8 && offsetof(SelectorName, hash) == 16);
   static_assert(offsetof(Class, cache) == 96 && offsetof(Class, initialized) == 104);
   static_assert(offsetof(MethodCache, last_offset_) == 0 && offsetof(MethodCache, buckets_) == 8);
   static_assert(sizeof(MethodCache::Bucket) == 16 && offsetof(MethodCache::Bucket, method) == 8);
-  static_assert(MethodCache::kMultiplier == 0x61C88647 && MethodCache::kRememberedMiss == 1);
+  static_assert(MethodCache::kRememberedMiss == 1);
 };
 #pragma GCC diagnostic pop
 
@@ -138,10 +138,12 @@ asm(".set refrace_reads_cache, " REFRACE_READS_CACHE R"(
   mov 96(%r10), %r10
   test %r10, %r10
   jz 4f
+  mov 8(\selector), %r11
+  test %r11, %r11             # of a file that is not loaded
+  jz 4f
   mov \selector, -8(%rsp)
-  mov 8(\selector), \selector
-  imul $0x61C88647, \selector, %r11
-  shr $28, %r11               # the bucket's offset, but for the mask
+  mov %r11, \selector
+  mov 16(%r11), %r11
 1:
   and (%r10), %r11
   add 8(%r10), %r11

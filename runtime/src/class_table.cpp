@@ -191,7 +191,7 @@ Selector ClassTable::intern(std::string_view name) {
   const std::lock_guard lock(contents_->mutex);
   auto found = contents_->selectors.find(name);
   if (found == contents_->selectors.end()) {
-    found = contents_->selectors.emplace(name, SelectorName{}).first;
+    found = contents_->selectors.emplace(name, SelectorName{""}).first;
     found->second = {found->first.c_str(), &found->second};
   }
   return &found->second;

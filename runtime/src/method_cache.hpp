@@ -84,12 +84,11 @@ class MethodCache {
   // objc_msgSend does what get() does, in assembly.
   friend struct SendLayout;
   static constexpr std::uintptr_t kRememberedMiss = 1;
-  static constexpr std::uintptr_t kMultiplier = 0x61C88647;  // fits an instruction
 
   std::size_t capacity() const noexcept { return last_offset_ / sizeof(Bucket) + 1; }
   std::span<Bucket> all() noexcept { return {buckets_, capacity()}; }
   std::size_t home(Selector selector) const noexcept {
-    return (to_word(selector) * kMultiplier >> 32) & (capacity() - 1);
+    return (selector->hash & last_offset_) / sizeof(Bucket);
   }
   std::size_t after(std::size_t i) const noexcept { return (i + 1) & (capacity() - 1); }
 

@@ -38,17 +38,21 @@ class Associations {
   // policies nothing does, so a result that raced a writer may only be compared.
   static Object* get_associated(Object* owner, const void* key) {
     if (owner == nullptr) return nullptr;
-    const detail::Fetched fetched = Store::fetch(owner, to_word(key), false);
-    Object* value = fetched.value.claim();
-    if (!fetched.retained || value == nullptr) return value;
+    Object* value = Store::fetch_quickly(owner, to_word(key), false);
+    if (value == nullptr) {
+      const detail::Fetched fetched = Store::fetch(owner, to_word(key), false);
+      value = fetched.value.claim();
+      if (!fetched.retained || value == nullptr) return value;
+    }
     if (is_keeper(value) && !fields<Kept>(value).atomic) return from_keeper(value, false);
     return Pools<C>::autorelease(adopt(value));
   }
 
   // +1 under every policy, with no pool. An Assign value must be a live object, with a header.
   static Object* get_associated_retained(Object* owner, const void* key) {
-    return owner != nullptr ? adopt(Store::fetch(owner, to_word(key), true).value.claim())
-                            : nullptr;
+    if (owner == nullptr) return nullptr;
+    Object* value = Store::fetch_quickly(owner, to_word(key), true);
+    return adopt(value != nullptr ? value : Store::fetch(owner, to_word(key), true).value.claim());
   }
 
   // Detaches every entry in one step, then disposes of them. Entries set meanwhile stay.
@@ -91,8 +95,7 @@ class Associations {
     Object* owned = copies ? Messages<C>::copy(value) : Ownership<C>::retain(value);
     if (Ownership<C>::is_plain(owned)) [[likely]]
       return {policy, to_word(owned)};
-    const bool atomic = policy == Policy::Retain || policy == Policy::Copy;
-    return {Policy::Retain, to_word(new_keeper({owned, atomic}))};
+    return {Policy::Retain, to_word(new_keeper({owned, detail::is_atomic(policy)}))};
   }
 
   // Consumes the value, even if it throws.

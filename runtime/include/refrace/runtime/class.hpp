@@ -12,10 +12,21 @@
 
 namespace refrace::rt {
 
+namespace detail {
+// FNV-1a, with its high bits folded into the low ones, which mix poorly.
+constexpr std::uint64_t hash_of_text(const char* text) {
+  std::uint64_t hash = 0xcbf29ce484222325;
+  for (; *text != '\0'; ++text) hash = (hash ^ static_cast<unsigned char>(*text)) * 0x100000001b3;
+  return hash ^ hash >> 32;
+}
+}  // namespace detail
+
 struct SelectorName {
   const char* text;
-  // Differs only in the entries of a compiled file's own table, which Objective-C passes as SELs.
+  // Objective-C passes pointers into a compiled file's own table, whose entries end after this.
   const SelectorName* interned = this;
+  // Not of an address, so that a lookup takes the same steps in every run.
+  std::uint64_t hash = detail::hash_of_text(text);
 };
 // Interned, so equal names are equal pointers.
 using Selector = const SelectorName*;

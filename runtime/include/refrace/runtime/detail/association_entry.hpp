@@ -10,6 +10,11 @@
 
 namespace refrace::rt::detail {
 
+// Whether a get retains what the entry holds strongly.
+inline bool is_atomic(Policy policy) noexcept {
+  return policy == Policy::Retain || policy == Policy::Copy;
+}
+
 // A value with the count that its policy calls for. A zero word is no value.
 struct Held {
   Policy policy = Policy::Assign;

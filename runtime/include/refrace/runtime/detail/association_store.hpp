@@ -20,6 +20,7 @@
 #include <refrace/runtime/detail/association_table.hpp>
 #include <refrace/runtime/detail/counting.hpp>
 #include <refrace/runtime/detail/shortcuts.hpp>
+#include <refrace/runtime/detail/slot_steps.hpp>
 #include <refrace/runtime/detail/targets.hpp>
 #include <refrace/runtime/detail/trie.hpp>
 
@@ -33,6 +34,22 @@ struct Fetched {
 template <class C>
 class AssociationStore {
  public:
+  // The usual case of fetch(), which is a slot's load, and small enough to inline: a retained
+  // value, found by a shortcut. Nil leaves the answer to fetch().
+  [[gnu::always_inline]] static Object* fetch_quickly(Object* owner, std::uintptr_t key,
+                                                      bool always) {
+    if constexpr (C::kLockFree) {
+      if (is_tagged(owner) || isa_of(owner)->layout == Layout::Bare) return nullptr;
+      const SideTable* table = Counting<C>::side_table(owner);
+      Entry* entry = table != nullptr ? Firsts::find(table->shortcuts, key) : nullptr;
+      if (entry != nullptr && (always ? Held{entry->policy}.is_strong() : is_atomic(entry->policy)))
+          [[likely]] {
+        return from_word(SlotSteps<C, StrongTarget<C>>::load(entry->value));
+      }
+    }
+    return nullptr;
+  }
+
   // Retains the value if its policy says so, or if `always`.
   static Fetched fetch(Object* owner, std::uintptr_t key, bool always) {
     if constexpr (C::kLockFree) {
@@ -109,7 +126,7 @@ class AssociationStore {
   // The caller keeps the value from being disposed of.
   static Fetched fetch_held(Held held, bool always) {
     if (held.policy == Policy::Weak) return {WeakTarget<C>::upgrade(held.word), true};
-    const bool retain = always || held.policy == Policy::Retain || held.policy == Policy::Copy;
+    const bool retain = always || is_atomic(held.policy);
     const Outcome outcome = retain ? StrongTarget<C>::retain(held.word) : Outcome::Done;
     return {{from_word(held.word), outcome}, retain};
   }
@@ -134,7 +151,7 @@ class AssociationStore {
     return search_trie(*table, key, always);
   }
 
-  [[gnu::noinline]] static Fetched search_trie(SideTable& table, std::uintptr_t key, bool always) {
+  static Fetched search_trie(SideTable& table, std::uintptr_t key, bool always) {
     for (;;) {
       const typename Root::Reader version(table.associations);
       Entry* entry = Tree::find(from_word<TrieNode>(version.value()), key);
