@@ -14,9 +14,9 @@ namespace under_test {
 
 namespace objc = refrace::objc;
 
-// Its `dealloc` is inherited, and is all that ends its payload.
+// Its `dealloc` is inherited, and is all that releases what it carries.
 struct GuestFields {
-  Payload payload;
+  Object* carried;
   std::atomic<int> other_owners;  // of an overriding one
 };
 
@@ -45,7 +45,7 @@ class GuestClasses {
 
  private:
   static Word dealloc(Object* self, rt::Selector selector, Word /*unused*/) {
-    payload_of(self)->~Payload();
+    objc_storeStrong(&rt::fields<GuestFields>(self).carried, nullptr);
     return R::lookup_super(self, base_, selector)();
   }
   static Word copy(Object* self, rt::Selector /*copy*/, Word /*unused*/) {
@@ -118,12 +118,11 @@ class Holder {
     objc_release(self_);
   }
 
-  void put(calls::Setter setter, calls::Guest kind, std::uint64_t token) {
-    Object* guest = make_guest(kind, token);
-    if (setter == calls::Setter::Association) {
+  void put(calls::Place place, calls::Guest kind, Object* carried) {
+    Object* guest = carried != nullptr ? make_guest(kind, carried) : nullptr;
+    if (place == calls::Place::Association) {
       R::set_associated(self_, nullptr, guest, rt::Policy::Retain);
-    } else if (setter == calls::Setter::CopyingProperty && kind != calls::Guest::Block) {
-      // A block answers `copy` only in a process that has the root class.
+    } else if (kind == calls::Guest::Plain) {
       objc_setProperty_atomic_copy(self_, nullptr, guest, kProperty);
     } else {
       objc_setProperty_atomic(self_, nullptr, guest, kProperty);
@@ -132,14 +131,23 @@ class Holder {
   }
 
   // By way of a weak variable, which must give back the same kind of reference.
-  const void* look(bool association) {
+  Object* get(calls::Place place) {
     Object* weak = nullptr;
-    objc_initWeak(&weak, association ? R::get_associated(self_, nullptr)
-                                     : objc_getProperty(self_, nullptr, kProperty, true));
-    Object* found = objc_loadWeak(&weak);
+    objc_initWeak(&weak, place == calls::Place::Association
+                             ? R::get_associated(self_, nullptr)
+                             : objc_getProperty(self_, nullptr, kProperty, true));
+    Object* guest = objc_loadWeakRetained(&weak);
     objc_destroyWeak(&weak);
-    const bool is_block = found != nullptr && found->isa == &_NSConcreteMallocBlock;
-    return payload_of(is_block ? reinterpret_cast<GuestBlock*>(found)->guest() : found);
+    return guest;
+  }
+
+  static Object* unwrap(Object* guest) {
+    if (guest == nullptr) return nullptr;
+    const bool is_block = guest->isa == &_NSConcreteMallocBlock;
+    Object* carrying = is_block ? reinterpret_cast<GuestBlock*>(guest)->guest() : guest;
+    Object* carried = objc_retain(rt::fields<GuestFields>(carrying).carried);
+    objc_release(guest);
+    return carried;
   }
 
   std::int64_t synchronized(std::uint32_t depth) {
@@ -172,11 +180,11 @@ class Holder {
   };
   static constexpr std::ptrdiff_t kProperty = sizeof(Object) + offsetof(Fields, property);
 
-  static Object* make_guest(calls::Guest kind, std::uint64_t token) {
-    if (kind == calls::Guest::None) return nullptr;
+  static Object* make_guest(calls::Guest kind, Object* carried) {
     rt::Class* cls =
         kind == calls::Guest::Overriding ? GuestClasses::overriding : GuestClasses::plain;
-    Object* guest = R::emplace<Payload>(cls, Token{token});
+    Object* guest = R::alloc(cls);
+    objc_storeStrong(&rt::fields<GuestFields>(guest).carried, carried);
     return kind == calls::Guest::Block ? block_around(guest) : guest;
   }
 
@@ -186,9 +194,12 @@ class Holder {
 };
 
 inline constexpr calls::Holders kHolderCalls = {
-    .put = [](void* holder, calls::Setter setter, calls::Guest guest,
-              std::uint64_t token) { as<Holder>(holder).put(setter, guest, token); },
-    .look = [](void* holder, bool association) { return as<Holder>(holder).look(association); },
+    .put = [](void* holder, calls::Place place, calls::Guest guest,
+              calls::Ref carried) { as<Holder>(holder).put(place, guest, object(carried)); },
+    .get = [](void* holder, calls::Place place) -> calls::Ref {
+      return as<Holder>(holder).get(place);
+    },
+    .unwrap = [](calls::Ref guest) -> calls::Ref { return Holder::unwrap(object(guest)); },
     .synchronized = [](void* holder,
                        std::uint32_t depth) { return as<Holder>(holder).synchronized(depth); },
     .set_pair = [](void* holder, std::int64_t both) { as<Holder>(holder).set_pair(both); },

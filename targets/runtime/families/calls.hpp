@@ -233,15 +233,17 @@ struct Boxes {
 
 // A Holder is an object as a compiler's code uses one: with an atomic property, an association, an
 // atomic pair of numbers, and a number that @synchronized guards.
-enum class Setter : std::uint8_t { Property, CopyingProperty, Association };
-// What a holder is given. A block captures a plain guest in a __block variable.
-enum class Guest : std::uint8_t { Plain, Overriding, Block, None };
+enum class Place : std::uint8_t { Property, Association };
+// What is stored there: an object that owns one of the program's. A block captures a plain guest.
+enum class Guest : std::uint8_t { Plain, Overriding, Block };
 
 struct Holders {
-  // The guest is new, and the holder is left as its only owner.
-  void (*put)(void* holder, Setter, Guest, std::uint64_t token);
-  // The guest's payload, which the current pool keeps alive.
-  const void* (*look)(void* holder, bool association);
+  // The holder is left as the only owner of a new guest, or of none if `carried` is nil.
+  void (*put)(void* holder, Place, Guest, Ref carried);
+  // The guest at +1, which the current pool may own too.
+  Ref (*get)(void* holder, Place);
+  // Consumes a guest, and returns what it carries, at +1.
+  Ref (*unwrap)(Ref guest);
   // Adds 1 under so many locks and returns the old number, or -1 if an exit said the wrong thing.
   std::int64_t (*synchronized)(void* holder, std::uint32_t depth);
   void (*set_pair)(void* holder, std::int64_t both);

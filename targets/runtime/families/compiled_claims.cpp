@@ -37,6 +37,18 @@ std::int64_t return_and_claim(Action& action) {
   return yield(action, owned);
 }
 
+// The first result goes unclaimed, and a getter then gives the same object again.
+std::int64_t return_and_claim_late(Action& action) {
+  PoolShadow& shadow = PoolShadow::of(action);
+  action.call().detail = action.argument(1);
+  Ref ref = borrow(action, 1);
+  kPools->retain_return_value(ref);
+  shadow.autorelease(action.argument(1), ref);
+  Ref owned = kCalls->claim(ref);
+  check_count(action, shadow);
+  return yield(action, owned);
+}
+
 Objection acquire_claimed(Model& model, const Call& call) {
   return acquire_exactly(model, call, call.detail);
 }
@@ -53,8 +65,15 @@ const Family kFamily({}, {
                                .operands = {result(kStrong), reads(kStrong)},
                                .yields = Yields::Object,
                                .needs = kCalls.needed(),
-                               .weight = 2},
+                               .weight = 1},
                               return_and_claim,
+                              {.at_end = acquire_claimed}},
+                             {{.name = "return_and_claim_late",
+                               .operands = {result(kStrong), reads(kStrong)},
+                               .yields = Yields::Object,
+                               .needs = kCalls.needed(),
+                               .weight = 1},
+                              return_and_claim_late,
                               {.at_end = acquire_claimed}},
                          });
 

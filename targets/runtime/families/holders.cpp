@@ -1,53 +1,86 @@
 // What compiled Objective-C calls for: atomic properties, @synchronized, `dealloc`, blocks, and
 // classes that count their owners themselves.
 //
-// The guests never get into a handle, whose counting would pass an override by. An overriding guest
-// dies by its own count alone, so any call that goes round its methods kills it early or leaks it.
+// A property or an association is a slot to the model. What it really holds is a guest, which owns
+// the program's object and never gets into a handle, whose counting would pass an override by. An
+// overriding guest dies by its own count alone, so a call that goes round its methods kills it
+// early or leaks it.
 #include "runtime_families/pool_shadow.hpp"
 
 namespace refrace::runtime {
 namespace {
 
 using calls::Guest;
-using calls::Setter;
+using calls::Place;
 
 constinit const Capability<calls::Holders> kCalls("holders");
-constexpr std::string_view kHolder = "holder";
+constexpr std::string_view kProperty = "property";
+constexpr std::string_view kAttachment = "attachment";
+constexpr std::string_view kMonitor = "monitor";
 
-constexpr Table kGuestIn("guest of a holder, by whether it is the association");
-constexpr Table kGuarded("number that a holder's monitor guards");
-constexpr Table kPair("numbers in a holder's pair");
+constexpr Table kGuarded("number that a monitor guards");
+constexpr Table kPair("numbers in a pair");
 
-// Leaves the guest as the detail.
-std::int64_t put(Action& action) {
-  const auto guest = static_cast<Guest>(action.argument(2));
-  const NewObject made = guest != Guest::None ? new_object(action) : NewObject{};
-  action.call().detail = made.id;
-  kCalls->put(action.storage(0), static_cast<Setter>(action.argument(1)), guest, made.token);
-  return 0;
+// Each place is a kind of cell, so that the generator sets operations on one place against each
+// other.
+constexpr std::string_view cell_of(Place place) {
+  return place == Place::Property ? kProperty : kAttachment;
 }
 
 Objection put_step(Model& model, const Call& call) {
-  const bool association = static_cast<Setter>(call.arguments[1]) == Setter::Association;
-  const auto guest = static_cast<ObjectId>(call.detail);
-  model.release(
-      static_cast<ObjectId>(model.state.set(kGuestIn(call.arguments[0], association), guest)));
-  return model.acquire(guest);
+  model.release(swap_slot(model, call.arguments[0], call.arguments[1]));
+  return nullptr;
 }
 
-// In a pool of its own, which the shadow need not know of.
-std::int64_t look(Action& action) {
+template <Place Where, Guest Who>
+Row put_row(std::string_view name, std::uint32_t weight) {
+  return {{.name = name, .operands = {reads(cell_of(Where)), reads(kStrong)}, .weight = weight},
+          [](Action& action) -> std::int64_t {
+            kCalls->put(action.storage(0), Where, Who, borrow(action, 1));
+            return 0;
+          },
+          {.atomic = put_step}};
+}
+
+template <Place Where>
+Row clear_row(std::string_view name) {
+  return {{.name = name, .operands = {reads(cell_of(Where))}, .weight = 3},
+          [](Action& action) -> std::int64_t {
+            kCalls->put(action.storage(0), Where, Guest::Plain, nullptr);
+            return 0;
+          },
+          {.atomic = put_step}};
+}
+
+// In a pool of its own, of which the shadow need not know, since nothing dies in its drain.
+template <Place Where>
+std::int64_t get(Action& action) {
   PoolShadow::of(action).flush();
   const std::uintptr_t pool = kPools->push();
-  const void* payload = kCalls->look(action.storage(0), action.argument(1) != 0);
-  const ObjectId guest = action.execution().identify(payload, action.call());
+  Ref guest = kCalls->get(action.storage(1), Where);
   kPools->pop(pool);
-  return guest;
+  return yield(action, kCalls->unwrap(guest));
 }
 
-Objection look_step(Model& model, const Call& call) {
-  return require(model.state.get(kGuestIn(call.arguments[0], call.arguments[1])) == call.result,
-                 kNeverInCell);
+Objection get_step(Model& model, const Call& call) {
+  const Objection objection = find_in_slot(model, call, call.arguments[1]);
+  return objection != nullptr ? objection : model.acquire(call.object());
+}
+
+template <Place Where>
+Row get_row(std::string_view name, std::uint32_t weight) {
+  return {{.name = name,
+           .operands = {result(kStrong), reads(cell_of(Where))},
+           .yields = Yields::Object,
+           .weight = weight},
+          get<Where>,
+          {.atomic = get_step}};
+}
+
+Row destroys_with_guest(std::string_view kind) {
+  Row row = destroys_cell(kind);
+  row.steps.at_begin = put_step;
+  return row;
 }
 
 Objection synchronized_step(Model& model, const Call& call) {
@@ -64,45 +97,31 @@ Objection get_pair_step(Model& model, const Call& call) {
   return require(model.state.get(kPair(call.arguments[0])) == call.result, kNeverInCell);
 }
 
-Row destroys_holder() {
-  Row row = destroys_cell(kHolder);
-  row.steps.at_begin = [](Model& model, const Call& call) -> Objection {
-    for (const std::uint32_t association : {0U, 1U}) {
-      model.release(
-          static_cast<ObjectId>(model.state.set(kGuestIn(call.arguments[0], association), 0)));
-    }
-    return nullptr;
-  };
-  return row;
-}
-
 const Family kFamily(
-    {{.name = kHolder, .names = {"holder"}, .adapter_type = "Holder", .shared = true}},
+    {{.name = kProperty, .names = {"property"}, .adapter_type = "Holder", .shared = true},
+     {.name = kAttachment, .names = {"attachment"}, .adapter_type = "Holder", .shared = true},
+     {.name = kMonitor, .names = {"monitor"}, .adapter_type = "Holder", .shared = true}},
     {
-        {{.name = "host",
-          .operands = {reads(kHolder), one_of({"property", "copy", "association"}),
-                       one_of({"plain", "overriding", "block", "nil"})},
-          .needs = kCalls.needed(),
-          .weight = 16},
-         put,
-         {.atomic = put_step},
-         has_room},
-        {{.name = "visit",
-          .operands = {reads(kHolder), one_of({"property", "association"})},
-          .yields = Yields::Object,
-          .needs = kCalls.needed(),
-          .weight = 12},
-         look,
-         {.atomic = look_step}},
+        put_row<Place::Property, Guest::Plain>("set_atomic", 4),
+        put_row<Place::Property, Guest::Overriding>("set_atomic_overriding", 7),
+        put_row<Place::Property, Guest::Block>("set_atomic_block", 2),
+        get_row<Place::Property>("get_atomic", 12),
+        clear_row<Place::Property>("clear_atomic"),
+        destroys_with_guest(kProperty),
+        put_row<Place::Association, Guest::Overriding>("attach_overriding", 3),
+        put_row<Place::Association, Guest::Block>("attach_block", 1),
+        get_row<Place::Association>("get_attached", 4),
+        clear_row<Place::Association>("detach"),
+        destroys_with_guest(kAttachment),
         {{.name = "synchronized",
-          .operands = {reads(kHolder), count_up_to(3)},
+          .operands = {reads(kMonitor), count_up_to(3)},
           .yields = Yields::Number,
           .needs = kCalls.needed(),
           .weight = 5},
          [](Action& action) { return kCalls->synchronized(action.storage(0), action.argument(1)); },
          {.atomic = synchronized_step}},
         {{.name = "set_pair",
-          .operands = {reads(kHolder), number_up_to(3)},
+          .operands = {reads(kMonitor), number_up_to(3)},
           .needs = kCalls.needed(),
           .weight = 2},
          [](Action& action) -> std::int64_t {
@@ -111,13 +130,13 @@ const Family kFamily(
          },
          {.atomic = set_pair_step}},
         {{.name = "get_pair",
-          .operands = {reads(kHolder)},
+          .operands = {reads(kMonitor)},
           .yields = Yields::Number,
           .needs = kCalls.needed(),
           .weight = 2},
          [](Action& action) { return kCalls->get_pair(action.storage(0)); },
          {.atomic = get_pair_step}},
-        destroys_holder(),
+        destroys_cell(kMonitor),
     });
 
 }  // namespace
