@@ -75,6 +75,14 @@ foreach(library IN LISTS libraries)
   set_target_properties(refrace_${library} PROPERTIES EXPORT_NAME ${library})
 endforeach()
 
+# Never built: it gives a linter the command for each file of all.cc.
+if(REFRACE_BUILD_TESTS)
+  file(GLOB objc_sources CONFIGURE_DEPENDS objc/*.cpp)
+  add_library(refrace_objc_files OBJECT EXCLUDE_FROM_ALL ${objc_sources})
+  use_objc_headers(refrace_objc_files)
+  target_compile_definitions(refrace_objc_files PRIVATE REFRACE_OBJC_VARIANT=LockFree)
+endif()
+
 # A package of its own, which refrace's package depends on. A project that fetches it installs none.
 if(PROJECT_IS_TOP_LEVEL OR refrace_IS_TOP_LEVEL)
   include(cmake/Install.cmake)

@@ -3,7 +3,7 @@
 # which gives the compiler's warnings too. lint.sh --fix only formats it.
 set -euo pipefail
 
-code() { git ls-files -z -- '*.c' '*.cpp' '*.h' '*.hpp' '*.m' '*.mm'; }
+code() { git ls-files -z -- '*.c' '*.cc' '*.cpp' '*.h' '*.hpp' '*.m' '*.mm'; }
 
 if [[ $1 == --fix ]]; then
   code | xargs -0 clang-format-19 -i
@@ -22,7 +22,7 @@ scripts/lint-workflows.sh "$build"
 cmake -S . -B "$build/lint" -G Ninja -DCMAKE_C_COMPILER=clang-22 -DCMAKE_CXX_COMPILER=clang++-22 \
   -DCMAKE_BUILD_TYPE=Release -DREFRACE_EXTENDED_TESTS=ON -DREFRACE_UNITY=OFF --log-level=WARNING
 cmake --build "$build/lint" -j "$jobs" --target refrace_precompiled refrace_lint_scope
-git ls-files -z -- '*.c' '*.cpp' |
+git ls-files -z -- '*.c' '*.cpp' '*.m' '*.mm' |
   xargs -0 -n 1 -P "$jobs" clang-tidy-22 -p "$build/lint" --quiet \
     --load="$build/lint/lint-scope.so" 2>&1 |
   { grep -v ' generated\.$' || true; }

@@ -100,7 +100,7 @@ class Package : public CommandTest {
   }
 
   // The race is there or not by a private define of a library that is linked only indirectly.
-  void expect_project_is_checked(const fs::path& project, const std::string& setting) const {
+  void expect_project_is_checked(const fs::path& project, Words settings) const {
     copy_example(project);
     write(project / "CMakeLists.txt", kProject);
     write(project / "program.cpp", kProgram);
@@ -109,7 +109,8 @@ class Package : public CommandTest {
     std::string count = read(project / "src/count.c") + "_Static_assert(sizeof PART == 10, \"\");";
     const std::string order = "__ATOMIC_ACQ_REL";
     write(project / "src/count.c", count.replace(count.find(order), order.size(), "ORDER"));
-    EXPECT_TRUE(exits(test_project(project, {setting, "-DORDER=__ATOMIC_ACQ_REL"}), 0));
+    settings.emplace_back("-DORDER=__ATOMIC_ACQ_REL");
+    EXPECT_TRUE(exits(test_project(project, settings), 0));
     EXPECT_THAT(test_project(project, {"-DORDER=__ATOMIC_RELEASE"}).out,
                 HasSubstr("data-race in races"));
   }
@@ -127,7 +128,7 @@ class Package : public CommandTest {
 
 TEST_F(Package, IsFoundByProjects) {
   const std::string prefix = "-DCMAKE_PREFIX_PATH=" + install_this_build().string();
-  expect_project_is_checked("mon projet é", prefix);
+  expect_project_is_checked("mon projet é", {prefix});
   copy_example("example");
   EXPECT_TRUE(exits(test_project("example", {prefix}), 0));
   write_guide_files(folder / "guide");
@@ -221,7 +222,9 @@ TEST_F(Package, IsFetchedAndOutlivesItsCheckout) {
            "commit.gpgsign=false", "commit", "-qm", "All"},
           "origin");
   const fs::path project = "projet é";
-  expect_project_is_checked(project, "-DURL=file://" + (folder / "origin").string());
+  expect_project_is_checked(project,
+                            {"-DURL=file://" + (folder / "origin").string(),
+                             std::string("-DCMAKE_CXX_COMPILER_LAUNCHER=") + kUnoptimised});
 
   const fs::path build = folder / project / "build/_deps/refrace-build/command";
   succeed({"cmake", "--build", build, "--target", "refrace_installable"});

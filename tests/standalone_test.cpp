@@ -22,7 +22,8 @@ Environment contract(const fs::path& folder) {
           {"ARCHITECTURE", "x86_64"},
           {"SRC", folder / "src"},
           {"OUT", folder / "out"},
-          // The tests share one engine.
+          // The tests share one engine, and only that is built by CMake.
+          {"CMAKE_CXX_COMPILER_LAUNCHER", kUnoptimised},
           {"WORK", REFRACE_WORK_DIR "/work"}};
 }
 

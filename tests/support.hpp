@@ -20,6 +20,10 @@ using Environment = std::map<std::string, std::string>;
 std::string source(const std::string& relative);
 std::string command_path();
 
+// For CMAKE_CXX_COMPILER_LAUNCHER, in a test of how refrace is built again: clang then leaves out
+// optimisation, which is half of that time.
+inline constexpr const char* kUnoptimised = "env;CCC_OVERRIDE_OPTIONS=#O0";
+
 // The executions that a search takes to find a bug: the median of seeds 1 to 5.
 struct Median {
   int executions;

@@ -24,6 +24,7 @@ execute_process(COMMAND ${CMAKE_C_COMPILER} -print-libgcc-file-name OUTPUT_VARIA
 cmake_path(GET libgcc PARENT_PATH gcc_folder)
 target_compile_options(gcc_send_loop PRIVATE -fobjc-runtime=gcc "-idirafter${gcc_folder}/include")
 target_link_libraries(gcc_send_loop PRIVATE objc refrace_warnings)
+set_target_properties(gcc_send_loop PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
 add_executable(refrace-ratios harness_ratios.cpp main.cpp runtime_ratios.cpp sheet.cpp)
 refrace_link_layers(refrace-ratios cli/base pages)

@@ -20,6 +20,8 @@
 
 namespace refrace::rt::detail {
 
+struct SendLayout;
+
 class MethodCache {
  public:
   explicit MethodCache(std::size_t capacity)

@@ -131,16 +131,19 @@ TYPED_TEST(AssociationsTest, RemoveAllMakesOnePassAndTeardownLoops) {
   EXPECT_EQ(this->deaths, 5);
 }
 
-TYPED_TEST(AssociationsTest, AMillionLinksNeedNoStack) {
+TYPED_TEST(AssociationsTest, ALongChainNeedsNoStack) {
+  // Recursion would take at least a return address for each link.
+  constexpr int kLinks = 40'000;
+  constexpr std::size_t kStackBytes = std::size_t{4} * kLinks;
   Class* bare = this->classes.define({});
   auto head = this->make_strong();
-  for (int i = 0; i < 1'000'000; ++i) {
+  for (int i = 0; i < kLinks; ++i) {
     auto link = RT::Strong::adopt(RT::alloc(bare));
     RT::set_associated(link.get(), nullptr, head.get(), Policy::Retain);
     head = std::move(link);
   }
   const auto never = [] { ADD_FAILURE() << "teardown needed memory"; };
-  fail_each_allocation([&] { head.reset(); }, never);
+  run_on_stack(kStackBytes, [&] { fail_each_allocation([&] { head.reset(); }, never); });
   EXPECT_EQ(this->deaths, 1);
 }
 

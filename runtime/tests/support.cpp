@@ -1,6 +1,7 @@
 #include "support.hpp"
 
 #include <malloc.h>
+#include <pthread.h>
 
 #include <cstdlib>
 #include <thread>
@@ -99,6 +100,20 @@ void race(int threads, const std::function<void(int)>& body) {
       body(i);
     });
   }
+}
+
+void run_on_stack(std::size_t bytes, std::function<void()> action) {
+  const auto run = [](void* erased) -> void* {
+    (*static_cast<std::function<void()>*>(erased))();
+    return nullptr;
+  };
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  ASSERT_EQ(pthread_attr_setstacksize(&attributes, bytes), 0);
+  pthread_t thread;
+  ASSERT_EQ(pthread_create(&thread, &attributes, run, &action), 0);
+  pthread_join(thread, nullptr);
+  pthread_attr_destroy(&attributes);
 }
 
 LeakCheck::LeakCheck()

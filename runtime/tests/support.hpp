@@ -28,6 +28,9 @@ std::string fatal_cause(const std::function<void()>& action);
 // Calls body(0) to body(threads - 1) at once, each on its own thread, and waits for them.
 void race(int threads, const std::function<void(int)>& body);
 
+// Runs `action` on a thread with a stack of this size, and waits for it.
+void run_on_stack(std::size_t bytes, std::function<void()> action);
+
 // Makes fatal misuse throw, and fails any test that leaves a block behind.
 class LeakCheck {
  public:

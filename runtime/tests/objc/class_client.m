@@ -10,8 +10,8 @@ void note(const char *word) {
   const size_t used = strlen(notes);
   snprintf(notes + used, sizeof notes - used, "%s ", word);
 }
-BOOL noted(const char *words) {
-  const BOOL same = strcmp(notes, words) == 0;
+bool noted(const char *words) {
+  const bool same = strcmp(notes, words) == 0;
   if (!same) fprintf(stderr, "noted: %s\n", notes);
   notes[0] = '\0';
   return same;
@@ -226,12 +226,12 @@ static int seven(UNUSED id self, UNUSED SEL selector) { return 7; }
 
 @implementation Proxy
 + (BOOL)resolveInstanceMethod:(SEL)selector {
-  return sel_isEqual(selector, @selector(resolved)) &&
-         class_addMethod(self, selector, (IMP)seven, "i@:");
+  if (!sel_isEqual(selector, @selector(resolved))) return NO;
+  return class_addMethod(self, selector, (IMP)seven, "i@:");
 }
 + (BOOL)resolveClassMethod:(SEL)selector {
-  return sel_isEqual(selector, @selector(resolved)) &&
-         class_addMethod(object_getClass(self), selector, (IMP)seven, "i@:");
+  if (!sel_isEqual(selector, @selector(resolved))) return NO;
+  return class_addMethod(object_getClass(self), selector, (IMP)seven, "i@:");
 }
 - (id)forwardingTargetForSelector:(SEL)selector {
   return [_target respondsToSelector:selector] ? _target : nil;

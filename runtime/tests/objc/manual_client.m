@@ -14,7 +14,8 @@
   note(self == [Shape class] ? "initialize-Shape" : "initialize-Square");
 }
 - (instancetype)init {
-  if ((self = [super init])) {
+  self = [super init];
+  if (self != nil) {
     sides = 4;
     memset(hidden, 0xAB, sizeof hidden);
   }
@@ -27,7 +28,7 @@
 - (int)corners {
   return sides;
 }
-- (BOOL)isIntact {
+- (bool)isIntact {
   return hidden[0] == 0xAB && memcmp(hidden, hidden + 1, sizeof hidden - 1) == 0;
 }
 - (const void *)ownSelector {

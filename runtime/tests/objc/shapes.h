@@ -12,7 +12,7 @@
 
 // What has happened since the last look, as words.
 OBJC_EXPORT void note(const char *word);
-OBJC_EXPORT BOOL noted(const char *words);
+OBJC_EXPORT bool noted(const char *words);
 
 typedef struct {
   long a, b, c;
@@ -33,7 +33,7 @@ typedef struct {
   int sides;
 }
 - (int)corners;
-- (BOOL)isIntact;
+- (bool)isIntact;
 - (const void *)ownSelector;
 @end
 

@@ -5,6 +5,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Such a file may make objects with the C++ runtime too, and must then link that variant. */
+#if defined(__cplusplus) && __cplusplus >= 202002L
+#include <refrace/runtime/detail/c_variant.hpp>
+#endif
+
 #ifdef __cplusplus
 #define CF_EXPORT extern "C" __attribute__((visibility("default")))
 #else

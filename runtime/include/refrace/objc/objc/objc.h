@@ -5,6 +5,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Such a file may make objects with the C++ runtime too, and must then link that variant. */
+#if defined(__cplusplus) && __cplusplus >= 202002L
+#include <refrace/runtime/detail/c_variant.hpp>
+#endif
+
 /* The runtime's own sources give these their C++ types. */
 #ifndef REFRACE_OBJC_INTERNAL_TYPES
 typedef struct objc_class* Class;
