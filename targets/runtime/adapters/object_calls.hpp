@@ -194,10 +194,20 @@ inline constexpr calls::Variables kVariableCalls = {
         },
 };
 
+// Most races are on an owner's first key, and would never go through the trie. So the likeliest
+// keys come second, unless the owner has a side table by now.
+inline void use_up_first_shortcut(Object* owner) {
+  static const char key = 0;
+  if (!Config::kLockFree || R::is_immortal(owner) || R::has_side_table(owner)) return;
+  R::set_associated(owner, &key, bare_class, rt::Policy::Assign);
+  R::set_associated(owner, &key, nullptr, rt::Policy::Assign);
+}
+
 inline constexpr calls::Policies kPolicyCalls = {
     .set =
         [](calls::Ref owner, const void* key, calls::Ref value, std::uint32_t policy,
            calls::Copy copy) {
+          if (key == nullptr && value != nullptr) use_up_first_shortcut(object(owner));
           next_copy = copy;
           return outcome_of(
               [=] { R::set_associated(object(owner), key, object(value), rt::Policy{policy}); });

@@ -85,6 +85,7 @@ struct ObjectRuntime {
   static void store_weak(WeakSlot& slot, const Strong& value) { slot.store(value); }
 
   static void set_associated(const Strong& owner, const void* key, const Strong& value) {
+    if (value) use_up_first_shortcut(as_owner(owner));
     R::set_associated(as_owner(owner), key, value.get(), rt::Policy::Retain);
   }
   static Strong get_associated(const Strong& owner, const void* key) {
