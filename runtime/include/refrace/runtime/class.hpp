@@ -13,11 +13,11 @@
 namespace refrace::rt {
 
 namespace detail {
-// FNV-1a, with its high bits folded into the low ones, which mix poorly.
+// FNV-1a, and then Fibonacci hashing, so that the low bits depend on all the others.
 constexpr std::uint64_t hash_of_text(const char* text) {
   std::uint64_t hash = 0xcbf29ce484222325;
   for (; *text != '\0'; ++text) hash = (hash ^ static_cast<unsigned char>(*text)) * 0x100000001b3;
-  return hash ^ hash >> 32;
+  return hash * 0x9E3779B97F4A7C15U >> 32;
 }
 }  // namespace detail
 

@@ -26,8 +26,9 @@ struct REFRACE_PROCESS_WIDE Limits {
   static constexpr std::size_t kArcCountMax = PTRDIFF_MAX;
 
   static constexpr std::size_t kPoolPageEntries = 505;
-  // The first size of a class's method cache, which doubles as it fills. A power of two.
-  static constexpr std::size_t kMethodCacheEntries = 8;
+  // The first size of a class's method cache, which doubles as it fills. A power of two. It is
+  // roomy, since a send is slower for each bucket that it must pass.
+  static constexpr std::size_t kMethodCacheEntries = 32;
   static constexpr std::size_t kTypeIdMax = 1023;
   // A branch of the lock-free association trie has 2^kTrieBits children.
   static constexpr unsigned kTrieBits = 3;
