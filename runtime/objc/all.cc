@@ -1,5 +1,5 @@
-// The whole folder as one file, so that the runtime's templates are compiled once. The libraries and
-// `refrace test` both build this.
+// The whole folder as one file, so that the runtime's templates are compiled once. The libraries
+// and `refrace test` both build this.
 #include "accessors.cpp"
 #include "blocks.cpp"
 #include "classes.cpp"
