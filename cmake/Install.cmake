@@ -1,15 +1,15 @@
 # An installation has the layout of the build folder, and holds no path to itself: it can be moved.
 include(CMakePackageConfigHelpers)
 set(package_dir lib/cmake/refrace)
-set(libraries refrace_runtime refrace_objc_lockfree refrace_objc_spinlock)
+set(libraries refrace_runtime refrace_objc_lockfree refrace_objc_spinlock
+              refrace_objc_lockfree_shared refrace_objc_spinlock_shared)
 
 add_custom_target(refrace_installable)
 add_dependencies(refrace_installable refrace ${libraries})
 
 install(TARGETS refrace EXPORT refrace RUNTIME DESTINATION bin)
-install(TARGETS ${libraries} EXPORT refrace ARCHIVE DESTINATION lib)
 install(DIRECTORY "${REFRACE_LIB_DIR}" DESTINATION lib USE_SOURCE_PERMISSIONS)
-install(DIRECTORY harness/api/ runtime/include/ DESTINATION include)
+install(DIRECTORY harness/api/ DESTINATION include)
 file(GLOB links "${PROJECT_BINARY_DIR}/share/refrace/*")
 foreach(link IN LISTS links)
   file(REAL_PATH "${link}" folder)

@@ -35,6 +35,26 @@ if(EXISTS ${manual})
   add_test(NAME runtime.manual COMMAND runtime_manual)
 endif()
 
+add_library(runtime_library SHARED linking/library.cpp)
+target_link_libraries(runtime_library PUBLIC refrace::runtime)
+add_executable(runtime_hidden_client linking/hidden_client.cpp)
+target_link_libraries(runtime_hidden_client PRIVATE runtime_library)
+foreach(target IN ITEMS runtime_library runtime_hidden_client)
+  target_compile_options(${target} PRIVATE -O0 -UNDEBUG)
+  set_target_properties(${target} PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+endforeach()
+add_test(NAME runtime.hidden_client COMMAND runtime_hidden_client)
+
+add_library(runtime_lockfree_client OBJECT linking/lockfree_client.cpp)
+target_link_libraries(runtime_lockfree_client PRIVATE refrace::runtime)
+foreach(variant IN ITEMS lockfree spinlock)
+  add_test(NAME runtime.links_with_${variant}
+    COMMAND ${CMAKE_CXX_COMPILER} $<TARGET_OBJECTS:runtime_lockfree_client> -Wl,--gc-sections -pthread
+            $<TARGET_FILE:refrace_objc_${variant}> $<TARGET_FILE:refrace_runtime> -o with_${variant})
+endforeach()
+set_tests_properties(runtime.links_with_spinlock PROPERTIES
+  PASS_REGULAR_EXPRESSION "undefined .*c_functions_of_variant<refrace::rt::LockFree>")
+
 if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
   message(STATUS "Skipping the runtime's Objective-C and sanitizer tests, which need clang")
   return()
@@ -47,10 +67,15 @@ function(add_objc_tests prefix name)
   foreach(level IN ITEMS O0 O2)
     # CMake 3.25 would look for a separate Objective-C compiler, so the C++ driver is told instead.
     set(client runtime_${name}_client_${level})
-    add_library(${client} OBJECT objc/arc_client.m objc/move_client.mm)
+    add_library(${client} OBJECT objc/arc_client.m objc/class_client.m objc/manual_client.m
+                objc/move_client.mm)
     target_compile_options(${client} PRIVATE
-      -${level} -fobjc-arc -fobjc-runtime=gnustep-1.9 -fno-objc-exceptions -fno-exceptions
-      $<TARGET_PROPERTY:${prefix}_runtime,INTERFACE_COMPILE_OPTIONS>)
+      -${level} ${objc_flags} $<TARGET_PROPERTY:${prefix}_runtime,INTERFACE_COMPILE_OPTIONS>)
+    target_include_directories(${client} PRIVATE ../include ../include/refrace/objc)
+    # The linter reads a file once for each of its commands.
+    if(NOT client STREQUAL runtime_objc_client_O0)
+      set_target_properties(${client} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+    endif()
   endforeach()
   foreach(variant IN ITEMS LockFree Spinlock)
     string(TOLOWER ${variant} lower)
@@ -58,6 +83,9 @@ function(add_objc_tests prefix name)
     target_compile_definitions(${host} PRIVATE REFRACE_OBJC_VARIANT=${variant})
     target_compile_options(${host} PRIVATE -O0)
     target_link_libraries(${host} PUBLIC ${prefix}_objc_${lower})
+    if(NOT host STREQUAL runtime_objc_host_lockfree)
+      set_target_properties(${host} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+    endif()
     foreach(level IN ITEMS O0 O2)
       set(program runtime_${name}_${lower}_${level})
       add_executable(${program} $<TARGET_OBJECTS:runtime_${name}_client_${level}>)
@@ -68,10 +96,13 @@ function(add_objc_tests prefix name)
   endforeach()
 endfunction()
 
-set_source_files_properties(objc/arc_client.m PROPERTIES
-  LANGUAGE CXX COMPILE_OPTIONS "-x;objective-c;-std=gnu17")
+set_source_files_properties(objc/arc_client.m objc/class_client.m PROPERTIES
+  LANGUAGE CXX COMPILE_OPTIONS "-x;objective-c;-std=gnu17;-fobjc-arc")
+# This one also has the other way of sending a message.
+set_source_files_properties(objc/manual_client.m PROPERTIES
+  LANGUAGE CXX COMPILE_OPTIONS "-x;objective-c;-std=gnu17;-fobjc-legacy-dispatch")
 set_source_files_properties(objc/move_client.mm PROPERTIES
-  LANGUAGE CXX COMPILE_OPTIONS "-x;objective-c++")
+  LANGUAGE CXX COMPILE_OPTIONS "-x;objective-c++;-std=gnu++20;-fobjc-arc")
 add_objc_tests(refrace objc)
 
 if(REFRACE_EXTENDED_TESTS)
@@ -81,11 +112,14 @@ if(REFRACE_EXTENDED_TESTS)
     add_runtime_libraries(refrace_${sanitizer})
     target_compile_options(refrace_${sanitizer}_runtime PUBLIC ${${sanitizer}_flags})
     target_link_options(refrace_${sanitizer}_runtime PUBLIC ${${sanitizer}_flags})
+    foreach(library IN ITEMS runtime objc_lockfree objc_spinlock)
+      target_compile_options(refrace_${sanitizer}_${library} PRIVATE -O0 -g1)
+      set_target_properties(refrace_${sanitizer}_${library} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+    endforeach()
     add_objc_tests(refrace_${sanitizer} objc_${sanitizer} extended)
     add_unit_tests(unit_${sanitizer} refrace_${sanitizer}_runtime extended)
     # The linter has these files already.
-    set_target_properties(refrace_${sanitizer}_runtime runtime_unit_${sanitizer} PROPERTIES
-      EXPORT_COMPILE_COMMANDS OFF)
+    set_target_properties(runtime_unit_${sanitizer} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
   endforeach()
   # The unit tests replace operator new, which would clash with the one in TSan's static library.
   execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-resource-dir

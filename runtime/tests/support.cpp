@@ -1,6 +1,7 @@
 #include "support.hpp"
 
 #include <malloc.h>
+#include <pthread.h>
 
 #include <cstdlib>
 #include <thread>
@@ -19,11 +20,11 @@ void count(void* block, long sign) {
                        std::memory_order_relaxed);
 }
 
-void* allocate(std::size_t size) noexcept {
+void* allocate(std::size_t size, std::size_t alignment = alignof(std::max_align_t)) noexcept {
   const bool fail = allocations_until_failure == 0;
   if (allocations_until_failure >= 0) --allocations_until_failure;
   if (fail) return nullptr;
-  void* block = std::malloc(size);
+  void* block = memalign(alignment, size);
   if (block != nullptr) count(block, 1);
   return block;
 }
@@ -39,12 +40,21 @@ void* operator new(std::size_t size) {
   if (block == nullptr) throw std::bad_alloc();
   return block;
 }
+void* operator new(std::size_t size, std::align_val_t alignment) {
+  void* block = allocate(size, static_cast<std::size_t>(alignment));
+  if (block == nullptr) throw std::bad_alloc();
+  return block;
+}
 void* operator new[](std::size_t size) { return operator new(size); }
 void* operator new(std::size_t size, const std::nothrow_t&) noexcept { return allocate(size); }
 void* operator new[](std::size_t size, const std::nothrow_t&) noexcept { return allocate(size); }
 void operator delete(void* block) noexcept {
   if (block != nullptr) count(block, -1);
   std::free(block);
+}
+void operator delete(void* block, std::align_val_t) noexcept { operator delete(block); }
+void operator delete(void* block, std::size_t, std::align_val_t) noexcept {
+  operator delete(block);
 }
 void operator delete[](void* block) noexcept { operator delete(block); }
 void operator delete(void* block, std::size_t) noexcept { operator delete(block); }
@@ -90,6 +100,20 @@ void race(int threads, const std::function<void(int)>& body) {
       body(i);
     });
   }
+}
+
+void run_on_stack(std::size_t bytes, std::function<void()> action) {
+  const auto run = [](void* erased) -> void* {
+    (*static_cast<std::function<void()>*>(erased))();
+    return nullptr;
+  };
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  ASSERT_EQ(pthread_attr_setstacksize(&attributes, bytes), 0);
+  pthread_t thread;
+  ASSERT_EQ(pthread_create(&thread, &attributes, run, &action), 0);
+  pthread_join(thread, nullptr);
+  pthread_attr_destroy(&attributes);
 }
 
 LeakCheck::LeakCheck()

@@ -3,9 +3,11 @@
 #include <atomic>
 #include <cstdio>
 #include <cstdlib>
+#include <string>
 #include <thread>
 #include <vector>
 
+#include <refrace/runtime/c_types.hpp>
 #include <refrace/runtime/runtime.hpp>
 
 namespace {
@@ -15,6 +17,7 @@ using R = rt::Runtime<rt::REFRACE_OBJC_VARIANT>;
 
 std::atomic<long> live_objects{0};
 rt::Class* item_class = nullptr;
+refrace_id current = nullptr;
 
 struct Item {
   explicit Item(long initial) : value(initial) { ++live_objects; }
@@ -44,8 +47,21 @@ void call_the_rest_directly() {
   objc_release(nullptr);
 }
 
+void an_unclaimed_result_lives_until_the_pop() {
+  void* pool = objc_autoreleasePoolPush();
+  current = return_new(9);
+  claim_from_a_c_getter();
+  CHECK(live_objects == 1);
+  current = return_new(10);
+  CHECK(host_value(current) == 10 && objc_unsafeClaimAutoreleasedReturnValue(current) == current);
+  CHECK(live_objects == 2);
+  objc_autoreleasePoolPop(pool);
+  CHECK(live_objects == 0);
+}
+
 }  // namespace
 
+HostObject host_current() { return current; }
 HostObject host_new(long value) { return R::emplace<Item>(item_class, value); }
 long host_value(HostObject x) { return rt::fields<Item>(x).value; }
 long host_live_objects() { return live_objects; }
@@ -55,6 +71,27 @@ void host_race(int threads, void (*body)(int)) {
   std::vector<std::jthread> running;
   running.reserve(threads);
   for (int i = 0; i < threads; ++i) running.emplace_back(body, i);
+}
+
+const char* host_fatal_message(void (*body)()) {
+  struct Fatal {};
+  static std::string message;
+  message.clear();
+  const rt::FatalHandler previous = rt::set_fatal_handler([](rt::Cause, const char* text) {
+    message = text;
+    throw Fatal();
+  });
+  try {
+    body();
+  } catch (const Fatal&) {
+    CHECK(!message.empty());
+  }
+  rt::set_fatal_handler(previous);
+  return message.c_str();
+}
+
+unsigned long host_register_type(const char* name) {
+  return rt::c_types<R::Config>().register_type({.name = name});
 }
 
 void host_check(int passed, const char* condition, const char* file, int line) {
@@ -67,7 +104,10 @@ int main() {
   R::ClassRegistry classes;
   item_class = classes.define_for<Item>("Item");
   run_objc_tests();
+  run_class_tests();
+  run_manual_tests();
   run_objcxx_tests();
   call_the_rest_directly();
+  an_unclaimed_result_lives_until_the_pop();
   CHECK(live_objects == 0 && R::pooled_count() == 0);
 }

@@ -2,12 +2,13 @@
 // point for the job, they go through it.
 #pragma once
 
-#include <refrace/runtime/objc_arc.h>
-
 #include <algorithm>
 #include <new>
 
 #include "instances.hpp"
+
+// After config.hpp, which names the variant.
+#include <refrace/runtime/objc_arc.h>
 
 namespace under_test {
 
@@ -41,9 +42,18 @@ inline constexpr calls::Pools kPoolCalls = {
     .return_value = [](calls::Ref x) { objc_autoreleaseReturnValue(object(x)); },
     .retain_return_value = [](calls::Ref x) { objc_retainAutoreleaseReturnValue(object(x)); },
     .claim = [](calls::Ref x) -> calls::Ref {
-      return objc_retainAutoreleasedReturnValue(object(x));
+      return R::retain_autoreleased_return_value(object(x));
     },
     .count = [] { return R::pooled_count(); },
+};
+
+inline constexpr calls::CompiledClaims kCompiledClaimCalls = {
+    .claim = [](calls::Ref x) -> calls::Ref {
+      return objc_retainAutoreleasedReturnValue(object(x));
+    },
+    .return_and_claim = [](calls::Ref x) -> calls::Ref {
+      return objc_retainAutoreleasedReturnValue(objc_retainAutoreleaseReturnValue(object(x)));
+    },
 };
 
 inline Object* target_of(const void* unowned) { return as<R::Unowned>(unowned).get(); }
@@ -184,10 +194,20 @@ inline constexpr calls::Variables kVariableCalls = {
         },
 };
 
+// Most races are on an owner's first key, and would never go through the trie. So the likeliest
+// keys come second, unless the owner has a side table by now.
+inline void use_up_first_shortcut(Object* owner) {
+  static const char key = 0;
+  if (!Config::kLockFree || R::is_immortal(owner) || R::has_side_table(owner)) return;
+  R::set_associated(owner, &key, bare_class, rt::Policy::Assign);
+  R::set_associated(owner, &key, nullptr, rt::Policy::Assign);
+}
+
 inline constexpr calls::Policies kPolicyCalls = {
     .set =
         [](calls::Ref owner, const void* key, calls::Ref value, std::uint32_t policy,
            calls::Copy copy) {
+          if (key == nullptr && value != nullptr) use_up_first_shortcut(object(owner));
           next_copy = copy;
           return outcome_of(
               [=] { R::set_associated(object(owner), key, object(value), rt::Policy{policy}); });

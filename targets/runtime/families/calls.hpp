@@ -59,6 +59,12 @@ struct Pools {
   std::size_t (*count)();
 };
 
+// By the C entry point. Both return +1.
+struct CompiledClaims {
+  Ref (*claim)(Ref);
+  Ref (*return_and_claim)(Ref);
+};
+
 enum class Life : std::uint8_t { Live, Dying, Destroyed, Freed };
 
 struct Unowned {
@@ -223,6 +229,37 @@ struct Boxes {
   void (*clone)(Destination box, const void* source, std::uint64_t token);
   void (*through_raw)(void* box);
   const void* (*payload)(const void* box);
+};
+
+// A Holder is an object as a compiler's code uses one: with an atomic property, an association, an
+// atomic pair of numbers, and a number that @synchronized guards.
+enum class Place : std::uint8_t { Property, Association };
+// What is stored there: an object that owns one of the program's. A block captures a plain guest.
+enum class Guest : std::uint8_t { Plain, Overriding, Block };
+
+struct Holders {
+  // The holder is left as the only owner of a new guest, or of none if `carried` is nil.
+  void (*put)(void* holder, Place, Guest, Ref carried);
+  // The guest at +1, which the current pool may own too.
+  Ref (*get)(void* holder, Place);
+  // Consumes a guest, and returns what it carries, at +1.
+  Ref (*unwrap)(Ref guest);
+  // Adds 1 under so many locks and returns the old number, or -1 if an exit said the wrong thing.
+  std::int64_t (*synchronized)(void* holder, std::uint32_t depth);
+  void (*set_pair)(void* holder, std::int64_t both);
+  // -1 if the two differ.
+  std::int64_t (*get_pair)(void* holder);
+};
+
+// A Ring has weak references to objects of which each owns the next, and the last the first.
+inline constexpr std::uint32_t kLongestRing = 3;
+inline constexpr std::int64_t kUntied = -1;
+
+struct Rings {
+  void (*tie)(void* ring, const std::uint64_t* tokens, std::uint32_t count);
+  // These two give kUntied, or else 0 and how many links lead on from the first, up to once round.
+  std::int64_t (*cut)(void* ring, std::uint32_t link);
+  std::int64_t (*walk)(void* ring);
 };
 
 }  // namespace refrace::calls

@@ -7,6 +7,7 @@
 
 #include <refrace/runtime/detail/pool_stack.hpp>
 #include <refrace/runtime/objects.hpp>
+#include <refrace/runtime/ownership.hpp>
 
 namespace refrace::rt {
 
@@ -26,22 +27,31 @@ class Pools {
     if (can_wait(x)) {
       stack().add(x);
     } else {
-      Objects<C>::release(x);
+      Ownership<C>::release(x);
       stack().flush();
     }
     return x;
   }
 
   // As autorelease(), but `x` waits in the handoff slot, where the caller can claim it.
-  static Object* autorelease_return_value(Object* x) {
+  // `returns_to` is the address in that caller, for take_if_just_returned().
+  static Object* autorelease_return_value(Object* x, const void* returns_to = nullptr) {
     if (!can_wait(x)) return autorelease(x);
-    stack().park(x);
+    stack().park(x, returns_to);
     return x;
   }
 
-  // +1: takes the reference in the handoff slot if that is `x`, and otherwise retains.
+  // +1: takes the reference in the handoff slot if that is `x`, and otherwise retains. Whoever was
+  // given `x` at +0 can then no longer count on the pool, so call this only on a fresh result.
   static Object* retain_autoreleased_return_value(Object* x) {
-    return stack().claim(x) ? x : Objects<C>::retain(x);
+    return stack().claim(x) ? x : Ownership<C>::retain(x);
+  }
+
+  // For a compiler, which claims after every call, whether or not that parked anything. Takes the
+  // reference in the slot only if the claim, which returns to `returns_to`, directly follows the
+  // return that parked `x`. Otherwise the slot goes to the pool.
+  static bool take_if_just_returned(const Object* x, const void* returns_to) {
+    return stack().claim_if_direct(x, returns_to);
   }
 
   // Runs `callback` in a pool of its own, which is popped even if it throws.
@@ -62,12 +72,15 @@ class Pools {
   static std::size_t pooled_count() noexcept { return stack().object_count(); }
 
  private:
-  static bool can_wait(const Object* x) noexcept {
-    return x != nullptr && !Objects<C>::is_immortal(x) && Objects<C>::state_of(x) == State::Live;
+  static bool can_wait(Object* x) noexcept {
+    const Object* counted = Ownership<C>::counted_part(x);
+    return counted != nullptr && !Objects<C>::is_immortal(counted) &&
+           Objects<C>::state_of(counted) == State::Live;
   }
 
-  static detail::PoolStack& stack() noexcept {
-    static constinit thread_local detail::PoolStack stack(C::kPoolPageEntries, Objects<C>::release);
+  REFRACE_PROCESS_WIDE static detail::PoolStack& stack() noexcept {
+    static constinit thread_local detail::PoolStack stack(C::kPoolPageEntries,
+                                                          Ownership<C>::release);
     return stack;
   }
 };

@@ -19,6 +19,8 @@
 #include <refrace/runtime/detail/association_entry.hpp>
 #include <refrace/runtime/detail/association_table.hpp>
 #include <refrace/runtime/detail/counting.hpp>
+#include <refrace/runtime/detail/shortcuts.hpp>
+#include <refrace/runtime/detail/slot_steps.hpp>
 #include <refrace/runtime/detail/targets.hpp>
 #include <refrace/runtime/detail/trie.hpp>
 
@@ -32,23 +34,39 @@ struct Fetched {
 template <class C>
 class AssociationStore {
  public:
+  // The usual case of fetch(), which is a slot's load, and small enough to inline: a retained
+  // value, found by a shortcut. Nil leaves the answer to fetch().
+  [[gnu::always_inline]] static Object* fetch_quickly(Object* owner, std::uintptr_t key,
+                                                      bool always) {
+    if constexpr (C::kLockFree) {
+      if (is_tagged(owner) || isa_of(owner)->layout == Layout::Bare) return nullptr;
+      const SideTable* table = Counting<C>::side_table(owner);
+      Entry* entry = table != nullptr ? Firsts::find(table->shortcuts, key) : nullptr;
+      if (entry != nullptr && (always ? Held{entry->policy}.is_strong() : is_atomic(entry->policy)))
+          [[likely]] {
+        return from_word(SlotSteps<C, StrongTarget<C>>::load(entry->value));
+      }
+    }
+    return nullptr;
+  }
+
   // Retains the value if its policy says so, or if `always`.
   static Fetched fetch(Object* owner, std::uintptr_t key, bool always) {
     if constexpr (C::kLockFree) {
-      if (is_mortal(owner)) return fetch_from_trie(owner, key, always);
+      if (Counting<C>::is_mortal(owner)) return fetch_from_trie(owner, key, always);
     }
-    if (is_mortal(owner) && !Counting<C>::has_associations(owner)) return {};
+    if (Counting<C>::is_mortal(owner) && !Counting<C>::has_associations(owner)) return {};
     return table_.read(owner, key, [always](Held held) { return fetch_held(held, always); });
   }
 
   // Takes over `fresh` and returns what it displaced. Changes nothing if it throws.
   static Held swap(Object* owner, std::uintptr_t key, Held fresh, FirstError& error) {
-    if (is_mortal(owner)) {
+    if (Counting<C>::is_mortal(owner)) {
       if constexpr (C::kLockFree) {
         SideTable* table = fresh.word != 0 ? Counting<C>::ensure_side_table(owner, State::Dying)
                                            : Counting<C>::side_table(owner);
         // Only a destroyed owner refuses a table. Handing the value back disposes of it.
-        return table != nullptr ? swap_in_trie(table->associations, key, fresh, error) : fresh;
+        return table != nullptr ? swap_in_trie(*table, key, fresh, error) : fresh;
       } else if (fresh.word != 0) {
         Counting<C>::set_has_associations(owner);
       }
@@ -58,13 +76,13 @@ class AssociationStore {
 
   // The caller must take() the value of each entry in the list, and then discard() the entry.
   static Entry* detach_all(Object* owner, FirstError& error) noexcept {
-    if (is_mortal(owner)) {
+    if (Counting<C>::is_mortal(owner)) {
       if constexpr (C::kLockFree) {
         SideTable* table = Counting<C>::side_table(owner);
+        if (table == nullptr || Root::peek(table->associations) == 0) return nullptr;
+        Firsts::before_removing_all(table->shortcuts);
         std::uintptr_t root = 0;
-        if (table == nullptr || !Root::replace_if(table->associations, nonzero, 0, root, error)) {
-          return nullptr;
-        }
+        if (!Root::replace_if(table->associations, nonzero, 0, root, error)) return nullptr;
         const Ref detached(from_word<TrieNode>(root));
         return Tree::list_entries(detached.get(), nullptr);
       } else if (!Counting<C>::has_associations(owner)) {
@@ -89,21 +107,26 @@ class AssociationStore {
 
   static void discard(Entry* entry) noexcept { Tree::release(to_word(entry)); }
 
+  // Once, when a dying owner has no entry left.
+  static void forget_owner(Object* owner) noexcept {
+    if constexpr (C::kLockFree) {
+      if (SideTable* table = Counting<C>::side_table(owner))
+        Firsts::release_all(table->shortcuts, discard);
+    }
+  }
+
  private:
+  using Firsts = Shortcuts<C::kAssociationShortcuts>;
   using Tree = Trie<C::kTrieBits>;
   using Ref = typename Tree::Ref;
   using Root = PinnedCell<Tree>;
 
   static constexpr auto nonzero = [](std::uintptr_t word) { return word != 0; };
 
-  static bool is_mortal(const Object* owner) noexcept {
-    return !is_tagged(owner) && !Header::immortal(Counting<C>::header(owner));
-  }
-
   // The caller keeps the value from being disposed of.
   static Fetched fetch_held(Held held, bool always) {
     if (held.policy == Policy::Weak) return {WeakTarget<C>::upgrade(held.word), true};
-    const bool retain = always || held.policy == Policy::Retain || held.policy == Policy::Copy;
+    const bool retain = always || is_atomic(held.policy);
     const Outcome outcome = retain ? StrongTarget<C>::retain(held.word) : Outcome::Done;
     return {{from_word(held.word), outcome}, retain};
   }
@@ -120,8 +143,17 @@ class AssociationStore {
   static Fetched fetch_from_trie(Object* owner, std::uintptr_t key, bool always) {
     SideTable* table = Counting<C>::side_table(owner);
     if (table == nullptr) return {};
+    if (Entry* entry = Firsts::find(table->shortcuts, key)) {
+      const Fetched fetched = fetch_entry(*entry, always);
+      if (fetched.value.object != nullptr) [[likely]]
+        return fetched;
+    }
+    return search_trie(*table, key, always);
+  }
+
+  static Fetched search_trie(SideTable& table, std::uintptr_t key, bool always) {
     for (;;) {
-      const typename Root::Reader version(table->associations);
+      const typename Root::Reader version(table.associations);
       Entry* entry = Tree::find(from_word<TrieNode>(version.value()), key);
       if (entry == nullptr) return {};
       const Fetched fetched = fetch_entry(*entry, always);
@@ -142,7 +174,8 @@ class AssociationStore {
     }
   }
 
-  static Held swap_in_trie(CellWord& root, std::uintptr_t key, Held fresh, FirstError& error) {
+  static Held swap_in_trie(SideTable& table, std::uintptr_t key, Held fresh, FirstError& error) {
+    CellWord& root = table.associations;
     Ref added;  // made at most once, and unseen by others until the root is swapped
     for (;;) {
       const typename Root::Reader version(root);
@@ -160,15 +193,19 @@ class AssociationStore {
       Ref next = fresh.word != 0 ? Tree::with(tree, added.get()) : Tree::without(tree, key);
       // The pin keeps this address from being reused, so an equal root has equal contents.
       const auto unchanged = [tree](std::uintptr_t word) { return word == to_word(tree); };
+      if (found != nullptr) Firsts::before_removing(*found);
       if (Root::replace_if(root, unchanged, to_word(next.get()), old, error)) {
         next.detach();
+        if (fresh.word != 0 && Firsts::offer(table.shortcuts, *static_cast<Entry*>(added.get()))) {
+          added.detach();
+        }
         const Ref replaced(tree);
         return found != nullptr ? take(*found, error) : Held{};
       }
     }
   }
 
-  static constinit inline AssociationTable table_;
+  REFRACE_PROCESS_WIDE static constinit inline AssociationTable table_;
 };
 
 }  // namespace refrace::rt::detail
