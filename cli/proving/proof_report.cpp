@@ -92,7 +92,8 @@ void describe_programs(Proof& proof, const BuiltTarget& built, const OpSet& excl
   if (built.has("new_shared")) {
     claim.omits.emplace_back("a container that is larger, as when it must grow");
     claim.model.emplace_back(
-        "a set-up with up to 2 calls, keys 0 and 1, and one order of the values");
+        "a set-up with up to 2 calls that add something, keys 0 and 1, and one order of the "
+        "values");
   }
   claim.omits.emplace_back("progress, such as lock-freedom");
   claim.omits.emplace_back("thread exit");

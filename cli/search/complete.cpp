@@ -22,7 +22,8 @@ std::string explain_gap(const Worker& worker) {
   if (has(Gap::LongExecution)) {
     return fmt::format(
         "an execution took more than {} acts of synchronisation or {} lines of schedule, the last "
-        "at {}. A loop may go round there for as long as another thread is held back",
+        "at {}. A loop may go round there for as long as another thread is held back. A search "
+        "that samples has no such limit",
         with_commas(ReducedPath::kMostMoves), with_commas(kMaxDecisions),
         place(Gap::LongExecution));
   }
@@ -81,7 +82,7 @@ void describe_model(Completeness& claim, const Summary& summary, const BuiltTarg
   std::vector<std::string> disturbances;
   if (liberties.weak_memory) disturbances.emplace_back("spurious failure");
   if (liberties.spurious_wakeups) disturbances.emplace_back("spurious wake-up");
-  if (liberties.early_timeouts) disturbances.emplace_back("early timeout");
+  if (liberties.early_timeouts) disturbances.emplace_back("early timeout, leap of the clock");
   if (built.has("survives_bad_alloc")) disturbances.emplace_back("failed allocation");
   claim.model = {"every order of atomics, locks and calls, with no bound on preemptions",
                  liberties.weak_memory ? "the stale loads of C++20" : "no stale loads",
@@ -100,11 +101,13 @@ void describe_model(Completeness& claim, const Summary& summary, const BuiltTarg
 void describe_assumptions(Completeness& claim, const Worker& worker) {
   const Record& record = worker.record();
   Completeness own;
-  for (const KnownLoops::Loop& loop : record.complete.reduction.loops.loops()) {
-    if (loop.kind == KnownLoops::Kind::Work) continue;
-    own.assumed.push_back(
-        fmt::format("the loop at {} does the same whichever round after its first ends it",
-                    place_of(worker, loop.pc)));
+  for (const Lessons::Loop& loop : record.complete.reduction.lessons.loops()) {
+    if (loop.kind == Lessons::Kind::Work) continue;
+    const std::string name = "the loop at " + place_of(worker, loop.pc);
+    own.assumed.push_back(name + " does the same whichever round after its first ends it");
+    if (loop.kind != Lessons::Kind::Endless) continue;
+    own.assumed.push_back(fmt::format("{} never gives up, as it did not in {} steps", name,
+                                      with_commas(LoopWatch::kEndlessSteps)));
   }
   if (std::ranges::any_of(record.unseen.met(), [](const CodeRange& range) {
         return range.last_execution != 0 && range.sight == Sight::Plain;

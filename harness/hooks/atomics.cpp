@@ -185,7 +185,7 @@ bool AtomicRequest::read_old_value(Scheduler& scheduler, Word128 newest) {
   Access load = access;
   if (is_cas) load.act = Act::FailedCas, load.order = failure_order;
   const auto& older = scheduler.memory().older_values(load, newest);
-  load.age = scheduler.choose_value(Decision::Kind::Stale, older.size() + 1);
+  load.age = scheduler.choose_age(load.address, older.size() + 1);
   if (load.age == 0) return false;
   load.before = load.after = older[load.age - 1];
   // It cannot fail on the value that it expects, and to succeed it must see the newest.

@@ -13,8 +13,10 @@ namespace {
 
 // Fewer are searched one by one.
 constexpr std::uint32_t kRoundsOfLoop = 8;
-// Each may need two lines of a schedule, which has room for kMaxDecisions.
-constexpr std::uint32_t kEndlessAccesses = 700;
+
+std::uint64_t print_of_site(const void* pc, const volatile void* address) {
+  return mix(reinterpret_cast<std::uintptr_t>(pc), reinterpret_cast<std::uintptr_t>(address));
+}
 
 std::uint64_t place_of_loop(void* pc, const void* stack_top) {
   std::array<void*, 3> callers{};
@@ -62,13 +64,13 @@ bool undo_each_other(std::span<const LoopWatch::Change> changes) {
 
 }  // namespace
 
-std::optional<KnownLoops::Kind> KnownLoops::kind_at(std::uint64_t place) const {
+std::optional<Lessons::Kind> Lessons::kind_at(std::uint64_t place) const {
   const auto known = std::ranges::find(loops(), place, &Loop::place);
   if (known != loops().end()) return known->kind;
   return count_ == loops_.size() ? std::optional(Kind::Work) : std::nullopt;
 }
 
-void KnownLoops::add(const Loop& loop) {
+void Lessons::add(const Loop& loop) {
   const std::size_t index = std::ranges::find(loops(), loop.place, &Loop::place) - loops().begin();
   if (index == loops_.size()) return;
   loops_[index] = loop;
@@ -85,21 +87,21 @@ void LoopWatch::clear() {
   moved_on_ = true;
 }
 
-LoopWatch::Seen LoopWatch::end_run(KnownLoops& known) {
+LoopWatch::Seen LoopWatch::end_run(Lessons& known) {
   const std::optional<Run> run = std::exchange(run_, std::nullopt);
   if (!run || run->is_known) return Seen::Nothing;
-  known.add({run->loop.place, run->loop.pc,
-             run->changes ? KnownLoops::Kind::Work : KnownLoops::Kind::Bounded});
-  return Seen::NewLoop;
+  known.add(
+      {run->loop.place, run->loop.pc, run->changes ? Lessons::Kind::Work : Lessons::Kind::Bounded});
+  return Seen::Lesson;
 }
 
-LoopWatch::Seen LoopWatch::had_effect(KnownLoops& known) {
+LoopWatch::Seen LoopWatch::had_effect(Lessons& known) {
   const Seen seen = end_run(known);
   clear();
   return seen;
 }
 
-LoopWatch::Seen LoopWatch::writes_plainly(KnownLoops& known, const volatile void* address,
+LoopWatch::Seen LoopWatch::writes_plainly(Lessons& known, const volatile void* address,
                                           std::size_t size) {
   constexpr std::size_t kMostInRound = 32;
   if (size > sizeof(Word128) || overwritten_.size() == kMostInRound) return had_effect(known);
@@ -118,26 +120,37 @@ bool LoopWatch::is_as_before(std::span<const Overwritten> writes) {
   });
 }
 
-LoopWatch::Seen LoopWatch::run_on(KnownLoops& known, std::uint64_t print) {
-  if (run_->is_known && run_->loop.kind == KnownLoops::Kind::Endless) {
-    return print == run_->first_print ? Seen::Waiting : Seen::Nothing;
-  }
-  if (++run_->accesses < kEndlessAccesses) return Seen::Nothing;
-  known.add({run_->loop.place, run_->loop.pc, KnownLoops::Kind::Endless});
-  return Seen::NewLoop;
+// What comes after a loop is a move of its own, since giving up is often the start of a race.
+LoopWatch::Seen LoopWatch::comes_to(Lessons& known, const Intent& intent) {
+  if (!run_) return Seen::Nothing;
+  const bool is_in_loop =
+      intent.synchronises &&
+      std::ranges::count(prints_, print_of_site(intent.pc, intent.address), &Print::of_site) != 0;
+  return is_in_loop ? Seen::Nothing : end_run(known);
 }
 
-LoopWatch::Seen LoopWatch::observe(KnownLoops& known, const Access& access, std::uint32_t move,
+LoopWatch::Seen LoopWatch::run_on(Lessons& known, std::uint64_t print) {
+  if (run_->is_known && run_->loop.kind == Lessons::Kind::Endless) {
+    return print == run_->first_print ? Seen::Waiting : Seen::Nothing;
+  }
+  if (++run_->steps < kEndlessSteps) return Seen::Nothing;
+  known.add({run_->loop.place, run_->loop.pc, Lessons::Kind::Endless});
+  return Seen::Lesson;
+}
+
+LoopWatch::Seen LoopWatch::observe(Lessons& known, const Access& access, std::uint32_t move,
                                    const void* stack_top) {
   // A store ends a release sequence even if it changes no value.
   const bool changes = access.changes() || access.act == Act::Store;
   if (changes) changes_.push_back({access.address, access.size, move, change_by(access)});
-  const std::uint64_t print = mix(mix(reinterpret_cast<std::uintptr_t>(access.pc),
-                                      reinterpret_cast<std::uintptr_t>(access.address)),
+  // A fence's point knows neither.
+  const std::uint64_t site = access.act == Act::Fence ? print_of_site(nullptr, nullptr)
+                                                      : print_of_site(access.pc, access.address);
+  const std::uint64_t print = mix(print_of_site(access.pc, access.address),
                                   static_cast<std::uint64_t>(access.before ^ access.before >> 64));
   const auto earlier = std::ranges::find(prints_, print, &Print::of_access);
   if (earlier == prints_.end()) {
-    prints_.push_back({print, 1, prints_.size() + 1});
+    prints_.push_back({print, site, 1, prints_.size() + 1});
     moved_on_ = true;
     return end_run(known);
   }
@@ -149,9 +162,9 @@ LoopWatch::Seen LoopWatch::observe(KnownLoops& known, const Access& access, std:
   }
   if (earlier->times < (known.loops().empty() ? kRoundsOfLoop : 2)) return Seen::Nothing;
   const std::uint64_t place = place_of_loop(access.pc, stack_top);
-  const std::optional<KnownLoops::Kind> kind = known.kind_at(place);
-  if (kind ? kind != KnownLoops::Kind::Work : earlier->times >= kRoundsOfLoop) {
-    run_ = Run{{place, access.pc, kind.value_or(KnownLoops::Kind::Work)},
+  const std::optional<Lessons::Kind> kind = known.kind_at(place);
+  if (kind ? kind != Lessons::Kind::Work : earlier->times >= kRoundsOfLoop) {
+    run_ = Run{{place, access.pc, kind.value_or(Lessons::Kind::Work)},
                kind.has_value(),
                print,
                0,
@@ -161,7 +174,7 @@ LoopWatch::Seen LoopWatch::observe(KnownLoops& known, const Access& access, std:
 }
 
 std::optional<std::span<const LoopWatch::Change>> LoopWatch::round_ended_by(
-    KnownLoops& known, const CallerState& caller) {
+    Lessons& known, const CallerState& caller) {
   if (caller.stack.empty()) return std::nullopt;
   if (!known.may_begin_round(caller.pc)) {
     if (std::ranges::count(sites_, caller.pc) != 0)

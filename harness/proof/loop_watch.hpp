@@ -18,7 +18,7 @@
 namespace refrace {
 
 // What a search has found out about the target's code. Plain data, and empty when all zero.
-class KnownLoops {
+class Lessons {
  public:
   enum class Kind : std::uint8_t {
     Bounded,  // it only reads, and gives up by itself
@@ -30,6 +30,10 @@ class KnownLoops {
     void* pc;
     Kind kind;
   };
+
+  // A write after which, within its move, the thread has used a freed block or freed one.
+  bool precedes_heap_use(void* pc) const { return before_heap_uses_[slot_of(pc)]; }
+  void add_write_before_heap_use(void* pc) { before_heap_uses_[slot_of(pc)] = true; }
 
   // A call that has been made twice with no effect between.
   bool may_begin_round(void* pc) const { return heads_[slot_of(pc)]; }
@@ -44,6 +48,7 @@ class KnownLoops {
   static std::size_t slot_of(void* pc) { return reinterpret_cast<std::uintptr_t>(pc) % kHeads; }
 
   std::bitset<kHeads> heads_;
+  std::bitset<kHeads> before_heap_uses_;
   std::uint32_t count_;
   std::array<Loop, 256> loops_;
 };
@@ -61,17 +66,24 @@ class LoopWatch {
   enum class Seen : std::uint8_t {
     Nothing,
     Waiting,  // it has gone once more round an endless loop
-    NewLoop,  // or a new kind for a known one, so earlier executions had other moves
+    Lesson,   // by which earlier executions had other moves
   };
 
+  // Each step may need a line of a schedule, which has room for kMaxDecisions.
+  static constexpr std::uint32_t kEndlessSteps = 1500;
+
   void clear();
-  Seen had_effect(KnownLoops& known);
+  Seen had_effect(Lessons& known);
   // Before it happens.
-  Seen writes_plainly(KnownLoops& known, const volatile void* address, std::size_t size);
-  Seen observe(KnownLoops& known, const Access& access, std::uint32_t move, const void* stack_top);
+  Seen writes_plainly(Lessons& known, const volatile void* address, std::size_t size);
+  Seen observe(Lessons& known, const Access& access, std::uint32_t move, const void* stack_top);
   // If the thread has been just so before, gives the changes since, which add up to none.
-  std::optional<std::span<const Change>> round_ended_by(KnownLoops& known,
-                                                        const CallerState& caller);
+  std::optional<std::span<const Change>> round_ended_by(Lessons& known, const CallerState& caller);
+  // At a point, and at a yield.
+  Seen comes_to(Lessons& known, const Intent& intent);
+  void yields() {
+    if (run_) ++run_->steps;
+  }
   // Whether its points are to be passed over.
   bool runs_on() const { return run_.has_value(); }
   // Whether it has done anything new since this was last asked.
@@ -90,20 +102,21 @@ class LoopWatch {
   };
   struct Print {
     std::uint64_t of_access;
-    std::uint32_t times;  // with nothing new between
-    std::size_t known;    // how many prints there were at the last of them
+    std::uint64_t of_site;  // without the value
+    std::uint32_t times;    // with nothing new between
+    std::size_t known;      // how many prints there were at the last of them
   };
   struct Run {
-    KnownLoops::Loop loop;
+    Lessons::Loop loop;
     bool is_known;
     std::uint64_t first_print;
-    std::uint32_t accesses;
+    std::uint32_t steps;
     bool changes;
   };
 
   static bool is_as_before(std::span<const Overwritten> writes);
-  Seen end_run(KnownLoops& known);
-  Seen run_on(KnownLoops& known, std::uint64_t print);
+  Seen end_run(Lessons& known);
+  Seen run_on(Lessons& known, std::uint64_t print);
 
   std::vector<void*> sites_;
   std::vector<Visit> visits_;

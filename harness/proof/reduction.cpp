@@ -12,6 +12,8 @@ constexpr std::size_t kKeyBytes = 1;
 
 MemoryModel& memory_of_run() { return this_thread.scheduled->scheduler->memory(); }
 
+bool reuses_heap() { return this_thread.scheduled->scheduler->freed_blocks() != nullptr; }
+
 }  // namespace
 
 void ReductionState::add_gap(Gap gap, void* pc) {
@@ -86,7 +88,7 @@ bool Reduction::will_fail_spuriously() {
 
 void Reduction::may_read_old_value(const Access& load) {
   load_ = load;
-  if (load.only_retries) return;
+  if (load.only_retries || loop_watches_[thread_].runs_on()) return;
   if (mode_ != Mode::Moving || (before_exchange_ & mask_of(thread_)) == 0 ||
       disturbances_left_ == 0)
     return;
@@ -94,11 +96,11 @@ void Reduction::may_read_old_value(const Access& load) {
 }
 
 std::uint32_t Reduction::choose_value(const Position&, Decision::Kind kind, std::uint32_t options) {
-  if (mode_ == Mode::Over || (mode_ == Mode::Moving && loop_watches_[thread_].runs_on())) return 0;
+  if (mode_ == Mode::Over) return 0;
   if (kind == Decision::Kind::Waiter) return pick(options);
   if (mode_ == Mode::Quiet) return 0;
   if (kind == Decision::Kind::Stale) {
-    if (mode_ != Mode::Moving) return 0;
+    if (mode_ != Mode::Moving || loop_watches_[thread_].runs_on()) return 0;
     const Past& past = pasts_[thread_];
     if (options == kWritesKept && recorder_.needs_older_value(load_, past, kWritesKept)) {
       state_.add_gap(Gap::OldValues, load_.pc);
@@ -115,7 +117,9 @@ std::uint32_t Reduction::choose_value(const Position&, Decision::Kind kind, std:
   if (kind == Decision::Kind::Leap && scheduler.runs_test() && !scheduler.has_own_threads())
     return 0;
   const std::uint32_t taken = pick(options);
-  disturbances_left_ -= taken != 0 ? 1 : 0;
+  if (taken == 0) return 0;
+  --disturbances_left_;
+  if (kind == Decision::Kind::Timeout) used(Facility::Clock);
   return taken;
 }
 
@@ -128,7 +132,10 @@ bool Reduction::ends_move(const Waypoint& waypoint) {
     case Point::Idle:
       return false;
     case Point::AfterWrite:
-      return rules_.tracks_plain_accesses;
+      passed_write_ = last_pc_;
+      return rules_.tracks_plain_accesses ||
+             (reuses_heap() && state_.lessons.precedes_heap_use(last_pc_) &&
+              !loop_watches_[thread_].runs_on());
     case Point::BeforeAct:
       return !is_passed && !loop_watches_[thread_].runs_on() &&
              (made.ends_call || made.touches_anything());
@@ -215,6 +222,7 @@ void Reduction::open_move(const Waypoint& waypoint) {
     move.is_open = true;
   }
   recorder_.begin_move(thread_, moves_ - 1);
+  passed_write_ = nullptr;
   mode_ = Mode::Moving;
 }
 
@@ -223,7 +231,10 @@ void Reduction::reached(const Waypoint& waypoint) {
   if (mode_ == Mode::Over) return;
   if (mode_ == Mode::Moving) {
     if (!waypoint.strategy_decides && waypoint.runnable.has_several()) return run_too_long();
-    if (waypoint.is_concurrent && !ends_move(waypoint)) return;
+    if (waypoint.point == Point::Idle) loop_watches_[thread_].yields();
+    if (waypoint.point == Point::BeforeAct)
+      take_note(loop_watches_[thread_].comes_to(state_.lessons, waypoint.intent));
+    if (mode_ == Mode::Over || (waypoint.is_concurrent && !ends_move(waypoint))) return;
     close_move(false);
     if (mode_ == Mode::Over) return;
   } else if (waypoint.point == Point::Idle) {
@@ -255,7 +266,7 @@ bool Reduction::is_in_new_move() const {
 }
 
 void Reduction::take_note(LoopWatch::Seen seen) {
-  if (seen == LoopWatch::Seen::NewLoop) {
+  if (seen == LoopWatch::Seen::Lesson) {
     state_.has_learnt = true;
     mode_ = Mode::Over;
   } else if (seen == LoopWatch::Seen::Waiting && is_in_new_move()) {
@@ -271,12 +282,12 @@ LoopWatch* Reduction::running_watch() {
 }
 
 void Reduction::had_effect() {
-  if (LoopWatch* watch = running_watch()) take_note(watch->had_effect(state_.loops));
+  if (LoopWatch* watch = running_watch()) take_note(watch->had_effect(state_.lessons));
 }
 
 void Reduction::is_entering(const CallerState& caller) {
   if (mode_ != Mode::Moving) return;
-  const auto changes = loop_watches_[thread_].round_ended_by(state_.loops, caller);
+  const auto changes = loop_watches_[thread_].round_ended_by(state_.lessons, caller);
   if (!changes || !may_give_up_move()) return;
   // What it has done and undone counts, if another thread has met it.
   Footprint undone;
@@ -309,6 +320,7 @@ void Reduction::observed(const Access& access) {
   const MemoryModel& memory = memory_of_run();
   switch (access.act) {
     case Act::Fence:
+      break;
     case Act::SpuriousFailure:
     case Act::Read:
     case Act::Write:
@@ -336,7 +348,7 @@ void Reduction::observed(const Access& access) {
       if (mode_ == Mode::Quiet) recorder_.add_settled_write(access);
   }
   if (LoopWatch* watch = running_watch()) {
-    take_note(watch->observe(state_.loops, access, moves_ - 1, memory.stack_top()));
+    take_note(watch->observe(state_.lessons, access, moves_ - 1, memory.stack_top()));
   }
 }
 
@@ -345,7 +357,8 @@ void Reduction::blocks(const Wait& wait) {
   if (wait.address != nullptr) used(wait.address, kKeyBytes, true);
   for (const WaitKey& key : wait.also) used(key.address, kKeyBytes, true);
   if (wait.deadline != kNever) {
-    used(Facility::Clock);
+    if (mode_ == Mode::Moving) recorder_.add(Facility::Clock, false);
+    had_effect();
   } else if (wait.only_tries_again && may_give_up_move()) {
     close_move(true);
   } else if (!wait.only_tries_again) {
@@ -368,7 +381,7 @@ void Reduction::accessed_plainly(const volatile void* address, std::size_t size,
     used(address, size, writes);
     if (writes) had_effect();
   } else if (LoopWatch* watch = running_watch()) {
-    take_note(watch->writes_plainly(state_.loops, address, size));
+    take_note(watch->writes_plainly(state_.lessons, address, size));
   }
 }
 
@@ -410,18 +423,24 @@ void Reduction::ordered_after(ThreadId later, ThreadId earlier) {
 }
 
 void Reduction::allocated(const volatile void* block, std::size_t size) {
-  recorder_.allocated(this_thread.scheduled->id, block, size);
+  recorder_.allocated(this_thread.scheduled->id, block, size, mode_ == Mode::Moving);
   had_effect();
 }
 
 void Reduction::freed(const volatile void*, std::size_t size) {
-  recorder_.freed(this_thread.scheduled->id, size);
+  recorder_.freed(size, mode_ == Mode::Moving);
   had_effect();
 }
 
 void Reduction::used_freed_blocks(std::size_t size, bool changes) {
   if (mode_ == Mode::Moving) recorder_.add_freed_blocks(size, changes);
   had_effect();
+  // Another thread may act on that write before this happens.
+  if (mode_ != Mode::Moving || passed_write_ == nullptr ||
+      state_.lessons.precedes_heap_use(passed_write_))
+    return;
+  state_.lessons.add_write_before_heap_use(passed_write_);
+  take_note(LoopWatch::Seen::Lesson);
 }
 
 }  // namespace refrace

@@ -31,7 +31,7 @@ struct ReductionState {
   bool threads_met;  // in memory
   bool heap_could_be_reused;
   // Of all searches.
-  KnownLoops loops;
+  Lessons lessons;
   std::bitset<static_cast<std::size_t>(Gap::Count)> gaps;
   std::array<void*, static_cast<std::size_t>(Gap::Count)> pcs_of_gaps;
 
@@ -123,7 +123,8 @@ class Reduction : public Strategy, public StepWatcher {
   std::uint32_t disturbances_left_ = 0;
   ThreadId thread_ = 0;  // of the open move
   void* last_pc_ = nullptr;
-  ThreadMask runnable_ = 0;  // at the last move
+  void* passed_write_ = nullptr;  // the open move's, if that has gone on after it
+  ThreadMask runnable_ = 0;       // at the last move
   ThreadMask settling_ = 0;
   ThreadMask met_ = 0;
   bool passes_next_point_ = false;

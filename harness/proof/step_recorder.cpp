@@ -20,6 +20,7 @@ void StepRecorder::begin_execution() {
   with_buffered_stores_ = 0;
   met_x86_ = met_seq_cst_fence_ = met_stale_load_ = allocated_after_free_ = false;
   heap_uses_ = {};
+  sizes_freed_ = 0;
 }
 
 void StepRecorder::begin_move(ThreadId thread, std::uint32_t place) {
@@ -149,21 +150,21 @@ bool StepRecorder::needs_older_value(const Access& load, const Past& past,
   return false;
 }
 
-void StepRecorder::allocated(ThreadId thread, const volatile void* block, std::size_t size) {
+void StepRecorder::allocated(ThreadId thread, const volatile void* block, std::size_t size,
+                             bool in_move) {
   blocks_.add(thread, block, size);
-  const std::uint64_t bit = bit_of_size(size);
-  heap_uses_[thread % heap_uses_.size()].allocated |= bit;
-  for (const HeapUse& use : heap_uses_) allocated_after_free_ |= (use.freed & bit) != 0;
+  allocated_after_free_ |= (sizes_freed_ & bit_of_size(size)) != 0;
+  if (in_move) heap_uses_[thread_].allocated |= bit_of_size(size);
 }
 
-void StepRecorder::freed(ThreadId thread, std::size_t size) {
-  heap_uses_[thread % heap_uses_.size()].freed |= bit_of_size(size);
+void StepRecorder::freed(std::size_t size, bool in_move) {
+  sizes_freed_ |= bit_of_size(size);
+  if (in_move) heap_uses_[thread_].freed |= bit_of_size(size);
 }
 
-// A program's thread 0 runs alone.
 bool StepRecorder::heap_could_be_reused() const {
   HeapUse of_others;
-  for (const HeapUse& use : std::span(heap_uses_).subspan(1)) {
+  for (const HeapUse& use : heap_uses_) {
     if ((use.allocated & of_others.freed) != 0 || (use.freed & of_others.allocated) != 0)
       return true;
     of_others = {of_others.allocated | use.allocated, of_others.freed | use.freed};

@@ -33,8 +33,8 @@ class StepRecorder {
   void begin_call() { call_has_begun_ = true; }
   void end_call(bool is_judged);
 
-  void allocated(ThreadId thread, const volatile void* block, std::size_t size);
-  void freed(ThreadId thread, std::size_t size);
+  void allocated(ThreadId thread, const volatile void* block, std::size_t size, bool in_move);
+  void freed(std::size_t size, bool in_move);
   // Whether some schedule of these moves could allocate a block after one of its size was freed.
   bool heap_could_be_reused() const;
 
@@ -74,7 +74,8 @@ class StepRecorder {
   bool met_seq_cst_fence_ = false;
   bool met_stale_load_ = false;
 
-  std::array<HeapUse, kMostReducedThreads> heap_uses_;
+  std::array<HeapUse, kMostReducedThreads> heap_uses_;  // in moves
+  std::uint64_t sizes_freed_ = 0;
   bool allocated_after_free_ = false;
 };
 

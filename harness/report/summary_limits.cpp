@@ -68,8 +68,9 @@ std::vector<std::string> limits_of(const Summary& summary) {
   const bool scheduled = summary.free_threads == 0;
   std::vector<std::string> limits;
   if (summary.generated_programs) {
-    limits.emplace_back(scheduled ? "a sample of programs, with up to 4 threads and no retain cycle"
-                                  : "a sample of programs, with no retain cycle");
+    limits.emplace_back(
+        scheduled ? "a sample of programs, with up to 4 threads and no lasting retain cycle"
+                  : "a sample of programs, with no lasting retain cycle");
   }
   if (!summary.tests.empty() && !summary.completeness) limits.emplace_back("a sample of schedules");
   const auto has = [&](const char* name) {

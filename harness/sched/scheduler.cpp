@@ -38,8 +38,8 @@ void Scheduler::set_watcher(StepWatcher* watcher) {
 }
 
 void Scheduler::tell_watcher(Point kind, bool all_waited) {
-  watcher_->reached(
-      {kind, log_.running, runnable_, memory_.is_concurrent(), strategy_decides(), all_waited});
+  watcher_->reached({kind, log_.running, std::exchange(intents_[log_.running], {}), runnable_,
+                     memory_.is_concurrent(), strategy_decides(), all_waited});
 }
 
 void Scheduler::begin_run(std::uint32_t count) {
@@ -250,6 +250,18 @@ std::uint32_t Scheduler::choose_value(Decision::Kind kind, std::uint32_t options
   const std::uint32_t value = setup_.strategy->choose_value(at, kind, options);
   if (value != 0) note_decision(at, kind, value);
   return value;
+}
+
+// The first load after a spin is no part of it. Its choice shares the step of the point that
+// follows.
+std::uint32_t Scheduler::choose_age(const volatile void* address, std::uint32_t options) {
+  const SpinDetector& spin = running().spin;
+  if (!spin.spinning()) return choose_value(Decision::Kind::Stale, options);
+  if (options < 2 || !strategy_decides() || spin.has_looked_at(address)) return 0;
+  const Position at = running().next_point();
+  const std::uint32_t age = setup_.strategy->choose_value(at, Decision::Kind::Stale, options);
+  if (age != 0) note_decision(at, Decision::Kind::Stale, age);
+  return age;
 }
 
 void Scheduler::count_step() {

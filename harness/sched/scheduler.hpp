@@ -182,6 +182,8 @@ class Scheduler final : public Runner, private Switcher::Client {
   // A decision that switches no thread. It counts as a step of its own, also if it is not
   // `offered`, so that turning a behaviour off renumbers nothing.
   std::uint32_t choose_value(Decision::Kind kind, std::uint32_t options, bool offered = true);
+  // The same, for the age of the value that a load sees.
+  std::uint32_t choose_age(const volatile void* address, std::uint32_t options);
   MemoryModel& memory() { return memory_; }
   bool has_weak_memory() const { return weak_; }
   // Null unless this run reuses freed memory.

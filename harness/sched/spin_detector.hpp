@@ -23,6 +23,7 @@ class SpinDetector {
     if (std::find(recent_.begin(), end, print) != end) {
       ++repeats_;
     } else {
+      addresses_[seen_ % recent_.size()] = access.address;
       recent_[seen_++ % recent_.size()] = print;
       repeats_ = 0;
     }
@@ -30,9 +31,15 @@ class SpinDetector {
 
   // One repeat is not a spin: checking a value twice is common.
   bool spinning() const { return repeats_ >= 2; }
+  bool has_looked_at(const volatile void* address) const {
+    return std::count(addresses_.begin(),
+                      addresses_.begin() + std::min<std::size_t>(seen_, recent_.size()),
+                      address) != 0;
+  }
 
  private:
   std::array<std::uint64_t, 8> recent_{};
+  std::array<const volatile void*, 8> addresses_{};
   std::uint32_t seen_ = 0;
   std::uint32_t repeats_ = 0;
 };

@@ -19,9 +19,17 @@ enum class Point : std::uint8_t {
   Stop,     // it has blocked or ended
 };
 
+// What a thread is about to synchronise on, where that is known.
+struct Intent {
+  const volatile void* address = nullptr;
+  void* pc = nullptr;
+  bool synchronises = false;  // at all, which it does not at the point after a write
+};
+
 struct Waypoint {
   Point point;
   ThreadId thread;
+  Intent intent;
   const ThreadSet& runnable;
   bool is_concurrent;
   bool strategy_decides;    // or else the default is taken, here and for a while

@@ -16,13 +16,6 @@
 
 namespace refrace {
 
-// What a thread is about to synchronise on, where that is known.
-struct Intent {
-  const volatile void* address = nullptr;
-  void* pc = nullptr;
-  bool synchronises = false;  // at all, which it does not at the point after a write
-};
-
 // A point at which more than one thread could run.
 struct Offer {
   enum class Reason : std::uint8_t {

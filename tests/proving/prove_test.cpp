@@ -84,21 +84,23 @@ class CompleteTest : public Proving {
 };
 
 TEST_F(CompleteTest, EndsOnWaitsAndSpins) {
-  for (const char* mode : {"waits_in_a_loop", "spin_lock", "spins_for_sleeper"}) {
+  for (const char* mode : {"waits_in_a_loop", "spin_lock", "spins_for_sleeper", "polls"}) {
     const Json report = json_of(test(mode, {"--json"}));
     EXPECT_EQ(report["complete"], true) << mode;
-    EXPECT_LT(report["executions"], 500) << mode;
+    EXPECT_LT(report["executions"], 2000) << mode;
   }
 }
 
 TEST_F(CompleteTest, FindsWhatOnlyOneScheduleShows) {
-  for (const char* mode : {"waits_once", "takes_turns", "gives_up", "detached"}) {
+  for (const char* mode :
+       {"waits_once", "takes_turns", "gives_up", "detached", "repeats_a_load", "reuses"}) {
     const Finished found = test(mode);
     ASSERT_TRUE(finds(found, "test-failed")) << mode;
     EXPECT_TRUE(finds(refrace({"replay", reproducer_of(found)}, {{"MODE", mode}}), "test-failed"))
         << mode;
   }
   EXPECT_TRUE(finds(test("lock_order"), "deadlock"));
+  EXPECT_TRUE(finds(test("parks"), "deadlock"));
 }
 
 TEST_F(CompleteTest, NamesALoopThatHasNoEnd) {

@@ -29,6 +29,7 @@ std::map<std::uint32_t, Hierarchy> hierarchies;  // by variable
 // Gives the hierarchy to `use`, under the execution's lock.
 template <class Use>
 auto with_hierarchy(Action& action, Use use) {
+  action.execution().runner().consult_shared_records();
   const Execution::Lock lock(action.execution());
   return use(hierarchies[action.argument(0)]);
 }

@@ -24,6 +24,7 @@ std::array<bool, 2> class_side_taken;
 bool form_is_free(Action& action) {
   const auto form = static_cast<Form>(action.argument(1));
   if (form < Form::Class) return true;
+  action.execution().runner().consult_shared_records();
   const Execution::Lock lock(action.execution());
   return !std::exchange(class_side_taken[form == Form::Class ? 0 : 1], true);
 }

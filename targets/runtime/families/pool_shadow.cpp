@@ -47,6 +47,7 @@ void PoolShadow::drain_at_exit(bool really_exits) {
 
 std::uintptr_t PoolShadow::foreign_token() {
   const PoolShadow& own = shadows[Execution::current_thread()];
+  own.execution_->runner().consult_shared_records();
   const Execution::Lock lock(*own.execution_);
   for (const PoolShadow& shadow : shadows) {
     if (&shadow != &own && shadow.latest_token_ != 0) return shadow.latest_token_;
@@ -80,6 +81,7 @@ void PoolShadow::flush() {
 void PoolShadow::push(std::uintptr_t token) {
   flush();
   entries_.push_back({.token = token});
+  execution_->runner().consult_shared_records();
   const Execution::Lock lock(*execution_);
   latest_token_ = token;
 }

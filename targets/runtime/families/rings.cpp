@@ -22,6 +22,7 @@ std::vector<std::uint32_t> tied_rings;
 // A ring is tied once.
 bool may_tie(Action& action) {
   if (action.argument(1) == 0 || !has_room_for(action, kLongestRing)) return false;
+  action.execution().runner().consult_shared_records();
   const Execution::Lock lock(action.execution());
   if (std::ranges::count(tied_rings, action.argument(0)) != 0) return false;
   tied_rings.push_back(action.argument(0));
