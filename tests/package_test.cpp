@@ -222,9 +222,11 @@ TEST_F(Package, IsFetchedAndOutlivesItsCheckout) {
            "commit.gpgsign=false", "commit", "-qm", "All"},
           "origin");
   const fs::path project = "projet é";
-  expect_project_is_checked(project,
-                            {"-DURL=file://" + (folder / "origin").string(),
-                             std::string("-DCMAKE_CXX_COMPILER_LAUNCHER=") + kUnoptimised});
+  const std::string launcher = source("tests/reuse-object.sh") + ";" +
+                               fs::canonical(source(".")).string() + ";" +
+                               fs::path(command_path()).parent_path().parent_path().string();
+  expect_project_is_checked(project, {"-DURL=file://" + (folder / "origin").string(),
+                                      "-DCMAKE_CXX_COMPILER_LAUNCHER=" + launcher});
 
   const fs::path build = folder / project / "build/_deps/refrace-build/command";
   succeed({"cmake", "--build", build, "--target", "refrace_installable"});

@@ -85,7 +85,7 @@ class Prover {
       if (!worker->record().complete.job_is_done)
         done = std::min(done, worker->record().proof.fraction);
     }
-    const std::string percent = fmt::format("{:.0f}% done", 100 * done);
+    std::string percent = fmt::format("{:.0f}% done", 100 * done);
     if (done == 0 || proof_.sizes.empty()) return percent;
     double whole = seconds / done;
     const double growth =

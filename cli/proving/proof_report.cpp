@@ -126,6 +126,7 @@ std::string print_proof(const Proof& proof) {
                        : "no size of program is complete");
   }
   std::vector<std::string> by_size;
+  by_size.reserve(proof.sizes.size());
   for (const Proof::Size& size : proof.sizes) {
     by_size.push_back(fmt::format("{} of {}", with_commas(size.programs), by_size.size() + 1));
   }

@@ -215,7 +215,8 @@ void Enumerator::choose_operand(Draft& draft, std::size_t operand, Drafts& draft
 
 void Enumerator::choose_cell(const Draft& draft, std::size_t operand, Drafts& drafts) const {
   const KindId kind = op_info(code_of(draft.lines.back().form)).operands[operand].kind;
-  for (OpCode number = 0; number < (scope_.only_plain ? 1 : kMostCellsOfKind); ++number) {
+  const OpCode cells = scope_.only_plain ? 1 : kMostCellsOfKind;
+  for (OpCode number = 0; number < cells; ++number) {
     Draft to = draft;
     const Sort sort{kind, kNoObject, number};
     const auto cell = std::ranges::find(draft.variables, sort);
