@@ -140,7 +140,7 @@ void define_string_classes(Registry& registry) {
           {"isEqual:", "c@:@", is_equal_string},
           {"isEqualToString:", "c@:@", is_equal_string},
           {"hash", "Q@:", [](id self, SEL) { return std::hash<std::string>()(text_of(self)); }},
-          {"typeID", "Q@:", [](id, SEL) { return kStringTypeId; }},
+          {"_cfTypeID", "Q@:", [](id, SEL) { return kStringTypeId; }},
           {"description", "@@:", [](id self, SEL) { return self; }},
           {"copyWithZone:", "@@:^v", [](id self, SEL, void*) { return Ownership::retain(self); }},
       },

@@ -293,6 +293,13 @@ static const CFStringRef kConstant = CFSTR("caf\u00e9 \U0001F600");
 
 static void release_null(void) { CFRelease(NULL); }
 
+// Its property must not be taken for the runtime's own question.
+@interface Tagged : NSObject
+@property CFTypeID typeID;
+@end
+@implementation Tagged
+@end
+
 static void strings_and_core_foundation(void) {
   NSString *bridged = (__bridge NSString *)kConstant;
   CHECK([bridged isEqualToString:@"caf\u00e9 \U0001F600"] && bridged.length == 7);
@@ -312,6 +319,9 @@ static void strings_and_core_foundation(void) {
   CHECK([NSString stringWithUTF8String:"\xE2\x82"] == nil);
   CHECK([CFBridgingRelease(CFCopyTypeIDDescription(CFStringGetTypeID())) isEqual:@"CFString"]);
   CHECK([CFBridgingRelease(CFCopyTypeIDDescription(host_register_type("Point"))) isEqual:@"Point"]);
+  Tagged *tagged = [Tagged new];
+  tagged.typeID = CFStringGetTypeID();
+  CHECK(CFGetTypeID((__bridge CFTypeRef)tagged) != CFStringGetTypeID());
   CHECK(CFCopyTypeIDDescription(0) == NULL && CFCopyDescription(NULL) == NULL);
   NSString *described = CFBridgingRelease(CFCopyDescription((__bridge CFTypeRef)[Proxy new]));
   CHECK(strncmp(described.UTF8String, "<Proxy 0x", 9) == 0 &&

@@ -38,7 +38,7 @@ REFRACE_PROCESS_WIDE inline constexpr SelectorName kInit{"init"};
 // Returns +1.
 REFRACE_PROCESS_WIDE inline constexpr SelectorName kCopy{"copy"};
 // Returns a TypeId.
-REFRACE_PROCESS_WIDE inline constexpr SelectorName kTypeId{"typeID"};
+REFRACE_PROCESS_WIDE inline constexpr SelectorName kTypeId{"_cfTypeID"};
 // Returns the hash.
 REFRACE_PROCESS_WIDE inline constexpr SelectorName kHash{"hash"};
 // Takes an Object*, returns 0 or 1.
