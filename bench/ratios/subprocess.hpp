@@ -1,7 +1,5 @@
 #pragma once
 
-#include <sys/resource.h>
-
 #include <nlohmann/json.hpp>
 #include <stdexcept>
 
@@ -10,16 +8,6 @@
 namespace refrace::ratios {
 
 inline const fs::path kHere = REFRACE_SOURCE_DIR "/bench/ratios";
-
-// Of the processes that have ended, and of all that they waited for.
-inline double children_seconds() {
-  rusage usage{};
-  getrusage(RUSAGE_CHILDREN, &usage);
-  const auto seconds = [](timeval time) {
-    return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_usec) / 1e6;
-  };
-  return seconds(usage.ru_utime) + seconds(usage.ru_stime);
-}
 
 inline std::string output_of(const Launch& launch) {
   const Finished run = run_process(launch);

@@ -1,7 +1,6 @@
 // refrace-speedup: measures a default `check` beside that of an earlier build. See
 // docs/performance.md.
 #include <fmt/format.h>
-#include <sys/resource.h>
 
 #include <CLI/CLI.hpp>
 #include <array>
@@ -22,16 +21,6 @@ struct Options {
   unsigned rate_seconds = 20;
   unsigned fault_seconds = 60;
 };
-
-// Of the processes that have ended, and of all that they waited for.
-double processor_seconds() {
-  rusage usage{};
-  getrusage(RUSAGE_CHILDREN, &usage);
-  const auto seconds = [](timeval time) {
-    return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_usec) / 1e6;
-  };
-  return seconds(usage.ru_utime) + seconds(usage.ru_stime);
-}
 
 struct Check {
   nlohmann::json summary;
@@ -54,14 +43,14 @@ class Side {
 
   Check check(const std::string& target, unsigned seed, const char* limit, unsigned amount) const {
     using Clock = std::chrono::steady_clock;
-    const double used_before = processor_seconds();
+    const double used_before = children_seconds();
     const Clock::time_point began = Clock::now();
     const Finished run =
         run_process({.arguments = {build_ / "bin/refrace", "check", target, "--json", "--jobs", "1",
                                    "--seed", std::to_string(seed), limit, std::to_string(amount),
                                    "--out", build_ / "bench/findings"},
                      .environment = {{"REFRACE_CACHE", build_ / "cache"}}});
-    const double used = processor_seconds() - used_before;
+    const double used = children_seconds() - used_before;
     const double took = std::chrono::duration<double>(Clock::now() - began).count();
     auto summary = nlohmann::json::parse(run.out, nullptr, /*allow_exceptions=*/false);
     if (!summary.is_object()) throw std::runtime_error(target + " has no verdict:\n" + run.err);

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/personality.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 
 #include <boost/process/args.hpp>
@@ -89,6 +90,15 @@ Finished run_process(Launch launch) {
   launch.descriptors[STDERR_FILENO] = err.descriptor();
   const int status = Process(launch).wait();
   return {status, out.tail(kMostOutput), err.tail(kMostOutput)};
+}
+
+double children_seconds() {
+  rusage usage{};
+  getrusage(RUSAGE_CHILDREN, &usage);
+  const auto seconds = [](timeval time) {
+    return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_usec) / 1e6;
+  };
+  return seconds(usage.ru_utime) + seconds(usage.ru_stime);
 }
 
 }  // namespace refrace

@@ -50,4 +50,7 @@ struct Finished {
 
 Finished run_process(Launch launch);
 
+// Processor time of the processes that have ended, and of all that they waited for.
+double children_seconds();
+
 }  // namespace refrace

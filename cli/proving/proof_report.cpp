@@ -6,6 +6,7 @@
 #include <set>
 
 #include "enumerate/vocabulary.hpp"
+#include "generate/op_shape.hpp"
 #include "program/ops_file.hpp"
 #include "text/layout.hpp"
 #include "text/numbers.hpp"
@@ -69,16 +70,13 @@ void describe_programs(Proof& proof, const BuiltTarget& built, const OpSet& excl
         print_ops_where([&](OpCode code) { return built.supported()[code] && is_listed(code); });
     if (!names.empty()) claim.omits.push_back(fmt::format("{} ({})", what, names));
   };
-  const auto is_bulk = [](const OpInfo& info) {
-    return std::ranges::count(info.operands, Role::Count, &Operand::role) != 0;
-  };
   omit("what --without names", [&](OpCode code) { return excluded[code]; });
   omit("operations that no such program can call", [&](OpCode code) {
     return is_enumerable(op_info(code)) && !excluded[code] && calls[code] == 0 &&
            claim.is_complete();
   });
   if (built.has("Strong")) {
-    omit("bulk operations", [&](OpCode code) { return is_bulk(op_info(code)); });
+    omit("bulk operations", [&](OpCode code) { return has_role(op_info(code), Role::Count); });
     claim.omits.emplace_back("destructor scripts");
     claim.model.emplace_back("a set-up with up to 2 objects");
     claim.omits.emplace_back(

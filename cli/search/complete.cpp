@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
 
 #include "cli/base/errors.hpp"
 #include "cli/workers/unseen_notes.hpp"
